@@ -1,0 +1,64 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.culvert</groupId>
+    <artifactId>culvert</artifactId>
+    <version>${revision}</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>culvert-cli</artifactId>
+  <description>The culvert program: the API's client, and serve, which wires the roles together.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-agent</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-relay</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-inprocess</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

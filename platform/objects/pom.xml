@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.culvert</groupId>
+    <artifactId>culvert</artifactId>
+    <version>${revision}</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>culvert-objects</artifactId>
+  <description>The only writer of objects and their change log.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
