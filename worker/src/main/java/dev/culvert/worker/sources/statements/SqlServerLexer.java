@@ -1,0 +1,58 @@
+package dev.culvert.worker.sources.statements;
+
+import dev.culvert.worker.sources.statements.Token.Kind;
+import java.util.regex.Pattern;
+
+/**
+ * Transact-SQL's quoting and comments. Where it is not documented how the server splits a text, the
+ * text is refused: nothing stands behind this check.
+ */
+final class SqlServerLexer extends Lexer {
+  private static final Pattern BINARY = Pattern.compile("0[xX]\\p{XDigit}*+");
+  private static final String SYMBOLS = "()+-*/%&|^~!<>=,.;:{}$";
+
+  SqlServerLexer(String query) {
+    super(query);
+  }
+
+  @Override
+  void read(char first) {
+    if (sees("--")) {
+      skipWhile(c -> c != '\n' && c != '\r');
+    } else if (sees("/*")) {
+      skipNestedComment();
+    } else if (first == '\'') {
+      quoted(Kind.LITERAL, '\'', false);
+    } else if (first == '"') {
+      quoted(Kind.NAME, '"', false);
+    } else if (first == '[') {
+      quoted(Kind.NAME, ']', false);
+    } else if (skip(BINARY) || skip(NUMBER)) {
+      number();
+    } else if (Character.isLetter(first) || first == '_' || first == '@' || first == '#') {
+      skipWhile(SqlServerLexer::continuesWord);
+      emit(Kind.WORD);
+    } else if (first == '?') {
+      marker();
+    } else if (Character.isSpaceChar(first)) {
+      position++;
+    } else if (SYMBOLS.indexOf(first) >= 0) {
+      symbol();
+    } else {
+      throw refuse(Refusal.STRAY);
+    }
+  }
+
+  /** The server reads {@code 1eDELETE} as the number {@code 1e} and a new statement. */
+  private void number() {
+    if (continuesWord(peek(0))) {
+      skipWhile(SqlServerLexer::continuesWord);
+      throw refuse(Refusal.RUN_TOGETHER);
+    }
+    emit(Kind.LITERAL);
+  }
+
+  private static boolean continuesWord(int c) {
+    return Character.isLetterOrDigit(c) || c == '_' || c == '@' || c == '#' || c == '$';
+  }
+}
