@@ -1,0 +1,38 @@
+package dev.culvert.datasets;
+
+import dev.culvert.store.types.Column;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * One committed write, and the dataset as it left it.
+ *
+ * @param sequence counts a dataset's transactions from 1, without gaps
+ * @param rows how many rows the dataset holds at this transaction
+ * @param primaryKey the columns known to be unique and not null at this transaction, or none
+ * @param metadataLocation the Iceberg metadata file from which other engines read these rows
+ */
+public record Transaction(
+    String rid,
+    String datasetRid,
+    long sequence,
+    Type type,
+    Instant committedAt,
+    long rowsAdded,
+    long rowsChanged,
+    long rowsRemoved,
+    long rows,
+    List<Column> columns,
+    List<String> primaryKey,
+    String metadataLocation) {
+
+  /** What a transaction did to the rows before it. */
+  public enum Type {
+    /** Stated all the rows. */
+    SNAPSHOT,
+    /** Stated some rows, and changed or removed none. */
+    APPEND,
+    /** Stated some rows, and changed or removed others. */
+    UPDATE
+  }
+}
