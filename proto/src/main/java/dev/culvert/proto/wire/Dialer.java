@@ -1,0 +1,52 @@
+package dev.culvert.proto.wire;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.time.Duration;
+import java.util.Objects;
+
+/** Opens TCP connections. The name is looked up on each call and all its addresses are tried. */
+public final class Dialer {
+  private Dialer() {}
+
+  /** Returns a channel in blocking mode. The addresses of the name share the time limit. */
+  public static SocketChannel connect(HostPort target, Duration limit) throws IOException {
+    InetAddress[] addresses = InetAddress.getAllByName(target.host());
+    int millisEach = (int) Math.max(1, limit.toMillis() / addresses.length);
+    IOException failure = new UnknownHostException(target.host());
+    for (InetAddress address : addresses) {
+      SocketChannel channel = SocketChannel.open();
+      try {
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+        channel.socket().connect(new InetSocketAddress(address, target.port()), millisEach);
+        return channel;
+      } catch (IOException e) {
+        channel.close();
+        failure = e;
+      } catch (UnsupportedAddressTypeException e) {
+        channel.close();
+        failure = new ConnectException("this machine has no IPv6");
+      }
+    }
+    throw failure;
+  }
+
+  /** Why a connection failed, as a clause for a message. */
+  public static String reason(IOException failure) {
+    if (failure instanceof UnknownHostException) {
+      return "DNS does not know the name";
+    }
+    if (failure instanceof SocketTimeoutException) {
+      return "no answer came in time, as when a firewall drops the packets";
+    }
+    return Objects.requireNonNullElse(failure.getMessage(), "the connection was closed");
+  }
+}
