@@ -1,0 +1,82 @@
+package dev.culvert.worker.sources;
+
+import static dev.culvert.store.errors.CulvertException.invalidDefinition;
+
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * How a result's columns become a dataset's. A column that the user wants as a string is asked for
+ * as text, since only the source can write all of its values; any other choice is a conversion.
+ *
+ * @param columns with the types that the user gets
+ * @param delivered with the types that the dialect delivers
+ */
+record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asText) {
+
+  static ColumnPlan of(List<SourceColumn> found, Map<String, ColumnType> chosen, int maxColumns) {
+    checkCount(found.size(), maxColumns);
+    List<String> names = found.stream().map(SourceColumn::name).toList();
+    checkNames(names);
+    for (String name : chosen.keySet()) {
+      if (!names.contains(name)) {
+        throw invalidDefinition(
+            "columnTypes names \"" + name + "\", which the query does not return",
+            "Spell it as one of: " + String.join(", ", names) + ".");
+      }
+    }
+    ColumnPlan plan = new ColumnPlan(new ArrayList<>(), new ArrayList<>(), new BitSet());
+    for (SourceColumn column : found) {
+      ColumnType type = chosen.getOrDefault(column.name(), column.type());
+      boolean text = type.equals(ColumnType.STRING) && !type.equals(column.type());
+      if (!text && !Conversion.exists(column.type(), type)) {
+        throw invalidDefinition(
+            "columnTypes makes \"%s\" %s, but it is %s in the source"
+                .formatted(column.name(), type, column.sourceType()),
+            "Convert it in the query, or choose " + column.type() + " or string.");
+      }
+      plan.asText.set(plan.columns.size(), text);
+      plan.columns.add(column.withType(type));
+      plan.delivered.add(new Column(column.name(), text ? type : column.type()));
+    }
+    return plan;
+  }
+
+  private static void checkCount(int count, int maxColumns) {
+    if (count == 0) {
+      throw invalidDefinition("The query returns no columns", "Select at least one.");
+    }
+    if (count > maxColumns) {
+      throw new CulvertException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The query returns %s columns, and the limit %s is %s"
+              .formatted(count, SessionOptions.COLUMN_LIMIT, maxColumns),
+          "Select fewer, or raise that setting.");
+    }
+  }
+
+  private static void checkNames(List<String> names) {
+    Map<String, String> seen = new HashMap<>();
+    for (String name : names) {
+      if (name.isEmpty()) {
+        throw invalidDefinition(
+            "Column " + (seen.size() + 1) + " of the query has no name", "Name it with AS.");
+      }
+      String other = seen.put(name.toLowerCase(Locale.ROOT), name);
+      if (other != null) {
+        throw invalidDefinition(
+            "The query returns the columns \"%s\" and \"%s\", which a dataset cannot tell apart"
+                .formatted(other, name),
+            "Rename one with AS.");
+      }
+    }
+  }
+}

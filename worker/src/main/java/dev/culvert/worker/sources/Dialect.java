@@ -1,0 +1,41 @@
+package dev.culvert.worker.sources;
+
+import dev.culvert.worker.sources.statements.Syntax;
+import java.sql.SQLException;
+
+/**
+ * What is particular to one kind of database. A dialect holds no state. Routing, trust, limits,
+ * {@code columnTypes}, exploring and the wording of failures are shared.
+ */
+public interface Dialect {
+  /** How its URLs start, such as {@code jdbc:postgresql:}. */
+  String scheme();
+
+  /** Takes a URL of that scheme apart, or fails with INVALID_DEFINITION. */
+  SourceUrl parse(String url);
+
+  Syntax syntax();
+
+  /** A SQL expression of exactly this value, whatever the session's language or date format. */
+  String literal(Cursor cursor);
+
+  /** A schema's or table's name as it stands in SQL. */
+  String quote(String name);
+
+  CatalogQueries catalog();
+
+  /**
+   * Logs in within {@link Login#TIMEOUT}. Every socket must come from the login's link, and every
+   * certificate be judged by its trust; the source's name must not be resolved. A failure that the
+   * dialect can word better than {@link #classify} allows is a {@code CulvertException}.
+   */
+  SourceConnection connect(Login login) throws SQLException;
+
+  /** Failures of the dialer, of the trust and of a socket are recognised before this is asked. */
+  Trouble classify(SQLException error);
+
+  /** The server's own words. */
+  default String message(SQLException error) {
+    return String.valueOf(error.getMessage());
+  }
+}

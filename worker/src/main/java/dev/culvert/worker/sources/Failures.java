@@ -1,0 +1,187 @@
+package dev.culvert.worker.sources;
+
+import static dev.culvert.store.errors.ErrorCode.CONNECTION_LOST;
+import static dev.culvert.store.errors.ErrorCode.QUERY_NOT_READ_ONLY;
+import static dev.culvert.store.errors.ErrorCode.SOURCE_LOGIN_FAILED;
+import static dev.culvert.store.errors.ErrorCode.SOURCE_QUERY_FAILED;
+import static dev.culvert.store.errors.ErrorCode.SOURCE_TLS_FAILED;
+import static dev.culvert.store.errors.ErrorCode.SOURCE_UNREACHABLE;
+import static dev.culvert.store.errors.ErrorCode.TIMEOUT;
+import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
+
+import com.google.common.base.Throwables;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.sql.SQLException;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+
+/** Words a driver's exception for users, the same for every database. */
+final class Failures {
+  private final Dialect dialect;
+  private final Login login;
+
+  Failures(Dialect dialect, Login login) {
+    this.dialect = dialect;
+    this.login = login;
+  }
+
+  CulvertException ofLogin(SQLException error) {
+    CulvertException dialFailure = login.link().dialFailure();
+    if (dialFailure != null) {
+      return dialFailure;
+    }
+    SourceTrust.Refusal refusal = login.link().trust().refusal();
+    if (refusal != null) {
+      return lasting(SOURCE_TLS_FAILED, "is not trusted: " + refusal.reason(), refusal.hint());
+    }
+    // A handshake that the network cut short has the socket's own failure beneath it.
+    if (Throwables.getRootCause(error) instanceof SSLException tls && !wasCutShort(tls)) {
+      return lasting(
+          SOURCE_TLS_FAILED,
+          "agreed on no TLS session: " + tls.getMessage(),
+          "Culvert needs TLS 1.2 or later and has no client certificate. Update the server, or"
+              + " set tls to off if its network is trusted.");
+    }
+    return refusedLogin(error);
+  }
+
+  private CulvertException refusedLogin(SQLException error) {
+    String said = dialect.message(error);
+    String user = login.source().username();
+    return switch (trouble(error)) {
+      case TLS_NOT_OFFERED ->
+          lasting(
+              SOURCE_TLS_FAILED,
+              "offers no TLS",
+              "Turn TLS on in the database, or set tls to off if its network is trusted.");
+      case TLS_REQUIRED ->
+          lasting(
+              SOURCE_TLS_FAILED,
+              "admits " + user + " only over TLS: " + said,
+              "Set tls to verify, or to unverified for a self-signed server.");
+      case LOGIN_REFUSED, PERMISSION_DENIED ->
+          lasting(
+              SOURCE_LOGIN_FAILED,
+              "refused the login of " + user + ": " + said,
+              "Check the username, and that the account may log in from there%s. Set the password with `culvert connectivity secret %s Password`."
+                  .formatted(
+                      login.source().tls() == Tls.OFF ? " with tls off" : "", login.source()));
+      case UNKNOWN_DATABASE ->
+          lasting(
+              SOURCE_LOGIN_FAILED,
+              "did not open the database for " + user + ": " + said,
+              "Check the database's name in the url, and that the account may connect to it.");
+      case NOT_ACCEPTING ->
+          passing(
+              SOURCE_UNREACHABLE,
+              "takes no connection now: " + said,
+              "Try again later, or ask its administrator for room.",
+              error);
+      case CONNECTION_LOST ->
+          cause(error, SocketTimeoutException.class).isPresent()
+              ? passing(SOURCE_UNREACHABLE, "did not answer the login", checkPort(), error)
+              : passing(CONNECTION_LOST, "broke off the login: " + root(error), checkPort(), error);
+      default -> lasting(SOURCE_UNREACHABLE, "did not complete the login: " + said, checkPort());
+    };
+  }
+
+  CulvertException ofQuery(SQLException error) {
+    String said = dialect.message(error);
+    return switch (trouble(error)) {
+      case WRITE_REFUSED ->
+          lasting(
+              QUERY_NOT_READ_ONLY,
+              "stopped the query from writing: " + said,
+              "Nothing was changed. Take the function or view that writes out of the query.");
+      case PERMISSION_DENIED ->
+          lasting(
+              SOURCE_QUERY_FAILED,
+              "refused the query: " + said,
+              "Ask its administrator to grant " + login.source().username() + " SELECT on it.");
+      case LOCK_TIMEOUT ->
+          lasting(
+              SOURCE_QUERY_FAILED,
+              "kept the query waiting for a lock, so it gave way: " + said,
+              "Run it again once the change that holds the lock has ended.");
+      case DEADLOCK ->
+          passing(SOURCE_QUERY_FAILED, "ended a deadlock: " + said, "Run it again.", error);
+      case STANDBY_CONFLICT ->
+          passing(
+              SOURCE_QUERY_FAILED,
+              "is a standby, and cancelled the read to keep up: " + said,
+              "Turn on hot_standby_feedback or raise max_standby_streaming_delay there, or read"
+                  + " from the primary.",
+              error);
+      case STATEMENT_TIMEOUT ->
+          lasting(
+              TIMEOUT,
+              "ended the query for taking too long: " + said,
+              "Narrow the query, or raise the import's timeoutSeconds.");
+      case BAD_ENCODING ->
+          lasting(
+              VALUE_NOT_REPRESENTABLE,
+              "holds text that is not in the character set it declares: " + said,
+              "Name the real character set in the query, as in"
+                  + " convert_from(convert_to(name, 'SQL_ASCII'), 'GBK') or, in a SQL_ASCII database,"
+                  + " convert(convert_to(name, 'SQL_ASCII'), 'GBK', 'UTF8') with columnTypes.");
+      case CONNECTION_LOST, NOT_ACCEPTING ->
+          passing(
+              CONNECTION_LOST,
+              "was lost during the read: " + root(error),
+              "Run it again. If this keeps happening, run `culvert connectivity test "
+                  + login.source()
+                  + "` and look at the database's log.",
+              error);
+      default ->
+          lasting(
+              SOURCE_QUERY_FAILED,
+              "could not run the query: " + said,
+              "Try the query in the database's own client, as " + login.source().username() + ".");
+    };
+  }
+
+  private Trouble trouble(SQLException error) {
+    Trouble trouble = dialect.classify(error);
+    return trouble == Trouble.QUERY_FAILED && cause(error, IOException.class).isPresent()
+        ? Trouble.CONNECTION_LOST
+        : trouble;
+  }
+
+  private static boolean wasCutShort(SSLException error) {
+    return String.valueOf(error.getMessage()).contains("terminated the handshake");
+  }
+
+  private String root(SQLException error) {
+    return cause(error, IOException.class)
+        .map(Throwable::getMessage)
+        .orElseGet(() -> dialect.message(error));
+  }
+
+  private static <T> Optional<T> cause(Throwable error, Class<T> type) {
+    return Throwables.getCausalChain(error).stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .reduce((outer, inner) -> inner);
+  }
+
+  private String checkPort() {
+    return "Check that this port is the database's own, and that "
+        + dialect.scheme()
+        + " is its kind.";
+  }
+
+  private CulvertException lasting(ErrorCode code, String what, String hint) {
+    return new CulvertException(code, subject() + what, hint);
+  }
+
+  private CulvertException passing(ErrorCode code, String what, String hint, SQLException cause) {
+    return CulvertException.retryable(code, subject() + what, hint, cause);
+  }
+
+  private String subject() {
+    return "Source " + login.source() + " (" + login.url().address() + ") ";
+  }
+}

@@ -1,0 +1,27 @@
+package dev.culvert.worker.sources;
+
+import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
+
+/**
+ * A column of a query's result.
+ *
+ * @param sourceType the source's own name for the type, such as {@code varchar(40)}
+ * @param nullable false only if the source says that the column holds no null
+ * @param rowVersion whether it is SQL Server's {@code rowversion}, which arrives as a long
+ */
+public record SourceColumn(
+    String name, String sourceType, ColumnType type, boolean nullable, boolean rowVersion) {
+
+  public SourceColumn(String name, String sourceType, ColumnType type, boolean nullable) {
+    this(name, sourceType, type, nullable, false);
+  }
+
+  public Column column() {
+    return new Column(name, type);
+  }
+
+  SourceColumn withType(ColumnType other) {
+    return new SourceColumn(name, sourceType, other, nullable, rowVersion);
+  }
+}

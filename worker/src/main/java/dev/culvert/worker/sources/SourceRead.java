@@ -1,0 +1,120 @@
+package dev.culvert.worker.sources;
+
+import dev.culvert.datasets.rows.ColumnVector;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.SourceConnection.Rows;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query's rows on their way from the source. Closing the session ends it. */
+public final class SourceRead implements RowSource {
+  private final SourceSession session;
+  private final ColumnPlan plan;
+  private final List<Column> columns;
+  private final Rows rows;
+  private final ValueSink[] sinks;
+  private final boolean converts;
+  private @Nullable RowBatch unconverted;
+
+  SourceRead(SourceSession session, ColumnPlan plan, Rows rows) {
+    this.session = session;
+    this.plan = plan;
+    this.columns = plan.columns().stream().map(SourceColumn::column).toList();
+    this.rows = rows;
+    this.converts = !columns.equals(plan.delivered());
+    this.sinks = new ValueSink[columns.size()];
+    RowBatch first = new RowBatch(plan.delivered(), 1);
+    int maxValueBytes = session.login().options().maxValueBytes();
+    Arrays.setAll(sinks, i -> new ValueSink(first.column(i), maxValueBytes));
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  /** The same columns, with what the source says of them. */
+  public List<SourceColumn> sourceColumns() {
+    return List.copyOf(plan.columns());
+  }
+
+  /** What the rows read so far have lost. */
+  public List<Loss> losses() {
+    return Arrays.stream(sinks).flatMap(sink -> sink.losses().stream()).toList();
+  }
+
+  @Override
+  public boolean fill(RowBatch batch) {
+    if (!converts) {
+      return deliver(batch);
+    }
+    if (unconverted != null) {
+      unconverted.clear();
+    }
+    if (unconverted == null || unconverted.rowsLeft() != batch.rowsLeft()) {
+      unconverted = new RowBatch(plan.delivered(), batch.rowsLeft());
+    }
+    RowBatch from = unconverted;
+    boolean more = deliver(from);
+    for (int i = 0; i < sinks.length; i++) {
+      convert(from.column(i), batch.column(i), from.rows());
+    }
+    batch.endRows(from.rows());
+    return more;
+  }
+
+  private boolean deliver(RowBatch batch) {
+    for (int i = 0; i < sinks.length; i++) {
+      sinks[i].pointAt(batch.column(i));
+    }
+    boolean more = session.take(unused -> readInto(batch));
+    if (!more) {
+      session.readEnded();
+    }
+    return more;
+  }
+
+  private boolean readInto(RowBatch batch) throws SQLException {
+    try {
+      while (!batch.isFull()) {
+        if (!rows.next(sinks)) {
+          return false;
+        }
+        batch.endRow();
+      }
+      return true;
+    } catch (OutOfMemoryError e) {
+      // Drivers allocate a whole row before its values can be measured.
+      throw new CulvertException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "A row is too large for the worker's memory; the limit %s is %s bytes a value"
+              .formatted(SessionOptions.VALUE_LIMIT, sinks[0].maxValueBytes()),
+          "Leave the large column or row out of the query, or give the worker more heap.",
+          e);
+    }
+  }
+
+  private static void convert(ColumnVector from, ColumnVector to, int count) {
+    Column column = to.column();
+    boolean same = from.column().equals(column);
+    for (int row = 0; row < count; row++) {
+      Object value = same ? null : from.get(row);
+      if (same) {
+        to.putFrom(from, row);
+      } else if (value == null) {
+        to.putNull();
+      } else {
+        to.put(
+            Conversion.convert(value, column.type())
+                .orElseThrow(
+                    () -> ValueSink.unfit(column, "a value", from.column().type().toString())));
+      }
+    }
+  }
+}

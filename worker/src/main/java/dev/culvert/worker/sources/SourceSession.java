@@ -1,0 +1,206 @@
+package dev.culvert.worker.sources;
+
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.worker.sources.SourceConnection.Prepared;
+import dev.culvert.worker.sources.statements.Select;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One visit to a source: a login, one read-only transaction, and a rollback.
+ *
+ * <p>One thread uses it; any may call {@link #cancel} and {@link #bytesRead}. Every failure is a
+ * {@link CulvertException} that says whether a new session may do better. After a failure, and
+ * while a read is unfinished, only {@link #close} is of use.
+ */
+public final class SourceSession implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceSession.class);
+
+  /** How long a source that does not answer may hold up a cancel or a close. */
+  private static final Duration PARTING = Duration.ofSeconds(10);
+
+  private final Dialect dialect;
+  private final Login login;
+  private final Failures failures;
+  private final AtomicBoolean cancelled = new AtomicBoolean();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private volatile @Nullable SourceConnection connection;
+  private boolean reading;
+
+  /** Something that is done with the connection. */
+  @FunctionalInterface
+  interface Step<T> {
+    T take(SourceConnection connection) throws SQLException;
+  }
+
+  SourceSession(Dialect dialect, Source source, SourceUrl url, SessionOptions options) {
+    SourceTrust trust = new SourceTrust(source.tls(), url.host(), source.caCertificate());
+    this.dialect = dialect;
+    this.login = new Login(source, url, SourceLink.open(source.dialer(), trust), options);
+    this.failures = new Failures(dialect, login);
+  }
+
+  /**
+   * The query's columns, with its {@code columnTypes} applied, without running it. A cursor need
+   * only be of a kind that the source can compare with the column.
+   */
+  public List<SourceColumn> describe(SourceQuery query) {
+    return plan(prepare(query), query).columns();
+  }
+
+  /** Starts the query. */
+  public SourceRead read(SourceQuery query) {
+    Prepared prepared = prepare(query);
+    ColumnPlan plan = plan(prepared, query);
+    reading = true;
+    return new SourceRead(this, plan, take(unused -> prepared.execute(plan.asText())));
+  }
+
+  /** Ask before reading, so that whatever commits later is also later than this. */
+  public SourceClock clock() {
+    return take(SourceConnection::clock);
+  }
+
+  /** What has arrived from the source so far, as it was sent. */
+  public long bytesRead() {
+    return login.link().bytesRead();
+  }
+
+  /**
+   * Stops the query in the source, and makes the session's own thread fail with CANCELLED. It
+   * returns at once; {@link #close} waits until the source has been told.
+   */
+  public void cancel() {
+    if (cancelled.getAndSet(true)) {
+      return;
+    }
+    login.link().startCancelling();
+    stopped
+        .completeOnTimeout(false, PARTING.toMillis(), TimeUnit.MILLISECONDS)
+        .thenRun(login.link()::close)
+        .isDone();
+    Thread thread = new Thread(this::stopQuery, "cancel-" + login.options().rid());
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void stopQuery() {
+    try {
+      SourceConnection open = connection;
+      if (open != null) {
+        open.cancel();
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.warn("Could not tell {} to stop its query: {}", login.source(), e.toString());
+    } finally {
+      stopped.complete(true);
+    }
+  }
+
+  /** Rolls back. An unfinished read is cancelled instead, and the source rolls back by itself. */
+  @Override
+  public void close() {
+    if (reading) {
+      cancel();
+    }
+    SourceConnection open = connection;
+    try {
+      if (cancelled.getAndSet(true)) {
+        stopped.join();
+      } else if (open != null) {
+        open.jdbc().setNetworkTimeout(Runnable::run, (int) PARTING.toMillis());
+        open.rollback();
+        open.jdbc().close();
+      }
+    } catch (SQLException e) {
+      LOG.debug("{} went away before the rollback", login.source(), e);
+    } finally {
+      stopped.complete(true);
+      login.link().close();
+      abort(open);
+    }
+  }
+
+  private static void abort(@Nullable SourceConnection open) {
+    try {
+      if (open != null) {
+        open.jdbc().abort(Runnable::run);
+      }
+    } catch (SQLException e) {
+      LOG.debug("A driver did not let go of its connection", e);
+    }
+  }
+
+  private Prepared prepare(SourceQuery query) {
+    Cursor cursor = query.cursor();
+    String sql =
+        cursor == null
+            ? Select.withoutMarkers(dialect.syntax(), query.sql()).text()
+            : Select.withMarkers(dialect.syntax(), query.sql())
+                .withLiteral(dialect.literal(cursor));
+    return take(open -> open.prepare(sql));
+  }
+
+  private ColumnPlan plan(Prepared prepared, SourceQuery query) {
+    return ColumnPlan.of(prepared.columns(), query.columnTypes(), login.options().maxColumns());
+  }
+
+  /** Takes a step, after logging in if need be, and explains its failure. */
+  <T> T take(Step<T> step) {
+    try {
+      SourceConnection open = connect();
+      failIfCancelled();
+      T result = step.take(open);
+      // A stopped MySQL query may end as if it had run its course.
+      failIfCancelled();
+      return result;
+    } catch (SQLException e) {
+      failIfCancelled();
+      CulvertException failure = connection == null ? failures.ofLogin(e) : failures.ofQuery(e);
+      // Only a lost connection leaves a query running, with nobody to read its rows.
+      reading &= failure.code() == ErrorCode.CONNECTION_LOST;
+      throw failure;
+    }
+  }
+
+  private SourceConnection connect() throws SQLException {
+    SourceConnection open = connection;
+    if (open == null) {
+      open = dialect.connect(login);
+      connection = open;
+      long silence = login.options().timeout().plus(PARTING).toMillis();
+      open.jdbc().setNetworkTimeout(Runnable::run, (int) Math.min(silence, Integer.MAX_VALUE));
+      open.begin();
+    }
+    return open;
+  }
+
+  private void failIfCancelled() {
+    if (cancelled.get()) {
+      throw new CulvertException(
+          ErrorCode.CANCELLED,
+          "The read of connection " + login.source() + " was stopped",
+          "Run it again when you want to.");
+    }
+  }
+
+  void readEnded() {
+    reading = false;
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  Login login() {
+    return login;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.culvert.worker.sources;
+
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.worker.sources.statements.Select;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The way in to source databases. Its checks fail with a {@link CulvertException}. */
+public final class Sources {
+  private final List<Dialect> dialects;
+
+  /** With every database that Culvert reads. */
+  public Sources() {
+    this(List.of());
+  }
+
+  public Sources(List<Dialect> dialects) {
+    this.dialects = List.copyOf(dialects);
+  }
+
+  /** Checks a connection's URL, without touching the source. */
+  public SourceUrl checkUrl(String url) {
+    return dialect(url).parse(url.strip());
+  }
+
+  /** Checks that a connection's {@code caCertificate} can be read. */
+  public void checkCaCertificate(String pem) {
+    SourceTrust.readPem(pem);
+  }
+
+  /**
+   * Checks that a query only reads, without touching the source.
+   *
+   * @param bound whether each {@code ?} will be given a value, as under APPEND
+   * @return how many will
+   */
+  public int checkQuery(String url, String sql, boolean bound) {
+    Dialect dialect = dialect(url);
+    return (bound
+            ? Select.withMarkers(dialect.syntax(), sql)
+            : Select.withoutMarkers(dialect.syntax(), sql))
+        .markers();
+  }
+
+  /** A session that connects when it is first used, so that even its login can be cancelled. */
+  public SourceSession session(Source source, SessionOptions options) {
+    return new SourceSession(dialect(source.url()), source, checkUrl(source.url()), options);
+  }
+
+  private Dialect dialect(String url) {
+    String start = url.strip();
+    return dialects.stream()
+        .filter(
+            dialect -> start.regionMatches(true, 0, dialect.scheme(), 0, dialect.scheme().length()))
+        .findAny()
+        .orElseThrow(
+            () ->
+                CulvertException.invalidDefinition(
+                    "url is not a JDBC URL of a database that Culvert reads",
+                    dialects.stream()
+                        .map(Dialect::scheme)
+                        .collect(
+                            Collectors.joining(
+                                ", ",
+                                "Start it with one of ",
+                                " (jdbc:mysql: is for MariaDB too)."))));
+  }
+}

@@ -1,0 +1,25 @@
+package dev.culvert.worker.sources;
+
+/** What a database's error means. Each dialect sorts its own; the wording for users is shared. */
+public enum Trouble {
+  /** A wrong user or password, a locked account, or a host that may not log in. */
+  LOGIN_REFUSED,
+  /** The database is missing, or closed to this account. */
+  UNKNOWN_DATABASE,
+  /** The server is starting, stopping or full. */
+  NOT_ACCEPTING,
+  TLS_NOT_OFFERED,
+  TLS_REQUIRED,
+  /** The statement tried to write, or to lock as a writer does. */
+  WRITE_REFUSED,
+  PERMISSION_DENIED,
+  LOCK_TIMEOUT,
+  DEADLOCK,
+  STANDBY_CONFLICT,
+  STATEMENT_TIMEOUT,
+  /** Stored text is not valid in the character set that the database declares. */
+  BAD_ENCODING,
+  CONNECTION_LOST,
+  /** Anything else. */
+  QUERY_FAILED
+}

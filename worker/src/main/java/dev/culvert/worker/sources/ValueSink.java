@@ -1,0 +1,151 @@
+package dev.culvert.worker.sources;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.culvert.datasets.rows.ColumnVector;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.Column;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Where a dialect puts one column's values. The primitive methods allocate nothing, and mean what
+ * those of {@link ColumnVector} mean.
+ */
+public final class ValueSink {
+  private final int maxValueBytes;
+  private final long[] losses = new long[Loss.Kind.values().length];
+  private ColumnVector vector;
+
+  public ValueSink(ColumnVector vector, int maxValueBytes) {
+    this.vector = vector;
+    this.maxValueBytes = maxValueBytes;
+  }
+
+  void pointAt(ColumnVector next) {
+    vector = next;
+  }
+
+  public Column column() {
+    return vector.column();
+  }
+
+  public void putNull() {
+    vector.putNull();
+  }
+
+  public void putBoolean(boolean value) {
+    vector.putBoolean(value);
+  }
+
+  public void putInt(int value) {
+    vector.putInt(value);
+  }
+
+  public void putLong(long value) {
+    vector.putLong(value);
+  }
+
+  public void putFloat(float value) {
+    vector.putFloat(value);
+  }
+
+  public void putDouble(double value) {
+    vector.putDouble(value);
+  }
+
+  public void putDecimal(long unscaled) {
+    vector.putDecimal(unscaled);
+  }
+
+  public void putDecimal(long high, long low) {
+    vector.putDecimal(high, low);
+  }
+
+  public void putUtf8(byte[] bytes, int offset, int length) {
+    checkSize(length);
+    vector.putUtf8(bytes, offset, length);
+  }
+
+  public void putBytes(byte[] bytes, int offset, int length) {
+    checkSize(length);
+    vector.putBytes(bytes, offset, length);
+  }
+
+  /**
+   * A Java value of the column's type, as {@code Values} lists them. Time finer than a microsecond
+   * is cut and counted; anything else that does not fit fails.
+   */
+  public void put(Object value) {
+    if (value instanceof String text) {
+      if (3L * text.length() > maxValueBytes) {
+        checkSize(text.length());
+        checkSize(text.getBytes(UTF_8).length);
+      }
+      vector.putString(text);
+    } else if (value instanceof byte[] bytes) {
+      putBytes(bytes, 0, bytes.length);
+    } else if (value instanceof LocalDateTime time
+        && time.getNano() % 1000 != 0
+        && !time.equals(LocalDateTime.MAX)) {
+      count(Loss.Kind.TIME_TRUNCATED);
+      vector.put(time.truncatedTo(ChronoUnit.MICROS));
+    } else if (value instanceof Instant time
+        && time.getNano() % 1000 != 0
+        && !time.equals(Instant.MAX)) {
+      count(Loss.Kind.TIME_TRUNCATED);
+      vector.put(time.truncatedTo(ChronoUnit.MICROS));
+    } else {
+      vector.put(value);
+    }
+  }
+
+  public void count(Loss.Kind loss) {
+    losses[loss.ordinal()]++;
+  }
+
+  /** A dialect that streams a large value reads no more than one byte past this. */
+  public int maxValueBytes() {
+    return maxValueBytes;
+  }
+
+  /** Fails with LIMIT_EXCEEDED if a value of so many bytes is too large. */
+  public void checkSize(long bytes) {
+    if (bytes > maxValueBytes) {
+      throw new CulvertException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "Column \"%s\" holds a value of more than %s bytes, the limit %s"
+              .formatted(column().name(), maxValueBytes, SessionOptions.VALUE_LIMIT),
+          "Leave the column or the row out of the query, or raise that setting.");
+    }
+  }
+
+  /**
+   * The failure for a value that the column's type cannot hold.
+   *
+   * @param what the kind of value, such as "NaN"; never the source's data
+   */
+  public CulvertException unfit(String what) {
+    return unfit(column(), what, "string");
+  }
+
+  static CulvertException unfit(Column column, String what, String keeper) {
+    return new CulvertException(
+        ErrorCode.VALUE_NOT_REPRESENTABLE,
+        "Column \"%s\" holds %s, which does not fit its type %s"
+            .formatted(column.name(), what, column.type()),
+        "Keep it with columnTypes {\"%s\": \"%s\"}, or convert it in the query."
+            .formatted(column.name(), keeper));
+  }
+
+  public List<Loss> losses() {
+    return Arrays.stream(Loss.Kind.values())
+        .filter(kind -> losses[kind.ordinal()] > 0)
+        .map(kind -> new Loss(kind, column().name(), losses[kind.ordinal()]))
+        .toList();
+  }
+}
