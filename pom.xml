@@ -37,6 +37,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedGroups>docker</excludedGroups>
+    <culvert.strict>true</culvert.strict>
 
     <duckdb.version>1.5.6.0</duckdb.version>
     <flyway.version>13.13.0</flyway.version>
@@ -284,6 +285,13 @@
 
   <dependencies>
     <dependency>
+      <!-- The PostgreSQL driver's annotations, without which the compiler warns. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.3.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -429,7 +437,7 @@
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${culvert.strict}</failOnWarning>
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -1,0 +1,126 @@
+package dev.culvert.store.builds;
+
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.json.Json;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Rids;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks for builds and calls them off. A target has one running and one queued build at most, so any
+ * number of requests cause one build.
+ */
+public final class BuildQueue {
+  public static final Failure CANCELLED =
+      new Failure(ErrorCode.CANCELLED, "the build was cancelled", "Run it again when you want it.");
+
+  private BuildQueue() {}
+
+  /** Returns a build of the target that has not started to read, queueing one if there is none. */
+  public static Build request(Handle handle, Resource target, Trigger trigger, boolean full) {
+    return notYetReading(handle, target, full)
+        .orElseGet(() -> queue(handle, target, trigger, full, Rids.newChain(target.ontologyRid())));
+  }
+
+  /**
+   * Queues what a change of a dataset sets off. Call it in the transaction that commits the change.
+   *
+   * @param causeRid the build that commits, if it is a build that does
+   */
+  public static void queueFollowers(
+      Handle handle, String datasetRid, String chainId, @Nullable String causeRid) {
+    for (Resource follower : Lineage.followers(handle, datasetRid)) {
+      Build build = queue(handle, follower, Trigger.UPSTREAM, false, chainId);
+      if (causeRid != null) {
+        handle.execute(
+            "INSERT INTO build_cause VALUES (?, ?) ON CONFLICT DO NOTHING", causeRid, build.rid());
+      }
+    }
+  }
+
+  /** Ends a queued build at once. A running one is told to stop, and can no longer commit. */
+  public static Build cancel(Handle handle, String ontologyRid, String rid) {
+    cancelWhere(handle, "rid", Builds.get(handle, ontologyRid, rid).rid());
+    Build build = Builds.get(handle, ontologyRid, rid);
+    if (build.status() == BuildStatus.SUCCEEDED || build.status() == BuildStatus.FAILED) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          "the build of \"" + build.target() + "\" has already ended as " + build.status(),
+          "See it: culvert builds show " + rid);
+    }
+    return build;
+  }
+
+  /** Cancels a target's builds, as when it is deleted or its connection is paused. */
+  public static void cancelAll(Handle handle, String targetRid) {
+    cancelWhere(handle, "target_rid", targetRid);
+  }
+
+  private static void cancelWhere(Handle handle, String column, String value) {
+    handle.execute(
+        """
+        UPDATE build
+        SET cancel_requested = true,
+            status = CASE status WHEN 'QUEUED' THEN 'CANCELLED' ELSE status END,
+            ended_at = CASE status WHEN 'QUEUED' THEN clock_timestamp() END,
+            error = CASE status WHEN 'QUEUED' THEN ? END
+        WHERE status IN ('QUEUED', 'RUNNING') AND %s = ?
+        """
+            .formatted(column),
+        Json.write(CANCELLED),
+        value);
+    Notifications.send(handle, Builds.TOPIC);
+  }
+
+  private static Optional<Build> notYetReading(Handle handle, Resource target, boolean full) {
+    return handle
+        .select(
+            "SELECT "
+                + Builds.COLUMNS
+                + """
+                FROM build
+                WHERE target_rid = ? AND status = 'RUNNING' AND NOT reading
+                  AND NOT cancel_requested AND (in_full OR NOT ?)
+                """,
+            target.rid(),
+            full)
+        .map(Builds.ROW)
+        .findOne();
+  }
+
+  /** Joining a queued build locks it, so it cannot start before the caller's changes commit. */
+  private static Build queue(
+      Handle handle, Resource target, Trigger trigger, boolean full, String chainId) {
+    Notifications.send(handle, Builds.TOPIC);
+    return handle
+        .createQuery(
+            """
+            INSERT INTO build (rid, ontology_rid, kind, target_rid, target, trigger, in_full,
+                               chain_id, connection_rid)
+            VALUES (:rid, :ontology, :kind, :target, :name, :trigger, :full, :chain,
+                    (SELECT rid FROM resource_link JOIN resource ON rid = upstream_rid
+                     WHERE downstream_rid = :target AND kind = 'CONNECTION'))
+            ON CONFLICT (target_rid) WHERE status = 'QUEUED' DO UPDATE
+            SET in_full = build.in_full OR excluded.in_full,
+                trigger = CASE excluded.trigger WHEN 'MANUAL' THEN 'MANUAL' ELSE build.trigger END
+            RETURNING
+            """
+                + Builds.COLUMNS)
+        .bind("rid", Rids.create("build", target.ontologyRid()))
+        .bind("ontology", target.ontologyRid())
+        .bind("kind", BuildKind.of(target.kind()).name())
+        .bind("target", target.rid())
+        .bind("name", target.apiName())
+        .bind("trigger", trigger.name())
+        .bind("full", full)
+        .bind("chain", chainId)
+        .map(Builds.ROW)
+        .one();
+  }
+}

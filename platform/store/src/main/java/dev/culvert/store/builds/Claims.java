@@ -1,0 +1,123 @@
+package dev.culvert.store.builds;
+
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.json.Json;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import java.util.Optional;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+
+/** Decides which build a worker runs next. Call each method in a transaction of its own. */
+public final class Claims {
+  /** A build that has outlived this many workers may be what kills them. */
+  private static final int MAX_CLAIMS = 5;
+
+  private static final Failure ABANDONED =
+      new Failure(
+          ErrorCode.UNAVAILABLE,
+          "the worker stopped during this build " + MAX_CLAIMS + " times",
+          "See the log of culvert serve for why, then run it again.");
+
+  /**
+   * Abandoned builds come first, then those of the ontology with the fewest running, so that one
+   * ontology's long queue starves no other. A transform waits for the builds above it that were
+   * queued before it or by the same cause: a diamond builds its tip once, and newer work cannot
+   * hold it back for ever.
+   */
+  private static final String NEXT =
+      """
+      WITH running AS MATERIALIZED (
+        SELECT ontology_rid, target_rid, connection_rid FROM build WHERE status = 'RUNNING'),
+      pending AS MATERIALIZED (
+        SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'QUEUED'
+        UNION ALL
+        SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'RUNNING')
+      SELECT b.rid FROM build b
+      WHERE b.rid = ANY (ARRAY(SELECT rid FROM pending)) AND b.kind = ANY (:kinds)
+        AND CASE b.status
+          WHEN 'RUNNING' THEN
+            b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
+          WHEN 'QUEUED' THEN
+            b.target_rid NOT IN (SELECT target_rid FROM running)
+            AND (SELECT count(*) FROM running WHERE connection_rid = b.connection_rid) < :each
+            AND (b.kind <> 'TRANSFORM' OR NOT EXISTS (
+              WITH RECURSIVE above (rid) AS (
+                SELECT upstream_rid FROM resource_link WHERE downstream_rid = b.target_rid
+                UNION
+                SELECT upstream_rid FROM resource_link JOIN above ON downstream_rid = above.rid)
+              SELECT FROM above JOIN pending p ON p.target_rid = above.rid
+              WHERE p.seq < b.seq OR p.chain_id = b.chain_id))
+          END
+      ORDER BY b.status = 'QUEUED',
+               (SELECT count(*) FROM running WHERE ontology_rid = b.ontology_rid), b.seq
+      LIMIT 1 FOR NO KEY UPDATE OF b SKIP LOCKED
+      """;
+
+  private Claims() {}
+
+  public static Optional<Lease> next(Handle handle, Set<BuildKind> kinds, Limits limits) {
+    // Claims take turns, or two workers could each count three builds on one connection. One that
+    // is paused in its turn is cut off.
+    handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
+    handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert.claims'))");
+    return handle
+        .createQuery(NEXT)
+        .bindArray("kinds", String.class, kinds.stream().map(BuildKind::name).toList())
+        .bind("maxClaims", MAX_CLAIMS)
+        .bind("each", limits.get(Limit.CONNECTION_BUILDS))
+        .mapTo(String.class)
+        .findOne()
+        .map(rid -> take(handle, rid));
+  }
+
+  /** Ends the builds that no worker will: those queued for too long, and abandoned ones. */
+  public static void endHopeless(Handle handle, Limits limits) {
+    Failure waitedTooLong =
+        limits.exceeded(Limit.QUEUE_SECONDS, "the build's wait in the queue").failure();
+    int ended =
+        handle
+            .createUpdate(
+                """
+                UPDATE build
+                SET status = CASE WHEN cancel_requested THEN 'CANCELLED' ELSE 'FAILED' END,
+                    error = CASE WHEN cancel_requested THEN :cancelled
+                                 WHEN status = 'QUEUED' THEN :waited ELSE :abandoned END,
+                    ended_at = clock_timestamp()
+                WHERE rid IN (
+                  SELECT rid FROM build
+                  WHERE status = 'QUEUED' AND queued_at < now() - make_interval(secs => :wait)
+                     OR status = 'RUNNING' AND lease_until < now()
+                        AND (cancel_requested OR claims >= :maxClaims)
+                  FOR NO KEY UPDATE SKIP LOCKED)
+                """)
+            .bind("cancelled", Json.write(BuildQueue.CANCELLED))
+            .bind("waited", Json.write(waitedTooLong))
+            .bind("abandoned", Json.write(ABANDONED))
+            .bind("wait", limits.get(Limit.QUEUE_SECONDS))
+            .bind("maxClaims", MAX_CLAIMS)
+            .execute();
+    if (ended > 0) {
+      Notifications.send(handle, Builds.TOPIC);
+    }
+  }
+
+  private static Lease take(Handle handle, String rid) {
+    return handle
+        .select(
+            """
+            UPDATE build
+            SET status = 'RUNNING', claims = claims + 1, reading = kind <> 'IMPORT',
+                started_at = coalesce(started_at, clock_timestamp()),
+                lease_until = clock_timestamp() + make_interval(secs => ?)
+            WHERE rid = ? RETURNING
+            """
+                + Builds.COLUMNS,
+            Lease.TERM.toSeconds(),
+            rid)
+        .map((row, context) -> new Lease(Builds.ROW.map(row, context), row.getInt("claims")))
+        .one();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.culvert.store.builds;
+
+/** Why a build was queued. */
+public enum Trigger {
+  /** Someone asked for it. */
+  MANUAL,
+  /** A commit changed one of its inputs. */
+  UPSTREAM,
+  /** Its definition is new or has changed. */
+  DEFINITION,
+  /** Someone read stale objects. */
+  FRESHNESS,
+  /** An automation's evaluation was due. */
+  AUTOMATION,
+  /** An APPEND import's weekly full read was due. */
+  RECONCILIATION
+}

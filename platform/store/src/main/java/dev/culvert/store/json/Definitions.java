@@ -1,0 +1,140 @@
+package dev.culvert.store.json;
+
+import static dev.culvert.store.errors.CulvertException.invalidDefinition;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/**
+ * Reads what users wrote, in JSON or YAML, into a record. A component is optional if it is {@code
+ * Nullable} or a {@code boolean}. A record checks its own values in its constructor, by throwing a
+ * {@link CulvertException}; the place in the file is added here.
+ */
+public final class Definitions {
+  private static final JsonFactory JSON =
+      JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+  private static final JsonFactory YAML =
+      YAMLFactory.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(YAMLParser.Feature.PARSE_BOOLEAN_LIKE_WORDS_AS_STRINGS)
+          .build();
+
+  private Definitions() {}
+
+  public static <T> T read(byte[] file, Class<T> type, Limits limits) {
+    limits.check(Limit.REQUEST_BYTES, file.length, "the definition's size in bytes");
+    JsonNode tree = Shape.conform(parse(text(file), limits), type);
+    try {
+      return Json.MAPPER.treeToValue(tree, type);
+    } catch (JsonProcessingException e) {
+      throw refusal(e);
+    }
+  }
+
+  private static String text(byte[] file) {
+    try {
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(file)).toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw invalidDefinition("the definition is not UTF-8 text", "Save the file as UTF-8.");
+    }
+  }
+
+  private static JsonNode parse(String text, Limits limits) {
+    JsonFactory syntax = text.stripLeading().startsWith("{") ? JSON : YAML;
+    try (JsonParser parser = new Guard(syntax.createParser(text), limits)) {
+      JsonNode tree = Json.MAPPER.readTree(parser);
+      if (tree == null) {
+        throw invalidDefinition("the definition is empty", "Give a JSON or YAML object.");
+      }
+      for (JsonToken rest = parser.nextToken(); rest != null; rest = parser.nextToken()) {
+        if (rest != JsonToken.VALUE_NULL && !parser.getText().isEmpty()) {
+          throw invalidDefinition(
+              "more follows the definition" + at(parser.currentTokenLocation()),
+              "Put each definition in a file of its own.");
+        }
+      }
+      return tree;
+    } catch (JsonProcessingException e) {
+      String problem =
+          e.getCause() instanceof MarkedYAMLException yaml
+              ? " at line " + (yaml.getProblemMark().getLine() + 1) + ": " + yaml.getProblem()
+              : at(e.getLocation())
+                  + ": "
+                  + e.getOriginalMessage()
+                      .replaceAll("(?s) \\((?:start marker|for \\w+ starting) at.*", "");
+      throw invalidDefinition(
+          "the definition is not valid " + syntax.getFormatName() + problem,
+          "Correct the file at that place.");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String at(@Nullable JsonLocation location) {
+    return location == null
+        ? ""
+        : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+  }
+
+  private static CulvertException refusal(JsonProcessingException e) {
+    String place = "";
+    if (e instanceof JsonMappingException mapping) {
+      for (JsonMappingException.Reference step : mapping.getPath()) {
+        place =
+            step.getFieldName() == null
+                ? place + "[" + step.getIndex() + "]"
+                : Shape.child(place, step.getFieldName());
+      }
+    }
+    String prefix = place.isEmpty() ? "" : place + ": ";
+    if (e.getCause() instanceof CulvertException cause) {
+      Failure failure = cause.failure();
+      return new CulvertException(failure.code(), prefix + failure.message(), failure.hint());
+    }
+    return invalidDefinition(prefix + e.getOriginalMessage(), "Correct that value.");
+  }
+
+  /** Refuses deep nesting, and YAML's aliases, which Jackson would read as their own names. */
+  private static final class Guard extends JsonParserDelegate {
+    private final Limits limits;
+
+    Guard(JsonParser parser, Limits limits) {
+      super(parser);
+      this.limits = limits;
+    }
+
+    @Override
+    public @Nullable JsonToken nextToken() throws IOException {
+      JsonToken token = super.nextToken();
+      limits.check(
+          Limit.REQUEST_DEPTH, getParsingContext().getNestingDepth(), "the definition's nesting");
+      if (delegate instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
+        throw invalidDefinition(
+            "the alias *" + getText() + at(currentTokenLocation()) + " is not supported",
+            "Write the value out.");
+      }
+      return token;
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.culvert.store.limits;
+
+import java.util.Locale;
+
+/** The platform's limits with their defaults. Each is set with {@code serve --limit NAME=VALUE}. */
+public enum Limit {
+  IMPORT_ROWS(100_000_000),
+  IMPORT_COLUMNS(1_600),
+  IMPORT_VALUE_BYTES(64L << 20),
+  IMPORT_SECONDS(3_600),
+  QUEUE_SECONDS(3_600),
+  TRANSFORM_READ_BYTES(32L << 30),
+  TRANSFORM_ROWS(100_000_000),
+  TRANSFORM_SECONDS(300),
+  STREAM_ROW_BYTES(1L << 20),
+  STREAM_KEYS(1_000_000),
+  PUBLISH_ROWS(1_000),
+  PUBLISH_BYTES(4L << 20),
+  PUBLISHES_PER_MINUTE(6_000),
+  REQUEST_BYTES(1L << 20),
+  REQUEST_DEPTH(64),
+  AGENT_TUNNELS(64),
+  CONNECTION_BUILDS(4),
+  TRANSACTION_DAYS(7),
+  OBJECT_CHANGE_DAYS(7),
+  OBJECT_CHANGES(20_000_000),
+  BUILD_DAYS(90),
+  CONSUMER_LAG_DAYS(30);
+
+  private final long defaultValue;
+
+  Limit(long defaultValue) {
+    this.defaultValue = defaultValue;
+  }
+
+  public long defaultValue() {
+    return defaultValue;
+  }
+
+  /** The name that users know it by, such as {@code import-rows}. */
+  public String setting() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,144 @@
+package dev.culvert.worker.builds;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.builds.Builds;
+import dev.culvert.store.builds.Claims;
+import dev.culvert.store.builds.Lease;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.limits.Limits;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/** Takes builds from the queue while it has room for them, and runs each on its own thread. */
+public final class BuildLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(BuildLoop.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration HEARTBEAT = Duration.ofMillis(500);
+
+  private final Database database;
+  private final Limits limits;
+  private final RetryRule retryRule;
+  private final Map<BuildKind, BuildRunner> runners;
+  private final Notifications.Watch queueChanged;
+  private final Set<ClaimedBuild> running = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("build-%d").setDaemon(true).build());
+  private volatile boolean closed;
+
+  private BuildLoop(
+      Database database, Limits limits, RetryRule retryRule, Map<BuildKind, BuildRunner> runners) {
+    this.database = database;
+    this.limits = limits;
+    this.retryRule = retryRule;
+    this.runners = Map.copyOf(runners);
+    queueChanged = database.notifications().watch(Builds.TOPIC);
+  }
+
+  public static BuildLoop start(
+      Database database, Limits limits, RetryRule retryRule, Map<BuildKind, BuildRunner> runners) {
+    BuildLoop loop = new BuildLoop(database, limits, retryRule, runners);
+    loop.threads.execute(loop::claimUntilClosed);
+    return loop;
+  }
+
+  /** Stops the running builds, and leaves them for the next worker to take at once. */
+  @Override
+  public void close() {
+    closed = true;
+    queueChanged.wake();
+    queueChanged.close();
+    running.forEach(ClaimedBuild::handOver);
+    MoreExecutors.shutdownAndAwaitTermination(threads, Duration.ofSeconds(10));
+  }
+
+  private void claimUntilClosed() {
+    while (!closed) {
+      try {
+        Set<BuildKind> kinds = kindsWithRoom();
+        Optional<Lease> lease =
+            database.inTransaction(handle -> Claims.next(handle, kinds, limits));
+        if (lease.isPresent()) {
+          launch(lease.get());
+          continue;
+        }
+      } catch (RuntimeException e) {
+        LOG.warn("cannot take builds from the queue: {}", e.toString());
+      }
+      try {
+        queueChanged.await(POLL);
+      } catch (InterruptedException e) {
+        return;
+      }
+    }
+  }
+
+  private Set<BuildKind> kindsWithRoom() {
+    return runners.entrySet().stream()
+        .filter(each -> count(each.getKey()) < each.getValue().slots())
+        .map(Map.Entry::getKey)
+        .collect(toSet());
+  }
+
+  private long count(BuildKind kind) {
+    return running.stream().filter(each -> each.lease().build().kind() == kind).count();
+  }
+
+  private void launch(Lease lease) {
+    ClaimedBuild build = new ClaimedBuild(database, lease, threads);
+    running.add(build);
+    if (closed) {
+      build.handOver();
+    }
+    try {
+      Future<?> heartbeat = threads.submit(() -> beatWhileRunning(build));
+      threads.execute(() -> run(build, heartbeat));
+    } catch (RejectedExecutionException shuttingDown) {
+      running.remove(build);
+      database.useTransaction(lease::release);
+    }
+  }
+
+  private void run(ClaimedBuild build, Future<?> heartbeat) {
+    MDC.put("build", build.lease().build().rid());
+    try {
+      build.run(Objects.requireNonNull(runners.get(build.lease().build().kind())), retryRule);
+    } catch (InterruptedException | RuntimeException e) {
+      LOG.warn("left a build to be taken over when its lease ends: {}", e.toString());
+    } finally {
+      running.remove(build);
+      heartbeat.cancel(true);
+      queueChanged.wake();
+      MDC.remove("build");
+    }
+  }
+
+  private void beatWhileRunning(ClaimedBuild build) {
+    while (running.contains(build)) {
+      try {
+        Thread.sleep(HEARTBEAT.toMillis());
+        build.beat();
+      } catch (InterruptedException e) {
+        return;
+      } catch (RuntimeException e) {
+        LOG.debug("missed a heartbeat", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.culvert.worker.builds;
+
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.builds.BuildResult;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.Resource;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jdbi.v3.core.Handle;
+
+/** One attempt at a build, as its runner sees it. */
+public final class BuildRun {
+  private final ClaimedBuild claimed;
+  private final Resource target;
+
+  BuildRun(ClaimedBuild claimed, Resource target) {
+    this.claimed = claimed;
+    this.target = target;
+  }
+
+  public Build build() {
+    return claimed.lease().build();
+  }
+
+  /** The import, transform or object type, as it was defined when this attempt began. */
+  public Resource target() {
+    return target;
+  }
+
+  public StopSignal stop() {
+    return claimed.stop();
+  }
+
+  /** Starts the clock of a phase, such as "connect", "read" or "compare". */
+  public void phase(String name) {
+    stop().check();
+    claimed.phases().enter(name);
+  }
+
+  /** Says where the rows and bytes read so far are counted. They are read from another thread. */
+  public void track(LongSupplier rows, LongSupplier bytes) {
+    claimed.track(rows, bytes);
+  }
+
+  /** Stops the build with this failure once it has run for so long, counting every attempt. */
+  public void limitTime(Duration limit, Failure failure) {
+    claimed.limitTime(limit, failure);
+  }
+
+  /**
+   * An import calls this before it sends its query. It counts as one of the reads that the retry
+   * rule allows, and from now on a request for the import queues another build.
+   */
+  public void startReading() {
+    phase("read");
+    claimed.countRead();
+    claimed.database().execute(claimed.lease()::markReading);
+  }
+
+  /**
+   * The commit: one transaction checks that the definition is still the one that was read, makes
+   * the build's changes, and ends the build if its lease is still held. If this throws, the outcome
+   * may be unknown, so leave the files that the changes name to the sweeper.
+   */
+  public BuildResult commit(Function<Handle, BuildResult> changes) {
+    phase("commit");
+    return claimed
+        .database()
+        .inTransaction(
+            handle -> {
+              // A worker that is paused in here must not keep its successor waiting.
+              handle.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'");
+              requireUnchanged(handle, target);
+              BuildResult result = changes.apply(handle);
+              stop().check();
+              if (!claimed.lease().succeed(handle, result, claimed.progress())) {
+                throw new CulvertException(BuildQueue.CANCELLED, false, null);
+              }
+              return result;
+            });
+  }
+
+  /** Within the commit: starts the build again if the resource has changed since it was read. */
+  public void requireUnchanged(Handle handle, Resource resource) {
+    boolean same =
+        handle
+            .select("SELECT version FROM resource WHERE rid = ? FOR SHARE", resource.rid())
+            .mapTo(Long.class)
+            .findOne()
+            .filter(version -> version == resource.version())
+            .isPresent();
+    if (!same) {
+      throw new DefinitionChanged();
+    }
+  }
+}
