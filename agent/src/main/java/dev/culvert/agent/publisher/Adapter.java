@@ -1,0 +1,109 @@
+package dev.culvert.agent.publisher;
+
+import dev.culvert.proto.wire.WireException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the user's program running. Its stderr is the publisher's, and its stdin is empty. */
+final class Adapter {
+  private static final Logger LOG = LoggerFactory.getLogger(Adapter.class);
+  private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
+  private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
+
+  private final List<String> command;
+  private final @Nullable Duration every;
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private @Nullable Process process;
+
+  interface Reader {
+    void read(InputStream output) throws IOException;
+  }
+
+  Adapter(List<String> command, @Nullable Duration every) {
+    this.command = command;
+    this.every = every;
+  }
+
+  /** Doubles with each run that ends within a minute, from a second to a minute. */
+  static Duration backOff(Duration previous, Duration ranFor) {
+    if (previous.isZero() || ranFor.compareTo(LONGEST_DELAY) >= 0) {
+      return FIRST_DELAY;
+    }
+    Duration doubled = previous.multipliedBy(2);
+    return doubled.compareTo(LONGEST_DELAY) < 0 ? doubled : LONGEST_DELAY;
+  }
+
+  /** Returns once {@link #stop} is called and the last output is read. */
+  void supervise(Reader reader) throws IOException {
+    Duration delay = Duration.ZERO;
+    try {
+      do {
+        long start = System.nanoTime();
+        String ending = runOnce(reader, delay.isZero());
+        Duration ranFor = Duration.ofNanos(System.nanoTime() - start);
+        delay = every != null ? every : backOff(delay, ranFor);
+        if (!ending.isEmpty() && stopped.getCount() > 0) {
+          LOG.warn("The adapter {}. It runs again in {} s.", ending, delay.toMillis() / 1000.0);
+        }
+      } while (!stopped.await(delay.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Says how the run ended, unless that was as expected. */
+  private String runOnce(Reader reader, boolean first) throws IOException, InterruptedException {
+    Process running;
+    synchronized (this) {
+      if (stopped.getCount() == 0) {
+        return "";
+      }
+      try {
+        running =
+            new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      } catch (IOException e) {
+        String why = (e.getCause() == null ? e : e.getCause()).getMessage();
+        if (first) {
+          throw new WireException(
+              "INVALID_ARGUMENT",
+              "Cannot start the adapter " + command.get(0) + " (" + why + ").",
+              "After --, name a program that this user may run, then its arguments.");
+        }
+        return "cannot be started (" + why + ")";
+      }
+      process = running;
+    }
+    running.getOutputStream().close();
+    try (InputStream output = running.getInputStream()) {
+      reader.read(output);
+    }
+    int status = running.waitFor();
+    return status == 0 && every != null ? "" : "exited with status " + status;
+  }
+
+  /** Asks the adapter and its children to end, and after two seconds makes them. */
+  void stop() {
+    Process running;
+    synchronized (this) {
+      stopped.countDown();
+      running = process;
+    }
+    if (running == null || !running.isAlive()) {
+      return;
+    }
+    List<ProcessHandle> children = running.descendants().toList();
+    // Through its handle, since Process.destroy also throws away output not yet read.
+    running.toHandle().destroy();
+    children.forEach(ProcessHandle::destroy);
+    running.onExit().completeOnTimeout(running, 2, TimeUnit.SECONDS).join();
+    running.toHandle().destroyForcibly();
+    children.forEach(ProcessHandle::destroyForcibly);
+  }
+}

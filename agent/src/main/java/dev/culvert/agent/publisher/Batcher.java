@@ -1,0 +1,91 @@
+package dev.culvert.agent.publisher;
+
+import com.google.protobuf.UnsafeByteOperations;
+import dev.culvert.proto.v1.PublishBatch;
+import dev.culvert.proto.v1.PublishLimits;
+import dev.culvert.proto.v1.PublishedChange;
+import dev.culvert.proto.v1.SpoolPosition;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the unsent part of the spool into batches. */
+final class Batcher {
+  /** Larger batches gain nothing, and hold up a slow link's pings. */
+  private static final int PREFERRED_BYTES = 1 << 20;
+
+  private final Spool spool;
+  private final SpoolCursor cursor;
+  private final PublishLimits limits;
+  private final long comparedThrough;
+  private @Nullable Comparison comparison;
+  private @Nullable Entry leftOver;
+  private long offset;
+
+  Batcher(Spool spool, Bookmark from, PublishLimits limits, @Nullable Comparison comparison) {
+    this.spool = spool;
+    this.cursor = new SpoolCursor(spool, from.settled());
+    this.limits = limits;
+    this.comparedThrough = from.comparedThrough();
+    this.comparison = comparison;
+    this.offset = from.settled();
+  }
+
+  /** The offset up to which every entry is in a batch or needs none. */
+  long offset() {
+    return offset;
+  }
+
+  long backlogBytes() {
+    return spool.written() - offset;
+  }
+
+  /** Whether entries were unreadable that no comparison has made up for. */
+  boolean metDamage() {
+    return cursor.lastDamage() >= comparedThrough;
+  }
+
+  /** What has been written since the last batch, as much as fits. It may hold no change. */
+  PublishBatch next() throws IOException {
+    PublishBatch.Builder batch = PublishBatch.newBuilder();
+    SpoolPosition.Builder through = SpoolPosition.newBuilder();
+    long room = Math.min(PREFERRED_BYTES, limits.getBatchBytes());
+    long end = spool.written();
+    try (cursor) {
+      while (batch.getChangesCount() < limits.getBatchRows()) {
+        Entry entry = leftOver == null ? nextToSend(end) : leftOver;
+        leftOver = null;
+        if (entry == null) {
+          offset = cursor.offset();
+          break;
+        }
+        room -= entry.size();
+        if (batch.getChangesCount() > 0 && (room < 0 || entry.run() != through.getRun())) {
+          leftOver = entry;
+          break;
+        }
+        offset = cursor.offset();
+        through.setRun(entry.run()).setOffset(offset);
+        batch.addChanges(
+            entry.kind().addsKey()
+                ? PublishedChange.newBuilder().setRow(UnsafeByteOperations.unsafeWrap(entry.row()))
+                : PublishedChange.newBuilder().setDeleted(entry.key().toBytes()));
+      }
+    }
+    return batch.setThrough(through).build();
+  }
+
+  private @Nullable Entry nextToSend(long end) throws IOException {
+    for (Entry entry; (entry = cursor.next(end)) != null; ) {
+      boolean compared = cursor.offset() <= comparedThrough;
+      if (!compared) {
+        comparison = null;
+      }
+      if (compared ? entry.kind().isPrinted() : entry.kind().isChange()) {
+        if (comparison == null || !comparison.isNeedless(entry)) {
+          return entry;
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,137 @@
+package dev.culvert.agent.publisher;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.culvert.proto.publishing.PublishKey;
+import dev.culvert.proto.publishing.RowParser;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a publisher. One thread reads and spools, one sends, and one syncs and compacts the
+ * spool, so that neither the network nor the disk holds up the others.
+ */
+final class Publisher implements Closeable {
+  private static final long SYNC_INTERVAL = MILLISECONDS.toNanos(200);
+  private static final long REJECTED_FILE_BYTES = 4 << 20;
+
+  private final Signal signal = new Signal();
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+  private final StateDirectory state;
+  private final Settings settings;
+  private final Spool spool;
+  private final Ledger ledger;
+  private final Differ differ;
+  private final RejectedFile rejected;
+  private final RowParser parser;
+  private final Uplink uplink;
+  private volatile boolean inputEnded;
+
+  /** Hands {@link #read} each output that there is to read. */
+  interface Task {
+    void run() throws IOException;
+  }
+
+  record Summary(long rows, long setAside, Path rejectedFile) {}
+
+  /** The caller closes {@code state}, after this. */
+  Publisher(PublishKey key, Platform platform, StateDirectory state, Settings settings)
+      throws IOException {
+    long run = new SecureRandom().nextLong();
+    this.state = state;
+    this.settings = settings;
+    this.spool = new Spool(state.path().resolve("spool"), settings.segmentBytes());
+    this.ledger = new Ledger(state, spool, signal, run);
+    Path scratch = state.path().resolve("array");
+    this.differ = new Differ(ledger, signal, this::unsentBytes, settings.spoolLimit(), scratch);
+    this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, Clock.systemUTC());
+    this.parser = new RowParser(key.keyFields());
+    this.uplink = new Uplink(platform, key, run, state, spool, ledger, signal, settings);
+  }
+
+  /** Returns once the input has ended and all of it is acknowledged. */
+  Summary publish(Task input) throws IOException {
+    helpers.add(start("publisher-send", uplink::run));
+    helpers.add(start("publisher-sync", this::keepSpool));
+    // Never joined, since nothing can end a read of stdin.
+    start(
+        "publisher-read",
+        () -> {
+          signal.await(uplink::hasTried, settings.firstDial().toNanos());
+          input.run();
+          inputEnded = true;
+          signal.raise();
+        });
+    try {
+      signal.await(() -> inputEnded && ledger.isVerified() && unsentBytes() == 0);
+    } catch (CancellationException stopped) {
+      Throwable cause = failure.get();
+      if (cause == null) {
+        throw stopped;
+      }
+      Throwables.throwIfInstanceOf(cause, IOException.class);
+      Throwables.throwIfUnchecked(cause);
+      throw new IllegalStateException(cause);
+    }
+    return new Summary(differ.rows(), rejected.count(), rejected.path());
+  }
+
+  /** Reads one run of an adapter, or stdin, to its end. */
+  void read(InputStream output) throws IOException {
+    new OutputReader(output, parser, uplink::maxRowBytes, differ, rejected).readAll();
+  }
+
+  /** Gives an input that is ending the time to be read and sent. */
+  void drain(Duration patience) {
+    signal.await(() -> inputEnded && unsentBytes() == 0, patience.toNanos());
+  }
+
+  private long unsentBytes() {
+    return spool.written() - state.bookmark().settled();
+  }
+
+  private void keepSpool() throws IOException {
+    while (true) {
+      signal.sleep(ledger.compact() ? 0 : SYNC_INTERVAL);
+      spool.sync();
+    }
+  }
+
+  private Thread start(String name, Task task) {
+    Runnable guarded =
+        () -> {
+          try {
+            task.run();
+          } catch (CancellationException stopped) {
+            return;
+          } catch (IOException | RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+            signal.stop();
+          }
+        };
+    Thread thread = new Thread(guarded, name);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  @Override
+  public void close() throws IOException {
+    signal.stop();
+    helpers.forEach(helper -> Uninterruptibles.joinUninterruptibly(helper, Duration.ofSeconds(5)));
+    ledger.close();
+  }
+}

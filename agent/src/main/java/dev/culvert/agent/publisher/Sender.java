@@ -1,0 +1,145 @@
+package dev.culvert.agent.publisher;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.proto.publishing.Allowance;
+import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.v1.PublishAck;
+import dev.culvert.proto.v1.PublishBatch;
+import dev.culvert.proto.v1.PublishLimits;
+import dev.culvert.proto.v1.PublishReply;
+import dev.culvert.proto.v1.PublishRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends the spool over one session, for as long as that lasts. A change leaves as soon as the
+ * platform's rate allows; those that arrive meanwhile leave together.
+ */
+final class Sender {
+  private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+
+  /** Few, since a run of small batches is slower to store than one that holds them all. */
+  private static final int SMALL_BATCHES_IN_FLIGHT = 2;
+
+  private static final int BATCHES_IN_FLIGHT = 16;
+  private static final int BYTES_IN_FLIGHT = 4 << 20;
+  private static final int LARGE_BACKLOG_BYTES = 128 << 10;
+  private static final int BURST = 5;
+
+  private final Session session;
+  private final Batcher batcher;
+  private final Ledger ledger;
+  private final StateDirectory state;
+  private final Signal signal;
+  private final Allowance allowance;
+  private final long heartbeat;
+  private final Deque<Sent> inFlight = new ArrayDeque<>();
+  private long bytesInFlight;
+  private long lastSent = System.nanoTime();
+  private boolean warnedOfRefusal;
+
+  /** Once the batch is acknowledged, the spool is settled up to {@code end}. */
+  private record Sent(PublishBatch batch, long end) {}
+
+  Sender(
+      Session session,
+      Batcher batcher,
+      Ledger ledger,
+      StateDirectory state,
+      Signal signal,
+      PublishLimits limits,
+      Duration heartbeat) {
+    this.session = session;
+    this.batcher = batcher;
+    this.ledger = ledger;
+    this.state = state;
+    this.signal = signal;
+    int perMinute = limits.getBatchesPerMinute();
+    this.allowance = new Allowance(perMinute, Math.min(BURST, perMinute), lastSent);
+    this.heartbeat = heartbeat.toNanos();
+  }
+
+  /** Returns only if the spool turns out to be damaged, which calls for a new session. */
+  void run() throws IOException {
+    while (true) {
+      for (PublishReply reply; (reply = session.poll()) != null; ) {
+        acknowledged(inFlight.remove(), reply.getAck());
+      }
+      if (inFlight.isEmpty() && batcher.offset() > state.bookmark().settled()) {
+        state.save(state.bookmark().settledAt(batcher.offset()));
+        signal.raise();
+      }
+      long now = System.nanoTime();
+      long untilHeartbeat = lastSent + heartbeat - now;
+      if (maySend() && allowance.delay(now) == 0) {
+        PublishBatch batch = batcher.next();
+        if (batcher.metDamage()) {
+          LOG.warn("Part of the spool in {} is lost; comparing with the platform.", state.path());
+          state.save(state.bookmark().damaged());
+          return;
+        }
+        if (batch.getChangesCount() > 0) {
+          allowance.take(now);
+          send(batch);
+        }
+      } else if (untilHeartbeat <= 0 && inFlight.size() < BATCHES_IN_FLIGHT) {
+        send(PublishBatch.getDefaultInstance());
+      } else if (allowance.delay(now) > 0) {
+        signal.await(session::hasNews, Math.min(allowance.delay(now), heartbeat));
+      } else {
+        signal.await(
+            () -> session.hasNews() || maySend(), untilHeartbeat > 0 ? untilHeartbeat : heartbeat);
+      }
+    }
+  }
+
+  private boolean maySend() {
+    long backlog = batcher.backlogBytes();
+    int window = backlog < LARGE_BACKLOG_BYTES ? SMALL_BATCHES_IN_FLIGHT : BATCHES_IN_FLIGHT;
+    return backlog > 0 && inFlight.size() < window && bytesInFlight < BYTES_IN_FLIGHT;
+  }
+
+  private void send(PublishBatch batch) {
+    session.send(PublishRequest.newBuilder().setBatch(batch));
+    inFlight.add(new Sent(batch, batcher.offset()));
+    bytesInFlight += batch.getSerializedSize();
+    lastSent = System.nanoTime();
+  }
+
+  private void acknowledged(Sent sent, PublishAck ack) throws IOException {
+    bytesInFlight -= sent.batch().getSerializedSize();
+    if (ack.getRefusedCount() > 0) {
+      forget(ack, sent.end());
+    }
+    if (sent.batch().getChangesCount() > 0) {
+      state.save(
+          state
+              .bookmark()
+              .storedAt(sent.batch().getThrough(), ack.getVersion())
+              .settledAt(sent.end()));
+      signal.raise();
+    }
+  }
+
+  /** A refused row is new again the next time that the adapter prints it. */
+  private void forget(PublishAck ack, long batchEnd) {
+    if (!warnedOfRefusal) {
+      warnedOfRefusal = true;
+      LOG.warn("LIMIT_EXCEEDED: {}", ack.getRefusal());
+    }
+    synchronized (ledger) {
+      for (ByteString refused : ack.getRefusedList()) {
+        KeyId key = KeyId.of(refused);
+        int slot = ledger.index().find(key);
+        if (slot != KeyIndex.NONE && ledger.index().offset(slot) < batchEnd) {
+          ledger.record(Entry.Kind.NOT_HELD, key, 0, Entry.NO_ROW);
+        }
+      }
+      ledger.write();
+    }
+  }
+}

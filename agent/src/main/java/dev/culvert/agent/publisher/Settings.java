@@ -1,0 +1,21 @@
+package dev.culvert.agent.publisher;
+
+import java.time.Duration;
+
+/**
+ * A publisher's sizes and timings.
+ *
+ * @param spoolLimit how many bytes may wait to be sent
+ * @param firstDial how long reading waits for the first attempt to connect
+ */
+record Settings(
+    long spoolLimit,
+    long segmentBytes,
+    Duration heartbeat,
+    Duration longestRedial,
+    Duration firstDial) {
+  static Settings withSpoolLimit(long spoolLimit) {
+    return new Settings(
+        spoolLimit, 2 << 20, Duration.ofSeconds(15), Duration.ofSeconds(5), Duration.ofSeconds(5));
+  }
+}

@@ -1,0 +1,106 @@
+package dev.culvert.agent.publisher;
+
+import dev.culvert.proto.publishing.PublishKey;
+import dev.culvert.proto.v1.PublishHello;
+import dev.culvert.proto.v1.PublishRequest;
+import dev.culvert.proto.v1.PublishWelcome;
+import dev.culvert.proto.wire.WireException;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a session open, through any failure that may pass. */
+final class Uplink {
+  private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
+
+  private final Platform platform;
+  private final PublishHello.Builder hello;
+  private final StateDirectory state;
+  private final Resumption resumption;
+  private final Ledger ledger;
+  private final Signal signal;
+  private final Settings settings;
+  private volatile int maxRowBytes = 1 << 20;
+  private volatile boolean tried;
+  private String trouble = "";
+
+  Uplink(
+      Platform platform,
+      PublishKey key,
+      long run,
+      StateDirectory state,
+      Spool spool,
+      Ledger ledger,
+      Signal signal,
+      Settings settings) {
+    this.platform = platform;
+    this.hello =
+        PublishHello.newBuilder()
+            .setProtocol(PublishKey.PROTOCOL)
+            .setSecret(key.invitation().secret())
+            .setStreamRid(key.streamRid())
+            .setRun(run);
+    this.state = state;
+    this.resumption = new Resumption(state, spool, ledger);
+    this.ledger = ledger;
+    this.signal = signal;
+    this.settings = settings;
+  }
+
+  /** The platform's limit, or its default until it has been reached. */
+  int maxRowBytes() {
+    return maxRowBytes;
+  }
+
+  /** Whether the first attempt to connect has either worked or failed. */
+  boolean hasTried() {
+    return tried;
+  }
+
+  /** Ends only by throwing: a failure that will not pass, or the publisher's stop. */
+  void run() throws IOException {
+    for (int failures = 0; ; failures++) {
+      long settled = state.bookmark().settled();
+      long start = System.nanoTime();
+      try (Session session = new Session(platform.dial().get(), signal)) {
+        publish(session);
+      } catch (StatusRuntimeException e) {
+        tried = true;
+        signal.raise();
+        report(platform.explain().apply(e));
+      }
+      long longest = settings.longestRedial().toNanos();
+      if (state.bookmark().settled() != settled || System.nanoTime() - start > 10 * longest) {
+        failures = 0;
+      }
+      long delay = longest >> Math.max(0, 5 - failures);
+      signal.sleep(delay / 2 + ThreadLocalRandom.current().nextLong(delay / 2 + 1));
+    }
+  }
+
+  private void publish(Session session) throws IOException {
+    PublishWelcome welcome = session.ask(PublishRequest.newBuilder().setHello(hello)).getWelcome();
+    hello.setLastSession(welcome.getSession());
+    maxRowBytes = welcome.getLimits().getRowBytes();
+    LOG.info("Publishing to stream {}.", welcome.getStreamName());
+    trouble = "";
+    Batcher batcher = resumption.resume(session, welcome);
+    tried = true;
+    signal.raise();
+    new Sender(session, batcher, ledger, state, signal, welcome.getLimits(), settings.heartbeat())
+        .run();
+  }
+
+  private void report(WireException failure) {
+    if (!failure.failure().getRetryable()) {
+      throw failure;
+    }
+    String message = failure.getMessage() + " " + failure.failure().getHint();
+    if (!message.equals(trouble)) {
+      trouble = message;
+      LOG.warn("{} Changes are spooled meanwhile.", message);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.culvert.store.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.argument.Argument;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.result.ResultIterable;
+import org.jdbi.v3.core.result.ResultIterator;
+import org.jdbi.v3.core.statement.Query;
+import org.postgresql.PGConnection;
+
+/** The latest row of each key of each stream. A key's digest, as a UUID, identifies it. */
+public final class StreamRows {
+  /** Rows may be a megabyte each, and a fetch is held whole. */
+  private static final int FETCH_ROWS = 64;
+
+  private static final RowMapper<RowChange> ROW = (row, context) -> change(row);
+
+  /** One look-up in the index for each of the keys, whatever the planner thinks of the table. */
+  private static final String OF_KEYS =
+      """
+      FROM unnest(?, ?) AS k (high, low), LATERAL (
+        SELECT ctid, * FROM stream_row
+        WHERE stream_id = ? AND key_high = k.high AND key_low = k.low LIMIT 1) r
+      """;
+
+  public record Hashed(UUID id, long hash) {}
+
+  public record Stored(UUID id, long hash, RowChange row) {}
+
+  private StreamRows() {}
+
+  /** Visits every row, in no order and in bounded memory. */
+  public static void forEach(Handle handle, String streamRid, Consumer<RowChange> action) {
+    handle.useTransaction(inside -> all(inside, streamRid, "").forEach(action));
+  }
+
+  public static void forEachByKey(Handle handle, String streamRid, Consumer<RowChange> action) {
+    handle.useTransaction(inside -> all(inside, streamRid, " ORDER BY key").forEach(action));
+  }
+
+  /** Every row, read as it is asked for. The handle must be in a transaction. */
+  public static ResultIterator<RowChange> iterate(Handle handle, String streamRid) {
+    return all(handle, streamRid, "").iterator();
+  }
+
+  private static ResultIterable<RowChange> all(Handle handle, String streamRid, String order) {
+    return handle
+        .select(
+            "SELECT key, json FROM stream_row WHERE stream_id = (SELECT id FROM stream WHERE rid = ?)"
+                + order,
+            streamRid)
+        .setFetchSize(FETCH_ROWS)
+        .map(ROW);
+  }
+
+  /** The hashes of the rows whose keys follow one, in order. */
+  public static List<Hashed> hashesAfter(Handle handle, Stream stream, UUID after, int limit) {
+    return handle
+        .select(
+            """
+            SELECT key_high, key_low, hash FROM stream_row
+            WHERE stream_id = ? AND (stream_id, key_high, key_low) > (?, ?, ?)
+            ORDER BY stream_id, key_high, key_low LIMIT ?
+            """,
+            stream.id(),
+            stream.id(),
+            after.getMostSignificantBits(),
+            after.getLeastSignificantBits(),
+            limit)
+        .map((row, context) -> new Hashed(id(row), row.getLong(3)))
+        .list();
+  }
+
+  public static List<Hashed> hashes(Handle handle, Stream stream, Collection<UUID> ids) {
+    return ofKeys(handle, "SELECT key_high, key_low, hash " + OF_KEYS, stream, ids)
+        .map((row, context) -> new Hashed(id(row), row.getLong(3)))
+        .list();
+  }
+
+  public static List<Stored> rows(Handle handle, Stream stream, Collection<UUID> ids) {
+    return ofKeys(handle, "SELECT key_high, key_low, hash, key, json " + OF_KEYS, stream, ids)
+        .map((row, context) -> new Stored(id(row), row.getLong(3), change(row)))
+        .list();
+  }
+
+  /** No key may occur twice. */
+  public static void put(Handle handle, Stream stream, List<Stored> rows) {
+    List<UUID> ids = rows.stream().map(Stored::id).toList();
+    byte[][] keys =
+        rows.stream().map(each -> each.row().key().getBytes(UTF_8)).toArray(byte[][]::new);
+    handle.execute(
+        """
+        INSERT INTO stream_row (stream_id, key_high, key_low, hash, key, json)
+        SELECT ?, * FROM unnest(?, ?, ?, ?, ?)
+        ON CONFLICT (stream_id, key_high, key_low)
+        DO UPDATE SET hash = excluded.hash, json = excluded.json
+        """,
+        stream.id(),
+        highs(ids),
+        lows(ids),
+        array("int8", rows.stream().mapToLong(Stored::hash).toArray()),
+        array("bytea", keys),
+        array("bytea", rows.stream().map(each -> each.row().json()).toArray(byte[][]::new)));
+  }
+
+  public static void delete(Handle handle, Stream stream, Collection<UUID> ids) {
+    handle.execute(
+        "DELETE FROM stream_row WHERE ctid = ANY (ARRAY(SELECT ctid " + OF_KEYS + "))",
+        highs(ids),
+        lows(ids),
+        stream.id());
+  }
+
+  static void deleteAll(Handle handle, Stream stream) {
+    handle.execute("DELETE FROM stream_row WHERE stream_id = ?", stream.id());
+  }
+
+  /**
+   * Call it in a transaction, before look-ups by key. PostgreSQL keeps a statement's plan, and one
+   * made while the table was small would go on reading all of it as a first publish fills it.
+   */
+  public static void useIndexes(Handle handle) {
+    handle.execute(
+        "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)");
+  }
+
+  static Argument highs(Collection<UUID> ids) {
+    return array("int8", ids.stream().mapToLong(UUID::getMostSignificantBits).toArray());
+  }
+
+  static Argument lows(Collection<UUID> ids) {
+    return array("int8", ids.stream().mapToLong(UUID::getLeastSignificantBits).toArray());
+  }
+
+  /** The driver sends arrays of primitives and of bytes in binary. */
+  static Argument array(String elementType, Object elements) {
+    return (position, statement, context) ->
+        statement.setArray(
+            position,
+            statement
+                .getConnection()
+                .unwrap(PGConnection.class)
+                .createArrayOf(elementType, elements));
+  }
+
+  private static Query ofKeys(Handle handle, String sql, Stream stream, Collection<UUID> ids) {
+    return handle.select(sql, highs(ids), lows(ids), stream.id());
+  }
+
+  private static UUID id(ResultSet row) throws SQLException {
+    return new UUID(row.getLong(1), row.getLong(2));
+  }
+
+  private static RowChange change(ResultSet row) throws SQLException {
+    return new RowChange(new String(row.getBytes("key"), UTF_8), row.getBytes("json"), false);
+  }
+}
