@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
  */
 final class SqlServerLexer extends Lexer {
   private static final Pattern BINARY = Pattern.compile("0[xX]\\p{XDigit}*+");
+  private static final Pattern LIMIT_ESCAPE = Pattern.compile("(?i)\\{\\s*+limit\\s");
   private static final String SYMBOLS = "()+-*/%&|^~!<>=,.;:{}$";
 
   SqlServerLexer(String query) {
@@ -22,11 +23,11 @@ final class SqlServerLexer extends Lexer {
     } else if (sees("/*")) {
       skipNestedComment();
     } else if (first == '\'') {
-      quoted(Kind.LITERAL, '\'', false);
+      quoted(Kind.LITERAL, '\'');
     } else if (first == '"') {
-      quoted(Kind.NAME, '"', false);
+      quoted(Kind.NAME, '"');
     } else if (first == '[') {
-      quoted(Kind.NAME, ']', false);
+      quoted(Kind.NAME, ']');
     } else if (skip(BINARY) || skip(NUMBER)) {
       number();
     } else if (Character.isLetter(first) || first == '_' || first == '@' || first == '#') {
@@ -40,6 +41,14 @@ final class SqlServerLexer extends Lexer {
       symbol();
     } else {
       throw refuse(Refusal.STRAY);
+    }
+  }
+
+  /** The driver's search for this escape cannot be turned off, and knows nothing of brackets. */
+  private void quoted(Kind kind, char closer) {
+    quoted(kind, closer, false);
+    if (LIMIT_ESCAPE.matcher(text()).find()) {
+      throw refuse(Refusal.DRIVER_ESCAPE);
     }
   }
 

@@ -1,0 +1,108 @@
+package dev.culvert.worker.sources.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.culvert.worker.sources.CatalogQueries;
+import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.Dialect;
+import dev.culvert.worker.sources.LinkSocketFactory;
+import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.SourceUrl;
+import dev.culvert.worker.sources.Tls;
+import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.statements.Syntax;
+import java.sql.SQLException;
+import java.util.Properties;
+
+/** SQL Server, through Microsoft's driver. */
+public final class SqlServerDialect implements Dialect {
+  /**
+   * The driver resolves its host before it asks the socket factory for a socket, so it is given an
+   * address, which needs no lookup. Nothing is dialled there.
+   */
+  static final String PLACEHOLDER_HOST = "127.0.0.1";
+
+  @Override
+  public String scheme() {
+    return SqlServerUrl.SCHEME;
+  }
+
+  @Override
+  public SourceUrl parse(String url) {
+    return SqlServerUrl.parse(url);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return Syntax.SQL_SERVER;
+  }
+
+  @Override
+  public String literal(Cursor cursor) {
+    return SqlServerLiterals.of(cursor);
+  }
+
+  @Override
+  public String quote(String name) {
+    return SqlServerValues.bracketed(name);
+  }
+
+  @Override
+  public CatalogQueries catalog() {
+    return SqlServerCatalog.QUERIES;
+  }
+
+  @Override
+  public SourceConnection connect(Login login) throws SQLException {
+    String url = scheme() + "//" + PLACEHOLDER_HOST + ":" + login.url().port();
+    try {
+      return new SqlServerConnection(
+          new SQLServerDriver().connect(url, properties(login)), login.options());
+    } catch (SQLException e) {
+      SqlServerErrors.explainLogin(e, login);
+      throw e;
+    }
+  }
+
+  @Override
+  public Trouble classify(SQLException error) {
+    return SqlServerErrors.classify(error);
+  }
+
+  @Override
+  public String message(SQLException error) {
+    return SqlServerErrors.message(error);
+  }
+
+  private static Properties properties(Login login) {
+    Properties properties = new Properties();
+    properties.putAll(login.url().properties());
+    if (!login.url().database().isEmpty()) {
+      properties.setProperty("databaseName", login.url().database());
+    }
+    properties.setProperty("user", login.source().username());
+    properties.setProperty("password", login.source().password());
+    properties.setProperty("applicationName", login.options().applicationName());
+    properties.setProperty("workstationID", "culvert");
+
+    properties.setProperty("socketFactoryClass", LinkSocketFactory.class.getName());
+    properties.setProperty("socketFactoryConstructorArg", login.link().key());
+    properties.setProperty("loginTimeout", Long.toString(Login.TIMEOUT.toSeconds()));
+    properties.setProperty("socketTimeout", Long.toString(Login.TIMEOUT.toMillis()));
+    // A session that the driver renewed by itself would have lost its transaction, and a repeated
+    // login counts against the account. The build decides what is tried again.
+    properties.setProperty("connectRetryCount", "0");
+    properties.setProperty("TransparentNetworkIPResolution", "false");
+
+    boolean encrypt = login.source().tls() != Tls.OFF;
+    properties.setProperty("encrypt", Boolean.toString(encrypt));
+    properties.setProperty("trustManagerClass", LinkTrustManager.class.getName());
+    if (encrypt) {
+      properties.setProperty("trustManagerConstructorArg", login.link().key());
+    }
+
+    // The server then sends a vector as JSON text.
+    properties.setProperty("vectorTypeSupport", "off");
+    return properties;
+  }
+}

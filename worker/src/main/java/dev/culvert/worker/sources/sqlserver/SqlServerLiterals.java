@@ -1,0 +1,65 @@
+package dev.culvert.worker.sources.sqlserver;
+
+import com.google.common.collect.Comparators;
+import dev.culvert.worker.sources.Cursor;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import java.util.Locale;
+
+/** Writes a cursor in forms that no language or DATEFORMAT setting reads differently. */
+final class SqlServerLiterals {
+  private static final LocalDateTime FIRST = LocalDateTime.parse("0001-01-01T00:00:00");
+  private static final LocalDateTime LAST = LocalDateTime.parse("9999-12-31T23:59:59.9999999");
+  private static final int FIRST_DATETIME_YEAR = 1753;
+  private static final int NANOS_PER_MILLI = 1_000_000;
+  private static final DateTimeFormatter MILLIS = format("uuuu-MM-dd'T'HH:mm:ss.SSS");
+  private static final DateTimeFormatter FULL = format("uuuu-MM-dd'T'HH:mm:ss.SSSSSSS");
+
+  private SqlServerLiterals() {}
+
+  static String of(Cursor cursor) {
+    if (cursor instanceof Cursor.WallClock time) {
+      return wallClock(clamp(time.value(), FIRST, LAST));
+    }
+    if (cursor instanceof Cursor.Moment moment) {
+      Instant instant =
+          clamp(moment.value(), FIRST.toInstant(ZoneOffset.UTC), LAST.toInstant(ZoneOffset.UTC));
+      return cast(FULL.format(instant.atOffset(ZoneOffset.UTC)) + "+00:00", "datetimeoffset");
+    }
+    if (cursor instanceof Cursor.Day day) {
+      return cast(clamp(day.value().atStartOfDay(), FIRST, LAST).toLocalDate().toString(), "date");
+    }
+    if (cursor instanceof Cursor.RowVersion version) {
+      return "0x" + HexFormat.of().toHexDigits(Math.max(0, version.value()));
+    }
+    return ((Cursor.Numeric) cursor).value().toPlainString();
+  }
+
+  /**
+   * A {@code datetime} counts three-hundredths of a second, so the one that reads .833 is greater
+   * than a {@code datetime2} of .833, and the one that reads .837 is less than .837. A value that
+   * may have come from one is left untyped, and so takes the type of the column it meets.
+   */
+  private static String wallClock(LocalDateTime time) {
+    boolean mayBeDatetime =
+        time.getNano() != 0
+            && time.getNano() % NANOS_PER_MILLI == 0
+            && time.getYear() >= FIRST_DATETIME_YEAR;
+    return mayBeDatetime ? "'" + MILLIS.format(time) + "'" : cast(FULL.format(time), "datetime2");
+  }
+
+  private static String cast(String text, String type) {
+    return "CAST('" + text + "' AS " + type + ")";
+  }
+
+  private static <T extends Comparable<? super T>> T clamp(T value, T least, T greatest) {
+    return Comparators.min(Comparators.max(value, least), greatest);
+  }
+
+  private static DateTimeFormatter format(String pattern) {
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.culvert.worker.sources.sqlserver;
+
+import static dev.culvert.worker.sources.sqlserver.Responder.QUERY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.testing.tds.TdsReply;
+import dev.culvert.testing.tds.TdsType;
+import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.SourceClock;
+import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.SourceSession;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SqlServerSessionTest {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  @AutoClose final Responder erp = new Responder();
+
+  @ParameterizedTest
+  @CsvSource({"true, SNAPSHOT", "false, READ COMMITTED"})
+  void aReadIsGentleAndRolledBack(boolean snapshotAllowed, String isolation) {
+    erp.server.stands("2026-03-01T08:15Z", 1, snapshotAllowed);
+    erp.rows();
+    List<String> requests = erp.server.requests();
+    assertThat(requests.get(0)).contains("MIN_ACTIVE_ROWVERSION");
+    assertThat(requests.get(1))
+        .contains("LOCK_TIMEOUT 10000;", "DEADLOCK_PRIORITY LOW;", "LEVEL " + isolation + ";")
+        .endsWith("BEGIN TRANSACTION\n");
+    assertThat(requests.subList(2, 6))
+        .containsExactly("SET FMTONLY ON", QUERY, "SET FMTONLY OFF", QUERY);
+    assertThat(requests).hasSize(7).last().asString().endsWith("ROLLBACK TRANSACTION");
+    awaitDeparture();
+  }
+
+  @Test
+  void theClockIsTheServersOwn() {
+    try (SourceSession session = erp.session()) {
+      assertThat(session.clock())
+          .isEqualTo(
+              new SourceClock(
+                  Instant.parse("2026-03-01T08:15:00.1234567Z"),
+                  LocalDateTime.parse("2026-03-01T16:15:00.1234567"),
+                  OptionalLong.of(2001)));
+    }
+  }
+
+  @Test
+  void theServerGetsExactlyTheCheckedText() {
+    String head = "SELECT '{call p(?)}' AS [a?], {fn now()} AS b FROM sample WHERE v >";
+    erp.rows(new SourceQuery(head + "?; -- why?", new Cursor.RowVersion(2001), Map.of()));
+    assertThat(erp.server.requests()).contains(head + " 0x00000000000007d1 ");
+  }
+
+  @Test
+  void aWriteNeverReachesTheServer() {
+    Responder.failure(
+        ErrorCode.QUERY_NOT_READ_ONLY, () -> erp.rows(new SourceQuery("SELECT 1 DELETE sample")));
+    assertThat(erp.server.logins()).isEmpty();
+  }
+
+  @Test
+  void aSecondResultIsRefusedBeforeTheQueryRuns() {
+    erp.answer(manyRows().twice());
+    erp.failure(ErrorCode.QUERY_NOT_READ_ONLY);
+    assertThat(erp.server.requests()).containsOnlyOnce(QUERY);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "8134, could not run the query, false",
+    "229, refused the query, false",
+    "1222, waiting for a lock, false",
+    "1205, ended a deadlock, true"
+  })
+  void anErrorFailsTheReadWhereverItComes(int number, String words, boolean retryable) {
+    TdsReply noRows = new TdsReply().column("n", TdsType.INT);
+    for (TdsReply before : List.of(new TdsReply(), noRows, manyRows())) {
+      erp.answer(before.thenError(number, "As it was said."));
+      CulvertException failure = erp.failure(ErrorCode.SOURCE_QUERY_FAILED);
+      assertThat(failure).hasMessageContainingAll(words, "As it was said. (error " + number + ")");
+      assertThat(failure.isRetryable()).isEqualTo(retryable);
+    }
+  }
+
+  @Test
+  void aCutConnectionIsNeverTakenForTheEnd() {
+    for (TdsReply before : List.of(new TdsReply().column("n", TdsType.INT), manyRows())) {
+      erp.answer(before.thenCut());
+      assertThat(erp.failure(ErrorCode.CONNECTION_LOST).isRetryable()).isTrue();
+    }
+    assertThat(erp.server.logins()).as("the driver does not reconnect by itself").hasSize(2);
+  }
+
+  @Test
+  void cancelReachesTheServerBeforeTheFirstRowAndAfterIt() {
+    int round = 0;
+    for (TdsReply before : List.of(new TdsReply().column("n", TdsType.INT), manyRows())) {
+      int count = ++round;
+      erp.answer(before.thenSilence());
+      try (SourceSession session = erp.session()) {
+        CompletableFuture<Void> cancelling =
+            CompletableFuture.runAsync(
+                () -> {
+                  await().atMost(PATIENCE).until(() -> erp.server.stalls() == count);
+                  session.cancel();
+                });
+        Responder.failure(
+            ErrorCode.CANCELLED,
+            () -> RowJson.firstRows(session.read(new SourceQuery(QUERY)), 10_000));
+        cancelling.join();
+      }
+      await().atMost(PATIENCE).until(() -> erp.server.attentions() == count);
+      awaitDeparture();
+    }
+  }
+
+  @Test
+  void anEndlessResultIsStreamedAndLeftUnread() {
+    erp.answer(manyRows().forever());
+    assertThat(erp.rows()).hasSize(10_000);
+    awaitDeparture();
+  }
+
+  @Test
+  void aQueryThatOutlastsItsTimeIsStopped() {
+    erp.timeout = Duration.ofSeconds(3);
+    erp.answer(new TdsReply().column("n", TdsType.INT).thenSilence());
+    erp.failure(ErrorCode.TIMEOUT);
+    assertThat(erp.server.attentions()).isOne();
+  }
+
+  private void awaitDeparture() {
+    await().atMost(PATIENCE).until(() -> erp.server.openConnections() == 0);
+  }
+
+  /** Enough to fill several packets. */
+  private static TdsReply manyRows() {
+    TdsReply reply = new TdsReply().column("n", TdsType.INT);
+    for (int n = 0; n < 3000; n++) {
+      reply.row(n);
+    }
+    return reply;
+  }
+}
