@@ -216,6 +216,11 @@
         <version>${iceberg.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.cel</groupId>
+        <artifactId>cel</artifactId>
+        <version>0.15.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.javalin</groupId>
         <artifactId>javalin</artifactId>
         <version>7.3.0</version>

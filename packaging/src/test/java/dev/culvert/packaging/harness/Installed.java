@@ -1,0 +1,26 @@
+package dev.culvert.packaging.harness;
+
+import dev.culvert.testing.Program;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** The built programs. */
+public final class Installed {
+  public static final Path CULVERT = Path.of("target/culvert/bin/culvert").toAbsolutePath();
+  public static final Path AGENT =
+      Path.of("target/culvert-agent/bin/culvert-agent").toAbsolutePath();
+
+  /** A zone with daylight saving and an ASCII locale: neither may change a value. */
+  private static final Map<String, String> AWKWARD =
+      Map.of("TZ", "America/New_York", "LC_ALL", "C");
+
+  private Installed() {}
+
+  public static Program culvert(Object... words) {
+    return Program.of(CULVERT, words).env(AWKWARD);
+  }
+
+  public static Program agent(Object... words) {
+    return Program.of(AGENT, words).env(AWKWARD);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.culvert.packaging.harness;
+
+import dev.culvert.testing.Daemon;
+import dev.culvert.testing.FaultProxy;
+import dev.culvert.testing.Program;
+import dev.culvert.testing.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+
+/** A process of {@code culvert serve}. Sites reach its relay over {@link #wan}. */
+public final class Platform implements AutoCloseable {
+  /** Tests are short, so the optimising compiler would only take their CPU. */
+  private static final String FOR_TESTS = "-Xmx512m -XX:TieredStopAtLevel=1";
+
+  private final Path home = Scratch.folder("platform");
+  private final int port = Scratch.freePort();
+  private final int relayPort = Scratch.freePort();
+  private final FaultProxy wan;
+  private final String javaOptions;
+  private final List<String> flags;
+  private Daemon daemon;
+
+  private static final class Shared {
+    static final Platform PLATFORM = start();
+  }
+
+  private Platform(boolean faultyLink, String javaOptions, Object... flags) {
+    this.javaOptions = javaOptions;
+    wan = faultyLink ? new FaultProxy(relayPort) : null;
+    int dialled = faultyLink ? wan.port() : relayPort;
+    List<String> given = Program.spread(flags);
+    this.flags =
+        Program.spread(
+            List.of("--data", data(), "--listen", "127.0.0.1:" + port),
+            given.contains("--relay-listen")
+                ? List.of()
+                : List.of("--relay-listen", "127.0.0.1:" + relayPort),
+            given.contains("--relay-address")
+                ? List.of()
+                : List.of("--relay-address", "127.0.0.1:" + dialled),
+            given);
+    restart();
+  }
+
+  /**
+   * One platform for all the tests of this JVM, which run one at a time. Each uses an ontology of
+   * its own. A test may kill it or break its link, if it puts things right afterwards.
+   */
+  public static Platform shared() {
+    return Shared.PLATFORM;
+  }
+
+  public static Platform start(Object... flags) {
+    return new Platform(true, FOR_TESTS, flags);
+  }
+
+  /** As a user runs it: fully compiled, and with nothing between the sites and the relay. */
+  public static Platform forBenchmark(String javaOptions, Object... flags) {
+    return new Platform(false, javaOptions, flags);
+  }
+
+  /** Starts it on the same data and ports, after {@link #close} or a kill. */
+  public void restart() {
+    daemon =
+        Installed.culvert("serve", flags).env("JAVA_OPTS", javaOptions).start(home.resolve("log"));
+    daemon.awaitReady(this::isReady);
+  }
+
+  private boolean isReady() {
+    try {
+      return new Client(url(), "none", "").http("GET", "/readyz").statusCode() == 200;
+    } catch (UncheckedIOException notYet) {
+      return false;
+    }
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + port;
+  }
+
+  /** The folder that holds the log and {@link #data}. */
+  public Path home() {
+    return home;
+  }
+
+  public Path data() {
+    return home.resolve("data");
+  }
+
+  public int relayPort() {
+    return relayPort;
+  }
+
+  public FaultProxy wan() {
+    return wan;
+  }
+
+  public Daemon daemon() {
+    return daemon;
+  }
+
+  /** The admin, with an ontology's name or "". */
+  public Client admin(String ontology) {
+    try {
+      return new Client(url(), Files.readString(data().resolve("admin.token")).strip(), ontology);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Client member(String ontology, String role) {
+    String token = admin(ontology).json("tokens create --role", role).path("token").asText();
+    return new Client(url(), token, ontology);
+  }
+
+  /** A developer of a new ontology. */
+  public Client newOntology() {
+    String name = "plant-" + UUID.randomUUID().toString().substring(0, 8);
+    admin("").json("ontologies create", name);
+    return member(name, "developer");
+  }
+
+  /** The JDBC URL of its private PostgreSQL, for a test that must age or damage what is stored. */
+  public String storeUrl() throws IOException {
+    return "jdbc:postgresql://127.0.0.1:%s/postgres?user=culvert&password=%s"
+        .formatted(
+            Files.readAllLines(data().resolve("postgres/data/postmaster.pid")).get(3),
+            Files.readString(data().resolve("keys/postgres.password")));
+  }
+
+  @Override
+  public void close() {
+    daemon.close();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.culvert.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.culvert.cli.client.Environment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Goes through the motions of a few commands at packaging time, so that the JVM can archive the
+ * classes that they load and every later command starts quickly.
+ */
+public final class Rehearsal {
+  private static final List<String> LINES =
+      List.of(
+          "builds list",
+          "builds show b --wait --json",
+          "ontologies create o --json",
+          "connectivity connection --file - --json",
+          "datasets export d",
+          "objects get T k",
+          "streams list --json");
+
+  private Rehearsal() {}
+
+  public static void main(String[] args) throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    HttpServer server = HttpServer.create(new InetSocketAddress(loopback, 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(200, 0);
+          exchange
+              .getResponseBody()
+              .write("{\"settled\":true,\"a\":[1,\"b\",null]}".getBytes(UTF_8));
+          exchange.close();
+        });
+    server.start();
+    String url = "http://" + loopback.getHostAddress() + ":" + server.getAddress().getPort();
+    OutputStream nowhere = OutputStream.nullOutputStream();
+    Map<String, String> variables = Map.of("CULVERT_URL", url, "CULVERT_TOKEN", "rehearsal");
+    for (String line : LINES) {
+      Main.run(
+          new Environment(variables, InputStream.nullInputStream(), nowhere, nowhere, false),
+          line.split(" ", -1));
+    }
+    server.stop(0);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.culvert.cli.access;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.Trees;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "ontologies",
+    description = "Manage tenants. Nothing crosses from one ontology to another.",
+    footer = {"%nExample:", "  culvert ontologies create plant"})
+public final class OntologiesCommand {
+  private final Cli cli;
+
+  public OntologiesCommand(Cli cli) {
+    this.cli = cli;
+  }
+
+  @Command(description = "Create an ontology.")
+  void create(@Parameters(paramLabel = "NAME") String name) {
+    JsonNode ontology =
+        cli.globalApi("ontologies").body(Trees.object().put("apiName", name)).post();
+    cli.print(ontology, () -> "Created the ontology " + name + ".");
+    cli.note("Next: culvert tokens create --ontology " + name + " --role developer");
+  }
+
+  @Command(description = "List the ontologies that this token reaches.")
+  void list() {
+    cli.printTable(
+        cli.globalApi("ontologies").get(),
+        "No ontologies yet. Create one: culvert ontologies create NAME",
+        "apiName",
+        "rid");
+  }
+}

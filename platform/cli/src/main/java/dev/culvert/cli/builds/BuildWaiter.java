@@ -1,0 +1,87 @@
+package dev.culvert.cli.builds;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.CommandFailure;
+import dev.culvert.cli.client.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** What {@code --wait} does. */
+public final class BuildWaiter {
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  /** A build outlives a restart of the server, and so does the wait for it. */
+  private static final int PAUSES_FOR_A_RESTART = 60;
+
+  private final Cli cli;
+
+  public BuildWaiter(Cli cli) {
+    this.cli = cli;
+  }
+
+  /** Prints a build that was just requested or, with {@code wait}, how it and its followers end. */
+  public void finish(JsonNode build, boolean wait) {
+    if (!wait) {
+      cli.print(build, () -> BuildText.summary(build));
+      cli.note("Follow it: culvert builds show " + build.path("rid").asText() + " --wait");
+      return;
+    }
+    ObjectNode report = await(build.path("rid").asText());
+    Optional<JsonNode> error = firstError(report);
+    if (error.isEmpty() || !cli.json()) {
+      cli.print(report, () -> BuildText.summary(report));
+    }
+    if (error.isPresent()) {
+      throw new CommandFailure(report.set("error", error.get()));
+    }
+  }
+
+  /** Returns the build once it and all that it set off have ended, showing progress meanwhile. */
+  public ObjectNode await(String rid) {
+    int waitMillis = cli.environment().errIsTerminal() ? 500 : 20_000;
+    int pauses = 0;
+    try {
+      while (true) {
+        try {
+          JsonNode report =
+              cli.api("builds", rid).query("waitMillis", waitMillis).silenceLimit(60_000).get();
+          if (report.path("settled").asBoolean()) {
+            return (ObjectNode) report;
+          }
+          pauses = 0;
+          flatten(report).stream()
+              .filter(build -> build.path("endedAt").isNull())
+              .findFirst()
+              .ifPresent(build -> cli.progress(BuildText.progress(build)));
+        } catch (CommandFailure e) {
+          if (!e.code().equals(Request.UNAVAILABLE) || ++pauses > PAUSES_FOR_A_RESTART) {
+            throw e;
+          }
+          cli.progress("waiting for the server");
+          LockSupport.parkNanos(PAUSE.toNanos());
+        }
+      }
+    } finally {
+      cli.progress("");
+    }
+  }
+
+  /** The error of the first build that did not succeed, of this one and those that it set off. */
+  public static Optional<JsonNode> firstError(JsonNode report) {
+    return flatten(report).stream()
+        .map(build -> build.path("error"))
+        .filter(JsonNode::isObject)
+        .findFirst();
+  }
+
+  private static List<JsonNode> flatten(JsonNode report) {
+    List<JsonNode> builds = new ArrayList<>(List.of(report));
+    report.path("downstream").forEach(builds::add);
+    return builds;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.culvert.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What every command works with: the server, the input and the output. */
+public final class Cli {
+  /** Far past any definition or secret. The server's limit is the one that users meet. */
+  private static final int LARGEST_INPUT = 32 << 20;
+
+  private final Environment environment;
+  private boolean json;
+  private @Nullable String ontology;
+
+  public Cli(Environment environment) {
+    this.environment = environment;
+  }
+
+  public void useJson(boolean wanted) {
+    json = wanted;
+  }
+
+  public void useOntology(@Nullable String name) {
+    ontology = name;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public boolean json() {
+    return json;
+  }
+
+  public Optional<String> ontology() {
+    return Optional.ofNullable(ontology).or(() -> environment.variable("CULVERT_ONTOLOGY"));
+  }
+
+  /** A call within the ontology. Each segment may be any text. */
+  public Request api(String... segments) {
+    List<String> path = new ArrayList<>(List.of("ontologies", ontology().orElse("-")));
+    path.addAll(List.of(segments));
+    return new Request(Login.find(environment), path);
+  }
+
+  public Request globalApi(String... segments) {
+    return new Request(Login.find(environment), List.of(segments));
+  }
+
+  /** The bytes of a file, or of standard input for "-". */
+  public byte[] read(String file) {
+    try (InputStream in =
+        file.equals("-") ? environment.in() : Files.newInputStream(Path.of(file))) {
+      byte[] bytes = in.readNBytes(LARGEST_INPUT + 1);
+      if (bytes.length > LARGEST_INPUT) {
+        throw new CommandFailure(
+            "LIMIT_EXCEEDED",
+            file + " is far over the limit for a request (request-bytes)",
+            "Check that it is the right file.");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw new CommandFailure(
+          "INVALID_ARGUMENT",
+          "cannot read " + file + " (" + e.getClass().getSimpleName() + ")",
+          "Give the path of a readable file, or - for standard input.");
+    }
+  }
+
+  /** A secret from standard input, less a byte-order mark and one line end. Typed, it is unseen. */
+  public byte[] readSecret(String prompt) {
+    if (environment.errIsTerminal() && System.console() != null) {
+      char[] typed = System.console().readPassword("%s: ", prompt);
+      return new String(typed == null ? new char[0] : typed).getBytes(UTF_8);
+    }
+    byte[] bytes = read("-");
+    byte[] mark = "\uFEFF".getBytes(UTF_8);
+    int start = Arrays.equals(Arrays.copyOf(bytes, mark.length), mark) ? mark.length : 0;
+    int end = bytes.length;
+    if (end > start && bytes[end - 1] == '\n') {
+      end -= end - 1 > start && bytes[end - 2] == '\r' ? 2 : 1;
+    }
+    return Arrays.copyOfRange(bytes, start, end);
+  }
+
+  /** Prints the reply under {@code --json}, and else the text. */
+  public void print(JsonNode reply, Supplier<String> text) {
+    println(json ? Trees.write(reply, true) : Layout.harmless(text.get()));
+  }
+
+  public void printDetails(JsonNode reply) {
+    print(reply, () -> Layout.details(reply));
+  }
+
+  /** Prints a listing, or if it is empty, how to fill it. */
+  public void printTable(JsonNode rows, String whenEmpty, String... columns) {
+    print(rows, () -> rows.isEmpty() ? whenEmpty : Layout.table(rows, columns));
+  }
+
+  /** Writes a line to standard output as it is. */
+  public void println(String line) {
+    try {
+      environment.out().write((line + "\n").getBytes(UTF_8));
+      environment.out().flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Tells a person something beside the result, such as the next command, on standard error. */
+  public void note(String text) {
+    if (!json) {
+      writeError(Layout.harmless(text) + "\n");
+    }
+  }
+
+  /** Rewrites the one line of progress, if standard error is a terminal. "" clears it. */
+  public void progress(String text) {
+    if (environment.errIsTerminal()) {
+      writeError("\r\033[K" + Layout.harmless(text));
+    }
+  }
+
+  private void writeError(String text) {
+    try {
+      environment.err().write(text.getBytes(UTF_8));
+      environment.err().flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

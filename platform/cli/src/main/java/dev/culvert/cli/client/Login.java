@@ -1,0 +1,100 @@
+package dev.culvert.cli.client;
+
+import dev.culvert.store.secrets.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** A server and the token for it. */
+public record Login(String url, String token) {
+  /** The files in a data directory by which a command finds the local {@code serve}. */
+  public static final String URL_FILE = "url";
+
+  public static final String ADMIN_TOKEN_FILE = "admin.token";
+
+  public Login {
+    url = normal(url);
+    token = token.strip();
+    if (!url.matches("(?i)https?://[^/\\s@?#]+(/[^\\s?#]*)?")) {
+      throw new CommandFailure(
+          "INVALID_ARGUMENT",
+          "\"" + url + "\" is not a server's URL",
+          "Give one such as https://culvert.example.com or http://127.0.0.1:7400.");
+    }
+    if (!token.matches("[!-~]+")) {
+      throw new CommandFailure(
+          "UNAUTHENTICATED",
+          "the token is empty or has characters that no token has",
+          "Give it as culvert tokens create printed it.");
+    }
+  }
+
+  /** The environment's, else the saved one, else the local server's. */
+  static Login find(Environment environment) {
+    Optional<String> url = environment.variable("CULVERT_URL");
+    Optional<String> token = environment.variable("CULVERT_TOKEN");
+    if (url.isPresent() && token.isPresent()) {
+      return new Login(url.get(), token.get());
+    }
+    // A stored token goes only to the server that it was stored for.
+    return saved(environment)
+        .filter(login -> url.map(login::isFor).orElse(true))
+        .or(() -> local(environment).filter(login -> url.map(login::isFor).orElse(true)))
+        .map(login -> new Login(login.url, token.orElse(login.token)))
+        .orElseThrow(
+            () ->
+                new CommandFailure(
+                    "UNAUTHENTICATED",
+                    url.map(known -> "there is no token for " + known).orElse("no server is known"),
+                    "Set CULVERT_URL and CULVERT_TOKEN, run culvert login URL, or start one with"
+                        + " culvert serve."));
+  }
+
+  public Path save(Environment environment) {
+    Path file = file(environment);
+    PrivateFiles.write(file, url + "\n" + token + "\n");
+    return file;
+  }
+
+  @Override
+  public String toString() {
+    return url;
+  }
+
+  private boolean isFor(String other) {
+    return url.equals(normal(other));
+  }
+
+  private static String normal(String url) {
+    return url.strip().replaceFirst("/+$", "");
+  }
+
+  private static Path file(Environment environment) {
+    return environment.configDirectory().resolve("login");
+  }
+
+  private static Optional<Login> saved(Environment environment) {
+    return lines(file(environment))
+        .filter(lines -> lines.size() >= 2)
+        .map(lines -> new Login(lines.get(0), lines.get(1)));
+  }
+
+  private static Optional<Login> local(Environment environment) {
+    Path data = environment.defaultDataDirectory();
+    return lines(data.resolve(URL_FILE))
+        .flatMap(
+            url ->
+                lines(data.resolve(ADMIN_TOKEN_FILE))
+                    .map(token -> new Login(String.join("", url), String.join("", token))));
+  }
+
+  private static Optional<List<String>> lines(Path file) {
+    try {
+      return Optional.of(Files.readAllLines(file));
+    } catch (IOException absentOrSomeoneElses) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package dev.culvert.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URL;
+import java.net.URLEncoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** One call of the API. A refusal is thrown as a {@link CommandFailure}. */
+public final class Request {
+  /** The code of a failure to reach the server at all. */
+  public static final String UNAVAILABLE = "UNAVAILABLE";
+
+  private static final int CONNECT_MILLIS = 10_000;
+
+  private final Login login;
+  private final StringJoiner path = new StringJoiner("/", "/api/v1/", "");
+  private final StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+  private final Map<String, String> headers = new LinkedHashMap<>();
+  private byte[] body = new byte[0];
+  private int silenceMillis;
+
+  public Request(Login login, List<String> segments) {
+    this.login = login;
+    for (String segment : segments) {
+      if (segment.isEmpty()) {
+        throw new CommandFailure("INVALID_ARGUMENT", "a name or key is empty", "Give one.");
+      }
+      path.add(segment.matches("\\.\\.?") ? segment.replace(".", "%2E") : encode(segment));
+    }
+  }
+
+  /** Adds a parameter, once for each element of a list, and not at all if null or false. */
+  public Request query(String name, @Nullable Object value) {
+    if (value instanceof List<?> values) {
+      values.forEach(each -> query(name, each));
+    } else if (value != null && !value.equals(false)) {
+      query.add(name + "=" + encode(value.toString()));
+    }
+    return this;
+  }
+
+  public Request header(String name, String value) {
+    headers.put(name, value);
+    return this;
+  }
+
+  /** Sends a user's file or secret as it is. */
+  public Request body(byte[] bytes) {
+    body = bytes.clone();
+    return header("Content-Type", "text/plain; charset=utf-8");
+  }
+
+  public Request body(JsonNode json) {
+    return body(Trees.write(json, false).getBytes(UTF_8))
+        .header("Content-Type", "application/json");
+  }
+
+  /** Gives up on a server that sends nothing for so long. */
+  public Request silenceLimit(int millis) {
+    silenceMillis = millis;
+    return this;
+  }
+
+  public JsonNode get() {
+    return json("GET");
+  }
+
+  public JsonNode post() {
+    return json("POST");
+  }
+
+  public JsonNode put() {
+    return json("PUT");
+  }
+
+  public JsonNode delete() {
+    return json("DELETE");
+  }
+
+  /** A GET whose body is read as it comes. A reply that is cut short is an IOException. */
+  public InputStream open() {
+    return send("GET");
+  }
+
+  /** Copies a streamed reply, and fails if it was cut short. */
+  public void copyTo(OutputStream out) throws IOException {
+    byte[] buffer = new byte[1 << 16];
+    try (InputStream in = open()) {
+      for (int n = read(in, buffer); n >= 0; n = read(in, buffer)) {
+        out.write(buffer, 0, n);
+      }
+    }
+    out.flush();
+  }
+
+  private int read(InputStream in, byte[] buffer) {
+    try {
+      return in.read(buffer);
+    } catch (IOException e) {
+      throw new CommandFailure(
+          "CONNECTION_LOST",
+          "the reply from " + login.url() + " broke off, so the output is incomplete",
+          "Run the command again. If it recurs, see the log of culvert serve.");
+    }
+  }
+
+  private JsonNode json(String method) {
+    try (InputStream in = send(method)) {
+      return Trees.read(in);
+    } catch (JsonProcessingException e) {
+      throw stranger(HttpURLConnection.HTTP_OK);
+    } catch (IOException e) {
+      throw unreachable(e);
+    }
+  }
+
+  private InputStream send(String method) {
+    try {
+      HttpURLConnection http =
+          (HttpURLConnection) new URL(login.url() + path + query).openConnection();
+      http.setRequestMethod(method);
+      http.setConnectTimeout(CONNECT_MILLIS);
+      http.setReadTimeout(silenceMillis);
+      http.setInstanceFollowRedirects(false);
+      http.setRequestProperty("Authorization", "Bearer " + login.token());
+      http.setRequestProperty("Accept", "*/*");
+      headers.forEach(http::setRequestProperty);
+      if (method.equals("POST") || method.equals("PUT")) {
+        http.setDoOutput(true);
+        http.getOutputStream().write(body);
+      }
+      if (http.getResponseCode() != HttpURLConnection.HTTP_OK) {
+        throw refusal(http);
+      }
+      return http.getInputStream();
+    } catch (IOException e) {
+      throw unreachable(e);
+    }
+  }
+
+  private CommandFailure refusal(HttpURLConnection http) throws IOException {
+    try (InputStream in = http.getErrorStream()) {
+      if (in != null
+          && Trees.read(in) instanceof ObjectNode reply
+          && reply.path("error").has("code")) {
+        return new CommandFailure(reply);
+      }
+      return stranger(http.getResponseCode());
+    } catch (JsonProcessingException e) {
+      return stranger(http.getResponseCode());
+    }
+  }
+
+  private CommandFailure stranger(int status) {
+    return new CommandFailure(
+        UNAVAILABLE,
+        login.url() + " answered with HTTP " + status + ", and not as Culvert does",
+        "Check the URL, and any proxy in front of the server.");
+  }
+
+  private CommandFailure unreachable(IOException e) {
+    return new CommandFailure(
+        UNAVAILABLE,
+        "cannot reach "
+            + login.url()
+            + " ("
+            + e.getClass().getSimpleName()
+            + ": "
+            + e.getMessage()
+            + ")",
+        "Check that culvert serve is running there, or set CULVERT_URL.");
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}

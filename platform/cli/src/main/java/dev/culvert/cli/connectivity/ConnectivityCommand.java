@@ -1,0 +1,6 @@
+package dev.culvert.cli.connectivity;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "connectivity")
+public final class ConnectivityCommand {}

@@ -1,0 +1,6 @@
+package dev.culvert.cli.datasets;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "datasets")
+public final class DatasetsCommand {}

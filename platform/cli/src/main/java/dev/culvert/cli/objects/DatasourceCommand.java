@@ -1,0 +1,6 @@
+package dev.culvert.cli.objects;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "datasource")
+public final class DatasourceCommand {}

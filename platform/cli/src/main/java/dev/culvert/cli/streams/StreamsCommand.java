@@ -1,0 +1,6 @@
+package dev.culvert.cli.streams;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "streams")
+public final class StreamsCommand {}

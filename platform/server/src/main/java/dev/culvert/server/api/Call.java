@@ -1,0 +1,124 @@
+package dev.culvert.server.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.json.Definitions;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An authorised request, as its handler sees it. */
+public final class Call {
+  private final Context http;
+  private final Caller caller;
+  private final @Nullable Scope scope;
+  private final Limits limits;
+
+  Call(Context http, Caller caller, @Nullable Scope scope, Limits limits) {
+    this.http = http;
+    this.caller = caller;
+    this.scope = scope;
+    this.limits = limits;
+  }
+
+  public Caller caller() {
+    return caller;
+  }
+
+  public Scope scope() {
+    return Objects.requireNonNull(scope, "this route belongs to no ontology");
+  }
+
+  /** A path parameter, which may be any text at all. */
+  public String path(String name) {
+    return LiteralPaths.decode(http.pathParam(name));
+  }
+
+  public Optional<String> query(String name) {
+    return Optional.ofNullable(http.queryParam(name));
+  }
+
+  public List<String> queries(String name) {
+    return http.queryParams(name);
+  }
+
+  public boolean flag(String name) {
+    String value = query(name).orElse("false");
+    if (!value.matches("(?i)true|false|")) {
+      throw invalid(name + " must be true or false, not \"" + value + "\"");
+    }
+    return !value.equalsIgnoreCase("false");
+  }
+
+  public long number(String name, long otherwise, long least, long most) {
+    String value = query(name).orElse(null);
+    if (value == null) {
+      return otherwise;
+    }
+    if (!value.matches("-?[0-9]{1,18}")
+        || Long.parseLong(value) < least
+        || Long.parseLong(value) > most) {
+      throw invalid(
+          name + " must be a whole number from " + least + " to " + most + ", not " + value);
+    }
+    return Long.parseLong(value);
+  }
+
+  /** The body, in JSON or YAML, as a record. */
+  public <T> T body(Class<T> type) {
+    return Definitions.read(bytes(), type, limits);
+  }
+
+  /** The body as plain text, such as a secret. */
+  public String text() {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes())).toString();
+    } catch (CharacterCodingException e) {
+      throw invalid("the input is not UTF-8 text");
+    }
+  }
+
+  /**
+   * Starts a streamed reply. Do not close it: if the handler throws after bytes were sent, the
+   * connection is broken off, so that the client cannot take a part for the whole.
+   */
+  public OutputStream stream(String contentType) throws IOException {
+    http.contentType(contentType);
+    return http.res().getOutputStream();
+  }
+
+  /** For what the rest of this class does not cover, such as an asynchronous reply. */
+  public Context http() {
+    return http;
+  }
+
+  private byte[] bytes() {
+    String what = "the request's size in bytes";
+    limits.check(Limit.REQUEST_BYTES, http.req().getContentLengthLong(), what);
+    int most = (int) Math.min(limits.get(Limit.REQUEST_BYTES), Integer.MAX_VALUE - 16);
+    try {
+      byte[] body = http.req().getInputStream().readNBytes(most + 1);
+      limits.check(Limit.REQUEST_BYTES, body.length, what);
+      return body;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static CulvertException invalid(String message) {
+    return new CulvertException(ErrorCode.INVALID_ARGUMENT, message, "Correct it and try again.");
+  }
+}

@@ -1,0 +1,91 @@
+package dev.culvert.server.api;
+
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Ontologies;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.access.Tokens;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Spelling;
+import dev.culvert.store.json.Json;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Rids;
+import io.javalin.http.ContentType;
+import io.javalin.http.Context;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What every call goes through: who is it, in which ontology, and may they? */
+final class Dispatcher {
+  /** Stands for the token's own ontology, or else the one that a rid in the path names. */
+  private static final String IMPLIED = "-";
+
+  private static final String BEARER = "bearer ";
+
+  private final Database database;
+  private final Limits limits;
+
+  Dispatcher(Database database, Limits limits) {
+    this.database = database;
+    this.limits = limits;
+  }
+
+  void dispatch(Route route, Context http) throws Exception {
+    Caller caller = authenticate(http);
+    Scope scope = route.isWithinOntology() ? enter(caller, http) : null;
+    caller.require(route.role(), "this call (" + route.summary().toLowerCase(Locale.ROOT) + ")");
+    refuseUnknownParameters(route, http);
+    Object reply = route.handler().handle(new Call(http, caller, scope, limits));
+    if (route.reply() instanceof Route.JsonReply) {
+      http.contentType(ContentType.JSON).result(Json.MAPPER.writeValueAsBytes(reply));
+    }
+  }
+
+  private Caller authenticate(Context http) {
+    return Optional.ofNullable(http.header("Authorization"))
+        .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+        .map(header -> header.substring(BEARER.length()).strip())
+        .flatMap(secret -> database.query(handle -> Tokens.authenticate(handle, secret)))
+        .orElseThrow(
+            () ->
+                new CulvertException(
+                    ErrorCode.UNAUTHENTICATED,
+                    "the token is missing, unknown or revoked",
+                    "Set CULVERT_TOKEN or run culvert login. The admin's token is in admin.token"
+                        + " in the data directory."));
+  }
+
+  private Scope enter(Caller caller, Context http) {
+    String named = LiteralPaths.decode(http.pathParam("ontology"));
+    if (named.equals(IMPLIED) && caller.ontology() != null) {
+      return new Scope(caller, caller.ontology());
+    }
+    String reference = named.equals(IMPLIED) ? impliedByRid(http) : named;
+    return database.query(handle -> Ontologies.enter(handle, caller, reference));
+  }
+
+  private static String impliedByRid(Context http) {
+    for (String segment : http.path().split("/", -1)) {
+      Optional<String> ontology = Rids.ontologyOf(segment);
+      if (ontology.isPresent()) {
+        return ontology.get();
+      }
+    }
+    throw new CulvertException(
+        ErrorCode.INVALID_ARGUMENT,
+        "no ontology was named, and the admin's token belongs to none",
+        "Add --ontology NAME or set CULVERT_ONTOLOGY. See them: culvert ontologies list");
+  }
+
+  private static void refuseUnknownParameters(Route route, Context http) {
+    for (String name : http.queryParamMap().keySet()) {
+      if (!route.queryParameters().contains(name)) {
+        throw new CulvertException(
+            ErrorCode.INVALID_ARGUMENT,
+            "this call takes no parameter \"" + name + "\"",
+            Spelling.suggestion(name, route.queryParameters()) + "See /api/v1/openapi.json.");
+      }
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.culvert.server.api;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.culvert.store.json.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Describes the routes as an OpenAPI 3.1 document. */
+final class OpenApi {
+  private static final Pattern PATH_PARAMETER = Pattern.compile("\\{(\\w+)}");
+  private static final String JSON = "application/json";
+
+  private final ObjectNode document = Json.MAPPER.createObjectNode();
+  private final Schemas schemas = new Schemas(document.withObject("/components/schemas"));
+
+  private OpenApi() {}
+
+  static String describe(List<Route> routes, String version) {
+    OpenApi api = new OpenApi();
+    ObjectNode document = api.document.put("openapi", "3.1.0");
+    document.putObject("info").put("title", "Culvert").put("version", version);
+    document
+        .withObject("/components/securitySchemes/token")
+        .put("type", "http")
+        .put("scheme", "bearer");
+    document.putArray("security").addObject().putArray("token");
+    routes.forEach(api::add);
+    return document.toString();
+  }
+
+  private void add(Route route) {
+    ObjectNode operation =
+        document
+            .withObjectProperty("paths")
+            .withObjectProperty(Api.ROOT + route.path())
+            .putObject(route.method().toLowerCase(Locale.ROOT))
+            .put("summary", route.summary())
+            .put("x-least-role", route.role().toString());
+    ArrayNode parameters = operation.putArray("parameters");
+    PATH_PARAMETER
+        .matcher(route.path())
+        .results()
+        .forEach(match -> parameter(parameters, match.group(1), "path").put("required", true));
+    route.queryParameters().forEach(name -> parameter(parameters, name, "query"));
+    Class<?> request = route.request();
+    if (request != null) {
+      content(operation.putObject("requestBody"), request == String.class ? "text/plain" : JSON)
+          .set("schema", schemas.of(request));
+    }
+    ObjectNode success =
+        operation.withObjectProperty("responses").putObject("200").put("description", "Success");
+    if (route.reply() instanceof Route.JsonReply json) {
+      ObjectNode one = schemas.of(json.type());
+      content(success, JSON).set("schema", json.list() ? Schemas.listOf(one) : one);
+    } else if (route.reply() instanceof Route.StreamedReply streamed) {
+      streamed.contentTypes().forEach(type -> content(success, type));
+    }
+    content(operation.withObject("/responses/default").put("description", "Failure"), JSON)
+        .set("schema", schemas.of(ErrorReplies.ErrorBody.class));
+  }
+
+  private static ObjectNode parameter(ArrayNode parameters, String name, String place) {
+    ObjectNode parameter = parameters.addObject().put("name", name).put("in", place);
+    parameter.putObject("schema").put("type", "string");
+    return parameter;
+  }
+
+  private static ObjectNode content(ObjectNode body, String contentType) {
+    return body.withObjectProperty("content").putObject(contentType);
+  }
+}

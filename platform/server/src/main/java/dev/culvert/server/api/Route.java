@@ -1,0 +1,45 @@
+package dev.culvert.server.api;
+
+import dev.culvert.store.access.Role;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operation of the API. Its authorisation and its description both come from here.
+ *
+ * @param path below {@code /api/v1}, with its parameters in braces
+ * @param request the record that the body holds, or {@code String} for plain text
+ */
+public record Route(
+    String method,
+    String path,
+    Role role,
+    String summary,
+    List<String> queryParameters,
+    @Nullable Class<?> request,
+    Reply reply,
+    Handler<?> handler) {
+
+  /** What a successful call returns. */
+  public sealed interface Reply {}
+
+  /** A JSON object, or an array of them. */
+  public record JsonReply(Class<?> type, boolean list) implements Reply {}
+
+  /** A body that the handler writes itself. */
+  public record StreamedReply(List<String> contentTypes) implements Reply {}
+
+  /** Answers a call that has been authorised. */
+  public interface Handler<T> {
+    T handle(Call call) throws Exception;
+  }
+
+  /** Answers a call through {@link Call#stream} or {@link Call#http}. */
+  public interface StreamingHandler {
+    void handle(Call call) throws Exception;
+  }
+
+  boolean isWithinOntology() {
+    return path.startsWith(Api.WITHIN_ONTOLOGY);
+  }
+}
