@@ -31,6 +31,13 @@
       <artifactId>jackson-core</artifactId>
     </dependency>
     <dependency>
+      <!-- Optional, so that the platform, which uses this module too, keeps its own logger. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.culvert</groupId>
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>

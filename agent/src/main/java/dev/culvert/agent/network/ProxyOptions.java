@@ -25,6 +25,10 @@ public final class ProxyOptions {
       description = "File that holds the proxy's USER:PASSWORD.")
   private @Nullable Path loginFile;
 
+  public boolean isGiven() {
+    return url != null || loginFile != null;
+  }
+
   public Optional<WebProxy> resolve(HostPort relay, Map<String, String> environment) {
     Optional<WebProxy> proxy =
         url == null ? WebProxy.fromEnvironment(environment, relay) : Optional.of(given(url));

@@ -1,6 +1,8 @@
 package dev.culvert.proto.trust;
 
+import dev.culvert.proto.v1.IssuedCertificate;
 import java.security.KeyPair;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,6 +11,25 @@ import java.time.Instant;
 public record Identity(KeyPair key, X509Certificate certificate, X509Certificate authority) {
   /** Certificates start this long before they are issued, for boxes whose clocks are behind. */
   public static final Duration BACKDATING = Duration.ofDays(7);
+
+  public static Identity of(KeyPair key, IssuedCertificate issued) {
+    try {
+      return new Identity(
+          key,
+          Certificates.decode(issued.getCertificate()),
+          Certificates.decode(issued.getAuthority()));
+    } catch (CertificateException e) {
+      throw new IllegalArgumentException("The platform sent a damaged certificate", e);
+    }
+  }
+
+  public Peer peer() {
+    try {
+      return Peer.of(certificate);
+    } catch (CertificateException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 
   public boolean isDueAt(Instant now) {
     return !now.isBefore(Certificates.renewalTime(certificate));

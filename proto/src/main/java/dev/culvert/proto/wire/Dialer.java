@@ -39,6 +39,15 @@ public final class Dialer {
     throw failure;
   }
 
+  /** Closes so that the other end sees a reset, and cannot take it for a clean end. */
+  public static void reset(SocketChannel channel) {
+    try (channel) {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException e) {
+      // It was closed already.
+    }
+  }
+
   /** Why a connection failed, as a clause for a message. */
   public static String reason(IOException failure) {
     if (failure instanceof UnknownHostException) {

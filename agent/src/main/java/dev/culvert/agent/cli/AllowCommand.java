@@ -1,0 +1,53 @@
+package dev.culvert.agent.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.culvert.agent.home.AllowList;
+import dev.culvert.proto.wire.HostPort;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "allow",
+    description = "Lets the agent dial a source, at once. With no target, prints the allow list.",
+    footer = "%nExample:%n  culvert-agent allow erp.plant:1433 --home DIR")
+final class AllowCommand implements Runnable {
+  @Spec CommandSpec spec;
+  @Mixin HomeOption homeOption;
+
+  @Parameters(paramLabel = "HOST:PORT", description = "Spelled as in the platform's egress policy.")
+  List<HostPort> targets = new ArrayList<>();
+
+  @Override
+  public void run() {
+    AllowList list = new AllowList(homeOption.enrolledHome());
+    targets.forEach(list::allow);
+    print(spec, list);
+  }
+
+  static void print(CommandSpec spec, AllowList list) {
+    AllowList.Contents contents = list.read();
+    contents.problems().forEach(spec.commandLine().getErr()::println);
+    String lines =
+        contents.targets().stream().map(target -> "\n  " + target).collect(Collectors.joining());
+    Output.of(spec)
+        .print(
+            lines.isEmpty() ? "The agent may dial nothing." : "The agent may dial:" + lines,
+            json -> writeTargets(json, contents.targets()));
+  }
+
+  static void writeTargets(JsonGenerator json, Set<HostPort> targets) throws IOException {
+    json.writeArrayFieldStart("allowed");
+    for (HostPort target : targets) {
+      json.writeString(target.toString());
+    }
+    json.writeEndArray();
+  }
+}

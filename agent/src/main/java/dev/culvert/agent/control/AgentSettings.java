@@ -1,0 +1,34 @@
+package dev.culvert.agent.control;
+
+import dev.culvert.proto.wire.Liveness;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What a running agent takes from its surroundings.
+ *
+ * @param dialLimit how long a source has to take a connection
+ * @param drainLimit how long open tunnels may go on once the agent is told to stop
+ */
+public record AgentSettings(
+    Map<String, String> environment,
+    Clock clock,
+    Liveness liveness,
+    Duration dialLimit,
+    Duration drainLimit) {
+  public static AgentSettings standard() {
+    return new AgentSettings(
+        System.getenv(),
+        Clock.systemUTC(),
+        Liveness.DEFAULT,
+        Duration.ofSeconds(10),
+        Duration.ofSeconds(10));
+  }
+
+  public static String version() {
+    return Objects.requireNonNullElse(
+        AgentSettings.class.getPackage().getImplementationVersion(), "unpackaged");
+  }
+}

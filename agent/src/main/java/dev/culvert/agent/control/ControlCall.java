@@ -1,0 +1,109 @@
+package dev.culvert.agent.control;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.culvert.agent.tunnel.SiteTunnels;
+import dev.culvert.proto.v1.AgentHello;
+import dev.culvert.proto.v1.AgentMessage;
+import dev.culvert.proto.v1.BoxStanding;
+import dev.culvert.proto.v1.ControlGrpc;
+import dev.culvert.proto.v1.DialOrder;
+import dev.culvert.proto.v1.DialRefusal;
+import dev.culvert.proto.v1.RelayMessage;
+import dev.culvert.proto.wire.RelayChannels;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One control call to the relay, from hello until it fails. */
+final class ControlCall implements StreamObserver<RelayMessage> {
+  private final SiteTunnels tunnels;
+  private final SiteTunnels.Origin origin;
+  private final CompletableFuture<BoxStanding> welcome = new CompletableFuture<>();
+  private final CompletableFuture<Throwable> end = new CompletableFuture<>();
+  private @Nullable StreamObserver<AgentMessage> toRelay;
+
+  ControlCall(SiteTunnels tunnels, SiteTunnels.Origin origin) {
+    this.tunnels = tunnels;
+    this.origin = origin;
+  }
+
+  synchronized void start(ManagedChannel channel) {
+    toRelay = ControlGrpc.newStub(channel).connect(this);
+    AgentHello hello =
+        AgentHello.newBuilder()
+            .setProtocolVersion(RelayChannels.PROTOCOL_VERSION)
+            .setVersion(AgentSettings.version())
+            .build();
+    send(AgentMessage.newBuilder().setHello(hello));
+  }
+
+  BoxStanding awaitWelcome(Duration limit) throws InterruptedException {
+    try {
+      return welcome.get(limit.toMillis(), MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw Status.fromThrowable(e).asRuntimeException(Status.trailersFromThrowable(e));
+    } catch (TimeoutException e) {
+      throw Status.DEADLINE_EXCEEDED.asRuntimeException();
+    }
+  }
+
+  /** Why the call ended, or nothing if it is still open after the wait. */
+  Optional<Throwable> awaitEnd(Duration wait) throws InterruptedException {
+    try {
+      return Optional.of(end.get(wait.toMillis(), MILLISECONDS));
+    } catch (ExecutionException | TimeoutException e) {
+      return Optional.empty();
+    }
+  }
+
+  void announceDraining() {
+    send(AgentMessage.newBuilder().setDraining(true));
+  }
+
+  private synchronized void send(AgentMessage.Builder message) {
+    if (toRelay != null) {
+      toRelay.onNext(message.build());
+    }
+  }
+
+  @Override
+  public void onNext(RelayMessage message) {
+    switch (message.getKindCase()) {
+      case WELCOME -> welcome.complete(message.getWelcome());
+      case DIAL -> dial(message.getDial());
+      case KIND_NOT_SET -> {}
+    }
+  }
+
+  private void dial(DialOrder order) {
+    send(AgentMessage.newBuilder().setAccepted(order.getTicket()));
+    tunnels.open(
+        order,
+        origin,
+        refusal ->
+            send(
+                AgentMessage.newBuilder()
+                    .setRefused(
+                        DialRefusal.newBuilder()
+                            .setTicket(order.getTicket())
+                            .setFailure(refusal.failure()))));
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    welcome.completeExceptionally(cause);
+    end.complete(cause);
+  }
+
+  @Override
+  public void onCompleted() {
+    onError(Status.UNAVAILABLE.withDescription("the relay ended the call").asRuntimeException());
+  }
+}

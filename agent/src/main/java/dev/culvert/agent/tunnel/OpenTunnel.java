@@ -1,0 +1,105 @@
+package dev.culvert.agent.tunnel;
+
+import dev.culvert.agent.home.AuditLog;
+import dev.culvert.proto.tunnel.Compressors;
+import dev.culvert.proto.tunnel.Tunnel;
+import dev.culvert.proto.wire.Dialer;
+import dev.culvert.proto.wire.HostPort;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A tunnel joined to a connection to its source, with a thread for each direction. */
+final class OpenTunnel {
+  private final HostPort target;
+  private final SocketChannel source;
+  private final Tunnel tunnel;
+  private final AtomicLong toSource = new AtomicLong();
+  private final AtomicLong fromSource = new AtomicLong();
+  private final AtomicReference<String> trouble = new AtomicReference<>("");
+
+  OpenTunnel(HostPort target, SocketChannel source, Tunnel tunnel) {
+    this.target = target;
+    this.source = source;
+    this.tunnel = tunnel;
+  }
+
+  HostPort target() {
+    return target;
+  }
+
+  /** Returns when the tunnel is over, with its last line for the audit log. */
+  AuditLog.Entry carry(String buildRid, Compressors compressors, Executor threads) {
+    CompletableFuture<Void> sending =
+        CompletableFuture.runAsync(() -> sendFromSource(compressors), threads);
+    try {
+      receiveForSource();
+      tunnel.awaitClose();
+      source.close();
+    } catch (IOException e) {
+      abort(Dialer.reason(e));
+    }
+    // What the other thread meets from here on is only this closing.
+    String reason = trouble.get();
+    tunnel.abort();
+    sending.join();
+    return new AuditLog.Entry(
+        AuditLog.Event.CLOSE,
+        target.toString(),
+        buildRid,
+        toSource.get(),
+        fromSource.get(),
+        reason);
+  }
+
+  private void receiveForSource() throws IOException {
+    byte[] bytes = new byte[16 * 1024];
+    boolean listening = true;
+    for (int count = tunnel.read(bytes, 0, bytes.length, 0);
+        count >= 0;
+        count = tunnel.read(bytes, 0, bytes.length, 0)) {
+      listening = listening && deliver(ByteBuffer.wrap(bytes, 0, count));
+    }
+    try {
+      source.shutdownOutput();
+    } catch (IOException e) {
+      // The source has gone already, which the thread that reads from it reports.
+    }
+  }
+
+  /** A source that has closed may have sent its reason first, which must still get through. */
+  private boolean deliver(ByteBuffer bytes) {
+    try {
+      while (bytes.hasRemaining()) {
+        toSource.addAndGet(source.write(bytes));
+      }
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void sendFromSource(Compressors compressors) {
+    try {
+      tunnel.sendAll(source, compressors, fromSource::addAndGet);
+    } catch (IOException e) {
+      if (source.isOpen()) {
+        trouble.compareAndSet("", Dialer.reason(e));
+      }
+      Dialer.reset(source);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      abort(e.toString());
+    }
+  }
+
+  /** Breaks both connections, so that neither the source nor the worker sees a clean end. */
+  void abort(String reason) {
+    trouble.compareAndSet("", reason);
+    tunnel.abort();
+    Dialer.reset(source);
+  }
+}

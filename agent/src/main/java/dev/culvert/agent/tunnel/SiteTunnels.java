@@ -1,0 +1,224 @@
+package dev.culvert.agent.tunnel;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.agent.home.AllowList;
+import dev.culvert.agent.home.AuditLog;
+import dev.culvert.agent.home.Credentials;
+import dev.culvert.agent.network.Obstacle;
+import dev.culvert.agent.network.RelayAccess;
+import dev.culvert.proto.trust.Grants;
+import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.tunnel.Compressors;
+import dev.culvert.proto.tunnel.TlsConnection;
+import dev.culvert.proto.tunnel.Tunnel;
+import dev.culvert.proto.v1.DialOrder;
+import dev.culvert.proto.wire.Dialer;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.Timers;
+import dev.culvert.proto.wire.WireException;
+import io.netty.handler.ssl.SslContext;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out the relay's orders to dial, as far as the site allows: the grant must be a worker's
+ * and for this agent, the target on the allow list, and the audit log writable.
+ */
+public final class SiteTunnels implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SiteTunnels.class);
+
+  /** The box's own guard, whatever limit the platform sets. */
+  private static final int MOST_TUNNELS = 256;
+
+  private final AllowList allowList;
+  private final AuditLog audit;
+  private final Duration dialLimit;
+  private final Compressors compressors = new Compressors();
+  private final Semaphore slots = new Semaphore(MOST_TUNNELS);
+  private final Set<OpenTunnel> open = ConcurrentHashMap.newKeySet();
+  private final ScheduledExecutorService timer = Timers.named("tunnel-timer");
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          5,
+          SECONDS,
+          new SynchronousQueue<>(),
+          new DefaultThreadFactory("tunnel", true));
+
+  /** The relay that an order came from, and who this box is to it. */
+  public record Origin(RelayAccess access, Credentials credentials, SslContext tls) {}
+
+  public SiteTunnels(AllowList allowList, AuditLog audit, Duration dialLimit) {
+    this.allowList = allowList;
+    this.audit = audit;
+    this.dialLimit = dialLimit;
+    var unused = timer.scheduleWithFixedDelay(this::review, 1, 1, SECONDS);
+  }
+
+  /** Returns at once. {@code onRefusal} is called if no tunnel comes of the order. */
+  public void open(DialOrder order, Origin origin, Consumer<WireException> onRefusal) {
+    if (!slots.tryAcquire()) {
+      onRefusal.accept(
+          new WireException(
+              "LIMIT_EXCEEDED",
+              "Agent "
+                  + origin.credentials().agentName()
+                  + " carries "
+                  + MOST_TUNNELS
+                  + " tunnels, the most that one box does.",
+              "Run fewer builds through it at once."));
+      return;
+    }
+    threads.execute(
+        () -> {
+          try {
+            serve(order, origin, onRefusal);
+          } finally {
+            slots.release();
+          }
+        });
+  }
+
+  private void serve(DialOrder order, Origin origin, Consumer<WireException> onRefusal) {
+    String target = "";
+    String buildRid = "";
+    OpenTunnel tunnel;
+    try {
+      Grants.Verified verified =
+          Grants.verify(order.getGrant(), origin.credentials().identity().authority());
+      target = verified.target().toString();
+      buildRid = verified.grant().getBuildRid();
+      authorize(verified, origin.credentials());
+      tunnel = connect(verified, order.getTicket(), origin);
+    } catch (WireException e) {
+      LOG.warn("Refused a tunnel: {}", e.getMessage());
+      record(
+          new AuditLog.Entry(
+              AuditLog.Event.REFUSED, target, buildRid, 0, 0, e.failure().getMessage()));
+      onRefusal.accept(e);
+      return;
+    }
+    open.add(tunnel);
+    try {
+      record(tunnel.carry(buildRid, compressors, threads));
+    } finally {
+      tunnel.abort("the agent failed");
+      open.remove(tunnel);
+    }
+  }
+
+  private void authorize(Grants.Verified verified, Credentials credentials) {
+    if (!(credentials.identity().peer() instanceof Peer.Box box)
+        || !box.agentRid().equals(verified.grant().getAgentRid())
+        || !box.ontologyRid().equals(verified.grant().getOntologyRid())) {
+      throw Grants.refusal("is for another agent");
+    }
+    if (!allowList.read().targets().contains(verified.target())) {
+      throw new WireException(
+          "TARGET_NOT_ALLOWED",
+          verified.target() + " is not on the allow list of agent " + credentials.agentName() + ".",
+          "Only the site can change that, on the agent's box: culvert-agent allow "
+              + verified.target()
+              + " --home DIR");
+    }
+  }
+
+  private OpenTunnel connect(Grants.Verified verified, ByteString ticket, Origin origin) {
+    HostPort target = verified.target();
+    String agent = "Agent " + origin.credentials().agentName();
+    SocketChannel source;
+    try {
+      source = Dialer.connect(target, dialLimit);
+    } catch (IOException e) {
+      throw new WireException(
+          "SOURCE_UNREACHABLE",
+          agent + " cannot reach " + target + ": " + Dialer.reason(e) + ".",
+          "Check that the database is running and takes connections from the agent's box; `culvert-agent doctor` there tries it.");
+    }
+    try {
+      // No byte moves unless the site has a record of it.
+      audit.append(
+          new AuditLog.Entry(
+              AuditLog.Event.OPEN, target.toString(), verified.grant().getBuildRid(), 0, 0, ""));
+      TlsConnection connection = origin.access().dial(origin.tls());
+      return new OpenTunnel(
+          target, source, Tunnel.join(connection, ticket, origin.access().liveness(), timer));
+    } catch (Obstacle | IOException e) {
+      Dialer.reset(source);
+      throw WireException.retryable(
+          "AGENT_OFFLINE",
+          agent + " cannot open a connection for the tunnel. " + e.getMessage(),
+          "Run `culvert-agent doctor` on its box.");
+    } catch (RuntimeException e) {
+      Dialer.reset(source);
+      throw e;
+    }
+  }
+
+  private void record(AuditLog.Entry entry) {
+    try {
+      audit.append(entry);
+    } catch (WireException e) {
+      LOG.error("{} The lost line: {}", e.getMessage(), entry);
+    }
+  }
+
+  /** Ends tunnels whose target the site has taken off the list, and frees memory when idle. */
+  private void review() {
+    if (open.isEmpty()) {
+      compressors.close();
+      return;
+    }
+    try {
+      List<OpenTunnel> before = List.copyOf(open);
+      Set<HostPort> allowed = allowList.read().targets();
+      before.stream()
+          .filter(each -> !allowed.contains(each.target()))
+          .forEach(each -> each.abort("The target was taken off the allow list"));
+    } catch (WireException e) {
+      open.forEach(each -> each.abort(e.failure().getMessage()));
+    }
+  }
+
+  /** Gives open tunnels this long to end by themselves, and breaks the rest. */
+  public void drain(Duration limit) {
+    if (!awaitIdle(limit)) {
+      open.forEach(each -> each.abort("The agent was stopped"));
+      awaitIdle(Duration.ofSeconds(2));
+    }
+  }
+
+  private boolean awaitIdle(Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    // Not by taking the slots: a tunnel that cancels a query may still need one.
+    while (slots.availablePermits() < MOST_TUNNELS && deadline - System.nanoTime() > 0) {
+      LockSupport.parkNanos(MILLISECONDS.toNanos(20));
+    }
+    return slots.availablePermits() == MOST_TUNNELS;
+  }
+
+  @Override
+  public void close() {
+    drain(Duration.ZERO);
+    timer.shutdownNow();
+    compressors.close();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.culvert.server.agents;
+
+import dev.culvert.proto.trust.Fingerprint;
+import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.store.access.Role;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Registers, shows and revokes agents. */
+public final class Agents {
+  private final Database database;
+  private final HostPort relay;
+  private final Fingerprint authority;
+  private final SitePackage sitePackage;
+  private final Clock clock;
+
+  /** A token, which is shown this once, and the three shell lines that install a box with it. */
+  public record Issued(
+      String rid,
+      String apiName,
+      String token,
+      Instant expiresAt,
+      List<String> installSteps,
+      List<String> warnings) {}
+
+  public Agents(
+      Database database,
+      HostPort relay,
+      Fingerprint authority,
+      SitePackage sitePackage,
+      Clock clock) {
+    this.database = database;
+    this.relay = relay;
+    this.authority = authority;
+    this.sitePackage = sitePackage;
+    this.clock = clock;
+  }
+
+  /** May be repeated until a box has enrolled. */
+  public Issued register(Scope scope, AgentDefinition definition) {
+    return database.inTransaction(
+        handle -> {
+          Resource agent =
+              Resources.put(handle, scope, ResourceKind.AGENT, definition.apiName(), definition)
+                  .resource();
+          handle.execute("INSERT INTO agent (rid) VALUES (?) ON CONFLICT DO NOTHING", agent.rid());
+          lock(handle, agent.rid());
+          if (Boxes.anyEnrolled(handle, agent.rid())) {
+            throw new CulvertException(
+                ErrorCode.CONFLICT,
+                agent.described() + " exists, and a box has enrolled under it",
+                "For a standby or a replacement, the admin runs: culvert connectivity agent token "
+                    + agent.apiName());
+          }
+          return issue(handle, scope, agent);
+        });
+  }
+
+  /** A token for another box. It also reopens a revoked agent, whose old boxes stay revoked. */
+  public Issued token(Scope scope, String reference) {
+    return database.inTransaction(
+        handle -> {
+          Resource agent = Resources.get(handle, scope, ResourceKind.AGENT, reference);
+          lock(handle, agent.rid());
+          if (Boxes.anyEnrolled(handle, agent.rid())) {
+            scope
+                .caller()
+                .require(
+                    Role.ADMIN,
+                    "adding a box to "
+                        + agent.described()
+                        + ", which will be sent its sources' logins,");
+          }
+          return issue(handle, scope, agent);
+        });
+  }
+
+  private Issued issue(Handle handle, Scope scope, Resource agent) {
+    Invitation token = Invitation.issue(Invitation.Kind.AGENT_TOKEN, relay, authority);
+    Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    AgentTokens.add(handle, agent.rid(), token, scope.caller().role() == Role.ADMIN, now);
+    handle.execute("UPDATE agent SET revoked = false WHERE rid = ?", agent.rid());
+    Resources.audit(handle, scope, "token", agent);
+    List<String> warnings =
+        relay.isLocalOnly()
+            ? List.of(
+                "The token's address, "
+                    + relay
+                    + ", can be reached from this machine only. For a box elsewhere, start the platform with"
+                    + " --relay-listen 0.0.0.0:PORT --relay-address HOST:PORT and issue another token.")
+            : List.of();
+    return new Issued(
+        agent.rid(),
+        agent.apiName(),
+        token.encode(),
+        now.plus(AgentTokens.LIFE),
+        sitePackage.installSteps(token),
+        warnings);
+  }
+
+  /** Shuts out every box of the agent for good. Relays end their links within a second or two. */
+  public AgentState revoke(Scope scope, String reference) {
+    database.useTransaction(
+        handle -> {
+          Resource agent = Resources.get(handle, scope, ResourceKind.AGENT, reference);
+          handle.execute("UPDATE agent SET revoked = true WHERE rid = ?", agent.rid());
+          Boxes.revokeAll(handle, agent.rid());
+          AgentTokens.dropUnused(handle, agent.rid());
+          Resources.audit(handle, scope, "revoke", agent);
+        });
+    return show(scope, reference);
+  }
+
+  public AgentState show(Scope scope, String reference) {
+    return database.query(
+        handle ->
+            states(handle, scope, Resources.get(handle, scope, ResourceKind.AGENT, reference).rid())
+                .get(0));
+  }
+
+  public List<AgentState> list(Scope scope) {
+    return database.query(handle -> states(handle, scope, null));
+  }
+
+  public SitePackage.Offer offer() {
+    return sitePackage.offer(relay);
+  }
+
+  private static List<AgentState> states(Handle handle, Scope scope, @Nullable String onlyRid) {
+    Map<String, List<AgentState.Box>> boxes = Presence.boxes(handle, scope.ontologyRid(), onlyRid);
+    return handle
+        .createQuery(
+            """
+            SELECT resource.*, coalesce(agent.revoked, false) AS revoked FROM resource LEFT JOIN agent USING (rid)
+            WHERE ontology_rid = :ontology AND kind = 'AGENT' AND (CAST(:rid AS text) IS NULL OR rid = :rid)
+            ORDER BY api_name
+            """)
+        .bind("ontology", scope.ontologyRid())
+        .bind("rid", onlyRid)
+        .map(
+            (row, context) ->
+                AgentState.of(
+                    Resources.ROW.map(row, context),
+                    row.getBoolean("revoked"),
+                    boxes.getOrDefault(row.getString("rid"), List.of())))
+        .list();
+  }
+
+  /** Orders enrolling, issuing and revoking, until the transaction ends. */
+  static void lock(Handle handle, String agentRid) {
+    handle.execute("SELECT FROM agent WHERE rid = ? FOR NO KEY UPDATE", agentRid);
+  }
+}

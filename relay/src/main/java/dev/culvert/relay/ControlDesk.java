@@ -1,0 +1,117 @@
+package dev.culvert.relay;
+
+import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.v1.AgentHello;
+import dev.culvert.proto.v1.AgentMessage;
+import dev.culvert.proto.v1.BoxStanding;
+import dev.culvert.proto.v1.ControlGrpc;
+import dev.culvert.proto.v1.RelayMessage;
+import dev.culvert.proto.wire.RelayChannels;
+import dev.culvert.proto.wire.WireException;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.time.Clock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes agents' control channels, and makes a session of each that the server accepts. */
+final class ControlDesk extends ControlGrpc.ControlImplBase {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlDesk.class);
+  private static final int OLDEST_PROTOCOL = 1;
+
+  private final Sessions sessions;
+  private final io.grpc.Channel server;
+  private final Clock clock;
+
+  ControlDesk(Sessions sessions, io.grpc.Channel server, Clock clock) {
+    this.sessions = sessions;
+    this.server = server;
+    this.clock = clock;
+  }
+
+  @Override
+  public StreamObserver<AgentMessage> connect(StreamObserver<RelayMessage> toAgent) {
+    // With a handler set, sending on a cancelled call is ignored and does not throw.
+    ((ServerCallStreamObserver<RelayMessage>) toAgent).setOnCancelHandler(() -> {});
+    return new Call(Visitor.current(), toAgent);
+  }
+
+  private Session admit(Visitor visitor, AgentHello hello, StreamObserver<RelayMessage> toAgent) {
+    Peer.Box box = visitor.box();
+    int spoken = hello.getProtocolVersion();
+    if (spoken < OLDEST_PROTOCOL || spoken > RelayChannels.PROTOCOL_VERSION) {
+      throw new WireException(
+          "CONFLICT",
+          "This agent speaks protocol "
+              + spoken
+              + ", and the relay accepts "
+              + OLDEST_PROTOCOL
+              + " to "
+              + RelayChannels.PROTOCOL_VERSION
+              + ".",
+          "Install the agent package that this platform serves.");
+    }
+    if (clock.instant().isAfter(visitor.certificateExpiry())) {
+      throw WireException.retryable(
+          "CERTIFICATE_EXPIRED",
+          "The box's certificate has expired.",
+          "The agent renews it by itself.");
+    }
+    BoxStanding standing = RegistryCalls.registry(server).check(RegistryCalls.name(box));
+    visitor.seat().admit();
+    Session session =
+        new Session(
+            box,
+            standing.getAgentName(),
+            Session.printable(hello.getVersion(), 64),
+            toAgent,
+            sessions);
+    session.send(RelayMessage.newBuilder().setWelcome(standing).build());
+    sessions.add(session);
+    LOG.info("Agent {} is online from box {}", session.agentName(), box.boxId());
+    return session;
+  }
+
+  private final class Call implements StreamObserver<AgentMessage> {
+    private final Visitor visitor;
+    private final StreamObserver<RelayMessage> toAgent;
+    private @Nullable Session session;
+    private boolean greeted;
+
+    Call(Visitor visitor, StreamObserver<RelayMessage> toAgent) {
+      this.visitor = visitor;
+      this.toAgent = toAgent;
+    }
+
+    @Override
+    public void onNext(AgentMessage message) {
+      if (session != null) {
+        session.receive(message);
+      } else if (!greeted) {
+        greeted = true;
+        try {
+          session = admit(visitor, message.getHello(), toAgent);
+        } catch (WireException e) {
+          toAgent.onError(e.toStatus());
+        } catch (StatusRuntimeException e) {
+          toAgent.onError(e);
+        }
+      }
+    }
+
+    @Override
+    public void onError(Throwable cause) {
+      onCompleted();
+    }
+
+    @Override
+    public void onCompleted() {
+      if (session != null) {
+        LOG.info("Agent {} has left from box {}", session.agentName(), session.box().boxId());
+        session.end(session.offline("has left"));
+      }
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.culvert.relay;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.wire.WireException;
+import io.netty.channel.Channel;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One tunnel as the relay sees it, from the order to an agent until either connection ends. */
+final class Passage {
+  private final ByteString ticket;
+  private final Session session;
+  private final Runnable onClose;
+  private final CompletableFuture<Passage> agentJoined = new CompletableFuture<>();
+  private @Nullable TunnelEnd agent;
+  private @Nullable TunnelEnd worker;
+  private boolean accepted;
+  private boolean closed;
+
+  Passage(ByteString ticket, Session session, Runnable onClose) {
+    this.ticket = ticket;
+    this.session = session;
+    this.onClose = onClose;
+  }
+
+  ByteString ticket() {
+    return ticket;
+  }
+
+  /** Completes when the agent has reached the source and joined, or with why it has not. */
+  CompletableFuture<Passage> agentJoined() {
+    return agentJoined;
+  }
+
+  synchronized void accept() {
+    accepted = true;
+  }
+
+  synchronized boolean isAccepted() {
+    return accepted || agent != null;
+  }
+
+  synchronized boolean isSpliced() {
+    return worker != null;
+  }
+
+  /** Takes the chosen box's connection and then a worker's, each once. */
+  boolean join(@Nullable Peer peer, TunnelEnd end) {
+    synchronized (this) {
+      if (!closed && agent != null && worker == null && peer instanceof Peer.Worker) {
+        worker = end;
+        agent.spliceTo(worker);
+        worker.spliceTo(agent);
+        return true;
+      }
+      if (closed || agent != null || !session.box().equals(peer)) {
+        return false;
+      }
+      agent = end;
+    }
+    agentJoined.complete(this);
+    return true;
+  }
+
+  synchronized Optional<TunnelEnd> opposite(TunnelEnd end) {
+    return Optional.ofNullable(end.equals(agent) ? worker : agent);
+  }
+
+  /** One connection has ended. The other still gets what was read from it. */
+  void finish() {
+    close(Connections::finish);
+  }
+
+  /** Ends the tunnel now, or the wait for it. */
+  void abort(WireException reason) {
+    close(Connections::drop);
+    agentJoined.completeExceptionally(reason);
+  }
+
+  private void close(Consumer<Channel> closer) {
+    List<TunnelEnd> ends;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      ends = Stream.of(agent, worker).filter(Objects::nonNull).toList();
+    }
+    ends.forEach(end -> closer.accept(end.channel()));
+    session.remove(this);
+    onClose.run();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.culvert.relay;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.culvert.proto.wire.RelayChannels;
+import dev.culvert.proto.wire.Timers;
+import dev.culvert.proto.wire.WireException;
+import io.grpc.Server;
+import io.grpc.netty.InternalNettyServerCredentials;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The one port that sites dial. It joins workers' tunnels to agents', and passes enrolment and
+ * publishing on to the server. It holds no database connection, password or authority's key.
+ */
+public final class Relay implements AutoCloseable {
+  private static final Set<String> FORWARDED = Set.of("culvert.v1.Publishing");
+
+  private final ScheduledExecutorService deadlines = Timers.named("relay-deadlines");
+  private final ScheduledExecutorService upkeep = Timers.named("relay-upkeep");
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+          new DefaultThreadFactory("relay", true),
+          NioIoHandler.newFactory());
+  private final Sessions sessions = new Sessions();
+  private final Presence presence;
+  private final Server listener;
+
+  /**
+   * Listens from now on.
+   *
+   * @param server leads to the server's {@code Registry} and to the services that are passed on
+   */
+  public Relay(RelaySettings settings, io.grpc.Channel server, Clock clock) throws IOException {
+    RelayCertificate certificate = new RelayCertificate(server, clock);
+    Passages passages = new Passages();
+    Entrance entrance =
+        new Entrance(
+            certificate::tls,
+            new Lobby(settings.strangerTimeout()),
+            passages,
+            new Downloads(server));
+    GrantCheck grants = new GrantCheck(certificate.authority(), clock);
+    presence = new Presence(settings.address(), sessions, server);
+    listener =
+        listener(settings, entrance)
+            .intercept(Visitor.intoContext())
+            .addService(new EnrollmentDesk(server))
+            .addService(new ControlDesk(sessions, server, clock))
+            .addService(new Switchboard(settings, grants, sessions, passages, deadlines))
+            .fallbackHandlerRegistry(new Forwarding(FORWARDED, server))
+            .build();
+    try {
+      listener.start();
+    } catch (IOException e) {
+      stopThreads();
+      throw e;
+    }
+    var unusedReports = upkeep.scheduleWithFixedDelay(presence::report, 0, 500, MILLISECONDS);
+    var unusedRenewals = upkeep.scheduleWithFixedDelay(certificate::renewIfDue, 1, 1, SECONDS);
+  }
+
+  private NettyServerBuilder listener(RelaySettings settings, Entrance entrance) {
+    return NettyServerBuilder.forAddress(
+            settings.listen(), InternalNettyServerCredentials.create(entrance))
+        .channelType(NioServerSocketChannel.class)
+        .bossEventLoopGroup(loops)
+        .workerEventLoopGroup(loops)
+        .withOption(ChannelOption.SO_BACKLOG, 4096)
+        // To gRPC a tunnel is a handshake that never ends. The lobby sets the real limit.
+        .handshakeTimeout(Long.MAX_VALUE, MILLISECONDS)
+        .keepAliveTime(settings.liveness().pingInterval().toMillis(), MILLISECONDS)
+        .keepAliveTimeout(settings.liveness().timeout().toMillis(), MILLISECONDS)
+        .permitKeepAliveTime(5, SECONDS)
+        .maxConnectionIdle(5, TimeUnit.MINUTES)
+        .maxConcurrentCallsPerConnection(1024)
+        .maxInboundMessageSize(RelayChannels.MAX_MESSAGE_BYTES);
+  }
+
+  public int port() {
+    return listener.getPort();
+  }
+
+  /** Tunnels that are open or being opened. */
+  public int openTunnels() {
+    return sessions.all().stream().mapToInt(Session::openTunnels).sum();
+  }
+
+  @Override
+  public void close() {
+    listener.shutdownNow();
+    sessions
+        .all()
+        .forEach(
+            session ->
+                session.end(WireException.retryable("UNAVAILABLE", "The relay is stopping.", "")));
+    stopThreads();
+    presence.report();
+  }
+
+  private void stopThreads() {
+    upkeep.shutdownNow();
+    loops.shutdownGracefully(0, 2, SECONDS).awaitUninterruptibly(5, SECONDS);
+    deadlines.shutdownNow();
+  }
+}

@@ -1,0 +1,146 @@
+package dev.culvert.relay;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.proto.tunnel.Tunnel;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.WriteBufferWaterMark;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One of a tunnel's two connections. It reads the ticket, waits for the other connection, and then
+ * passes bytes to it, reading only while that one can take more. The two may be on different
+ * threads; all that belongs to this one is touched on its own.
+ */
+final class TunnelEnd extends ChannelInboundHandlerAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(TunnelEnd.class);
+  private static final int READ_BYTES = 256 * 1024;
+
+  private final Visitor visitor;
+  private final Passages passages;
+  private final ByteBuffer ticket = ByteBuffer.allocate(Tunnel.TICKET_BYTES);
+  private final Queue<ByteBuf> early = new ArrayDeque<>();
+  private @Nullable Channel channel;
+  private @Nullable Passage passage;
+  private @Nullable TunnelEnd other;
+
+  TunnelEnd(Visitor visitor, Passages passages) {
+    this.visitor = visitor;
+    this.passages = passages;
+  }
+
+  Channel channel() {
+    return requireNonNull(channel);
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    channel = context.channel();
+    channel
+        .config()
+        .setRecvByteBufAllocator(
+            new AdaptiveRecvByteBufAllocator(1024, 16 * 1024, READ_BYTES).maxMessagesPerRead(4))
+        .setWriteBufferWaterMark(new WriteBufferWaterMark(READ_BYTES / 4, READ_BYTES / 2));
+  }
+
+  /** Starts passing bytes, those that came early first. */
+  void spliceTo(TunnelEnd end) {
+    channel()
+        .eventLoop()
+        .execute(
+            () -> {
+              other = end;
+              visitor.seat().admit();
+              for (ByteBuf bytes = early.poll(); bytes != null; bytes = early.poll()) {
+                pass(bytes, end);
+              }
+              end.channel().flush();
+              readIfWanted();
+            });
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf bytes = (ByteBuf) message;
+    if (other != null) {
+      pass(bytes, other);
+      return;
+    }
+    early.add(bytes);
+    if (ticket.hasRemaining()) {
+      ticket.put(bytes.readSlice(Math.min(ticket.remaining(), bytes.readableBytes())).nioBuffer());
+      if (!ticket.hasRemaining()) {
+        present(ByteString.copyFrom(ticket.array()));
+      }
+    }
+  }
+
+  private void present(ByteString presented) {
+    channel().config().setAutoRead(false);
+    passage =
+        passages.find(presented).filter(found -> found.join(visitor.peer(), this)).orElse(null);
+    if (passage == null) {
+      Connections.drop(channel());
+    } else {
+      visitor.seat().admit();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its channel.
+  private void pass(ByteBuf bytes, TunnelEnd to) {
+    to.channel().write(bytes);
+    if (!to.channel().isWritable()) {
+      to.channel().flush();
+      readIfWanted();
+    }
+  }
+
+  private void readIfWanted() {
+    channel().config().setAutoRead(other != null && other.channel().isWritable());
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    if (other != null) {
+      other.channel().flush();
+    }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (passage != null && context.channel().isWritable()) {
+      passage.opposite(this).ifPresent(end -> end.channel().eventLoop().execute(end::readIfWanted));
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    // Behind a splice that is already queued, so that early bytes are still passed on.
+    context
+        .executor()
+        .execute(
+            () -> {
+              early.forEach(ByteBuf::release);
+              early.clear();
+              if (passage != null) {
+                passage.finish();
+              }
+            });
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    LOG.debug("A tunnel's connection failed: {}", cause.toString());
+    Connections.drop(context.channel());
+  }
+}
