@@ -2,8 +2,8 @@ package dev.culvert.worker.sources;
 
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
-import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.util.ArrayList;
@@ -12,15 +12,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * How a result's columns become a dataset's. A column that the user wants as a string is asked for
- * as text, since only the source can write all of its values; any other choice is a conversion.
+ * as text, since only the source can write all of its values; strings and binaries are the same
+ * bytes; any other choice is a conversion.
  *
  * @param columns with the types that the user gets
  * @param delivered with the types that the dialect delivers
  */
 record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asText) {
+  private static final Set<ColumnType> BYTES = Set.of(ColumnType.STRING, ColumnType.BINARY);
 
   static ColumnPlan of(List<SourceColumn> found, Map<String, ColumnType> chosen, int maxColumns) {
     checkCount(found.size(), maxColumns);
@@ -36,8 +39,9 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
     ColumnPlan plan = new ColumnPlan(new ArrayList<>(), new ArrayList<>(), new BitSet());
     for (SourceColumn column : found) {
       ColumnType type = chosen.getOrDefault(column.name(), column.type());
-      boolean text = type.equals(ColumnType.STRING) && !type.equals(column.type());
-      if (!text && !Conversion.exists(column.type(), type)) {
+      boolean sameBytes = BYTES.contains(type) && BYTES.contains(column.type());
+      boolean text = type.equals(ColumnType.STRING) && !sameBytes;
+      if (!text && !sameBytes && !Conversion.exists(column.type(), type)) {
         throw invalidDefinition(
             "columnTypes makes \"%s\" %s, but it is %s in the source"
                 .formatted(column.name(), type, column.sourceType()),
@@ -45,7 +49,7 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
       }
       plan.asText.set(plan.columns.size(), text);
       plan.columns.add(column.withType(type));
-      plan.delivered.add(new Column(column.name(), text ? type : column.type()));
+      plan.delivered.add(new Column(column.name(), text || sameBytes ? type : column.type()));
     }
     return plan;
   }
@@ -54,13 +58,8 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
     if (count == 0) {
       throw invalidDefinition("The query returns no columns", "Select at least one.");
     }
-    if (count > maxColumns) {
-      throw new CulvertException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The query returns %s columns, and the limit %s is %s"
-              .formatted(count, SessionOptions.COLUMN_LIMIT, maxColumns),
-          "Select fewer, or raise that setting.");
-    }
+    new Limits(Map.of(Limit.IMPORT_COLUMNS, (long) maxColumns))
+        .check(Limit.IMPORT_COLUMNS, count, "The query's number of columns, " + count + ",");
   }
 
   private static void checkNames(List<String> names) {

@@ -1,6 +1,5 @@
 package dev.culvert.worker.sources;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.ColumnType;
@@ -45,9 +44,7 @@ final class Conversion {
           ? Optional.of(time.toLocalDate())
           : Optional.empty();
     }
-    if (value instanceof String text && to.kind() == Kind.BINARY) {
-      return Optional.of(text.getBytes(UTF_8));
-    }
+
     String text = value instanceof Boolean flag ? (flag ? "1" : "0") : Values.text(value).strip();
     if (text.length() > MAX_TEXT) {
       return Optional.empty();

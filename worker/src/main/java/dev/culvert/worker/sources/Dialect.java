@@ -2,6 +2,7 @@ package dev.culvert.worker.sources;
 
 import dev.culvert.worker.sources.statements.Syntax;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * What is particular to one kind of database. A dialect holds no state. Routing, trust, limits,
@@ -22,7 +23,17 @@ public interface Dialect {
   /** A schema's or table's name as it stands in SQL. */
   String quote(String name);
 
+  /** A query for all columns of the first rows of a table, whose name is quoted already. */
+  default String firstRows(String table, int count) {
+    return "SELECT * FROM " + table + " LIMIT " + count;
+  }
+
   CatalogQueries catalog();
+
+  /** For a database in which SQL cannot bring {@link CatalogQueries#writeRights} into shape. */
+  default List<String> writeRights(List<String> rows) {
+    return rows;
+  }
 
   /**
    * Logs in within {@link Login#TIMEOUT}. Every socket must come from the login's link, and every

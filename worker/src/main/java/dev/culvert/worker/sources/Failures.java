@@ -119,14 +119,13 @@ final class Failures {
           lasting(
               TIMEOUT,
               "ended the query for taking too long: " + said,
-              "Narrow the query, or raise the import's timeoutSeconds.");
+              "Narrow the query, or raise the import's timeoutSeconds or the source's own limit.");
       case BAD_ENCODING ->
           lasting(
               VALUE_NOT_REPRESENTABLE,
               "holds text that is not in the character set it declares: " + said,
-              "Name the real character set in the query, as in"
-                  + " convert_from(convert_to(name, 'SQL_ASCII'), 'GBK') or, in a SQL_ASCII database,"
-                  + " convert(convert_to(name, 'SQL_ASCII'), 'GBK', 'UTF8') with columnTypes.");
+              "Select the column as convert(convert_to(name, 'SQL_ASCII'), 'GBK', 'UTF8'), with its"
+                  + " real character set for GBK, and give it the type string in columnTypes.");
       case CONNECTION_LOST, NOT_ACCEPTING ->
           passing(
               CONNECTION_LOST,

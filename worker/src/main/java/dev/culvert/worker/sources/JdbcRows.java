@@ -3,6 +3,7 @@ package dev.culvert.worker.sources;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Rows read through JDBC's getters. */
 public final class JdbcRows implements SourceConnection.Rows {
@@ -22,14 +23,25 @@ public final class JdbcRows implements SourceConnection.Rows {
 
   /** A reader that asks the driver for an object of the given class. */
   public static <T> Reader reader(Class<T> type, Put<T> put) {
+    return reader((result, column) -> result.getObject(column, type), put);
+  }
+
+  /** A reader that uses one of the getters that return null for null. */
+  public static <T> Reader reader(Get<T> get, Put<T> put) {
     return (result, column, sink) -> {
-      T value = result.getObject(column, type);
+      T value = get.get(result, column);
       if (value == null) {
         sink.putNull();
       } else {
         put.put(sink, value);
       }
     };
+  }
+
+  /** Takes a value from the current row. */
+  @FunctionalInterface
+  public interface Get<T> {
+    @Nullable T get(ResultSet result, int column) throws SQLException;
   }
 
   /** Hands a value that is not null to a sink. */

@@ -12,9 +12,6 @@ import java.time.Duration;
 public record SessionOptions(
     String rid, Duration timeout, Duration lockTimeout, int maxColumns, int maxValueBytes) {
 
-  static final String COLUMN_LIMIT = "import.columns";
-  static final String VALUE_LIMIT = "import.valueBytes";
-
   /** Short, since statements that queue behind a waiting one are the source's own users. */
   public static final Duration LOCK_TIMEOUT = Duration.ofSeconds(10);
 

@@ -83,7 +83,7 @@ public final class SourceLink {
     return dialFailure;
   }
 
-  long bytesRead() {
+  public long bytesRead() {
     return bytesRead.get();
   }
 

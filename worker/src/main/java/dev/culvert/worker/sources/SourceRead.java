@@ -5,6 +5,7 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
 import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.SourceConnection.Rows;
 import java.sql.SQLException;
@@ -94,7 +95,7 @@ public final class SourceRead implements RowSource {
       throw new CulvertException(
           ErrorCode.LIMIT_EXCEEDED,
           "A row is too large for the worker's memory; the limit %s is %s bytes a value"
-              .formatted(SessionOptions.VALUE_LIMIT, sinks[0].maxValueBytes()),
+              .formatted(Limit.IMPORT_VALUE_BYTES.setting(), sinks[0].maxValueBytes()),
           "Leave the large column or row out of the query, or give the worker more heap.",
           e);
     }

@@ -56,6 +56,11 @@ public final class SourceSession implements AutoCloseable {
     return plan(prepare(query), query).columns();
   }
 
+  /** The columns of a statement of our own, even if no dataset could have them. */
+  List<SourceColumn> describeUnchecked(String sql) {
+    return take(open -> open.prepare(sql)).columns();
+  }
+
   /** Starts the query. */
   public SourceRead read(SourceQuery query) {
     Prepared prepared = prepare(query);
@@ -168,6 +173,9 @@ public final class SourceSession implements AutoCloseable {
       // Only a lost connection leaves a query running, with nobody to read its rows.
       reading &= failure.code() == ErrorCode.CONNECTION_LOST;
       throw failure;
+    } catch (CulvertException e) {
+      failIfCancelled();
+      throw e;
     }
   }
 

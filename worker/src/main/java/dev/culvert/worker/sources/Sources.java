@@ -1,6 +1,8 @@
 package dev.culvert.worker.sources;
 
 import dev.culvert.store.errors.CulvertException;
+import dev.culvert.worker.sources.mysql.MysqlDialect;
+import dev.culvert.worker.sources.postgresql.PostgresDialect;
 import dev.culvert.worker.sources.statements.Select;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -11,7 +13,7 @@ public final class Sources {
 
   /** With every database that Culvert reads. */
   public Sources() {
-    this(List.of());
+    this(List.of(new PostgresDialect(), new MysqlDialect()));
   }
 
   public Sources(List<Dialect> dialects) {

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where a dialect puts one column's values. The primitive methods allocate nothing, and mean what
@@ -19,11 +23,15 @@ import java.util.List;
 public final class ValueSink {
   private final int maxValueBytes;
   private final long[] losses = new long[Loss.Kind.values().length];
+  private final ColumnType type;
+  private final boolean isString;
   private ColumnVector vector;
 
   public ValueSink(ColumnVector vector, int maxValueBytes) {
     this.vector = vector;
     this.maxValueBytes = maxValueBytes;
+    this.type = vector.column().type();
+    this.isString = type.equals(ColumnType.STRING);
   }
 
   void pointAt(ColumnVector next) {
@@ -32,6 +40,10 @@ public final class ValueSink {
 
   public Column column() {
     return vector.column();
+  }
+
+  public ColumnType type() {
+    return type;
   }
 
   public void putNull() {
@@ -66,14 +78,14 @@ public final class ValueSink {
     vector.putDecimal(high, low);
   }
 
-  public void putUtf8(byte[] bytes, int offset, int length) {
-    checkSize(length);
-    vector.putUtf8(bytes, offset, length);
-  }
-
+  /** A binary value, or a string as UTF-8. The user may have chosen either type for the other. */
   public void putBytes(byte[] bytes, int offset, int length) {
     checkSize(length);
-    vector.putBytes(bytes, offset, length);
+    if (isString) {
+      vector.putUtf8(bytes, offset, length);
+    } else {
+      vector.putBytes(bytes, offset, length);
+    }
   }
 
   /**
@@ -81,7 +93,9 @@ public final class ValueSink {
    * is cut and counted; anything else that does not fit fails.
    */
   public void put(Object value) {
-    if (value instanceof String text) {
+    if (value instanceof String text && !isString) {
+      put(text.getBytes(UTF_8));
+    } else if (value instanceof String text) {
       if (3L * text.length() > maxValueBytes) {
         checkSize(text.length());
         checkSize(text.getBytes(UTF_8).length);
@@ -116,11 +130,10 @@ public final class ValueSink {
   /** Fails with LIMIT_EXCEEDED if a value of so many bytes is too large. */
   public void checkSize(long bytes) {
     if (bytes > maxValueBytes) {
-      throw new CulvertException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "Column \"%s\" holds a value of more than %s bytes, the limit %s"
-              .formatted(column().name(), maxValueBytes, SessionOptions.VALUE_LIMIT),
-          "Leave the column or the row out of the query, or raise that setting.");
+      throw new Limits(Map.of(Limit.IMPORT_VALUE_BYTES, (long) maxValueBytes))
+          .exceeded(
+              Limit.IMPORT_VALUE_BYTES,
+              "The size of a value in column \"" + column().name() + "\"");
     }
   }
 

@@ -1,0 +1,189 @@
+package dev.culvert.worker.sources;
+
+import com.google.common.base.Utf8;
+import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+
+/** Shows what a source holds. Names are matched here, so that none is ever a pattern in SQL. */
+final class Explorer {
+  private final SourceSession session;
+  private final CatalogQueries catalog;
+
+  /** The kind is TABLE or VIEW. */
+  record Table(TableName name, String kind) {}
+
+  record ForeignKey(
+      TableName table,
+      List<String> columns,
+      TableName referenced,
+      List<String> referencedColumns) {}
+
+  record Detail(
+      Table table,
+      List<SourceColumn> columns,
+      List<String> primaryKey,
+      List<ForeignKey> foreignKeys,
+      List<ForeignKey> referencedBy,
+      String selectAll) {}
+
+  Explorer(SourceSession session) {
+    this.session = session;
+    this.catalog = session.dialect().catalog();
+  }
+
+  /** Text with a dot is looked for in SCHEMA.NAME, and other text in the name alone. */
+  List<Table> tables(String search) {
+    String wanted = fold(search);
+    return rows(catalog.tables()).stream()
+        .map(row -> new Table(new TableName(row.get(0), row.get(1)), row.get(2)))
+        .filter(
+            table -> {
+              String schema = wanted.contains(".") ? table.name().schema() + "." : "";
+              return fold(schema + table.name().name()).contains(wanted);
+            })
+        .sorted(
+            Comparator.comparing((Table table) -> table.name().schema())
+                .thenComparing(table -> table.name().name()))
+        .toList();
+  }
+
+  List<Detail> describe(List<TableName> names) {
+    List<Table> all = tables("");
+    return names.stream().map(name -> find(all, name)).distinct().map(this::describe).toList();
+  }
+
+  /** Each row as a JSON object. */
+  List<String> preview(Detail detail, int rows, int maxBytes) {
+    SourceRead read =
+        session.read(new SourceQuery(session.dialect().firstRows(quoted(detail.table()), rows)));
+    List<String> shown = new ArrayList<>();
+    long bytes = 0;
+    for (List<String> row = RowJson.firstRows(read, 1);
+        !row.isEmpty();
+        row = RowJson.firstRows(read, 1)) {
+      shown.addAll(row);
+      bytes += Utf8.encodedLength(row.get(0));
+      if (bytes > maxBytes) {
+        throw new CulvertException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "The first %s rows of %s take more than the %s bytes of a preview"
+                .formatted(shown.size(), detail.table().name(), maxBytes),
+            "Ask for fewer with --rows, or import the table.");
+      }
+    }
+    return shown;
+  }
+
+  List<String> writeRights() {
+    List<String> rows = rows(catalog.writeRights()).stream().map(row -> row.get(0)).toList();
+    return session.dialect().writeRights(rows).stream().distinct().toList();
+  }
+
+  private Detail describe(Table table) {
+    TableName name = table.name();
+    String selectAll = "SELECT * FROM " + quoted(table);
+    List<ForeignKey> keys = foreignKeys(name);
+    return new Detail(
+        table,
+        session.describeUnchecked(selectAll),
+        rows(catalog.primaryKey(), name.schema(), name.name()).stream()
+            .map(row -> row.get(0))
+            .toList(),
+        keys.stream().filter(key -> key.table().equals(name)).toList(),
+        keys.stream().filter(key -> key.referenced().equals(name)).toList(),
+        selectAll);
+  }
+
+  private String quoted(Table table) {
+    Dialect dialect = session.dialect();
+    return dialect.quote(table.name().schema()) + "." + dialect.quote(table.name().name());
+  }
+
+  private List<ForeignKey> foreignKeys(TableName name) {
+    Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
+    for (List<String> row :
+        rows(catalog.foreignKeys(), name.schema(), name.name(), name.schema(), name.name())) {
+      ForeignKey key =
+          keys.computeIfAbsent(
+              row.subList(0, 3),
+              unused ->
+                  new ForeignKey(
+                      new TableName(row.get(1), row.get(2)),
+                      new ArrayList<>(),
+                      new TableName(row.get(4), row.get(5)),
+                      new ArrayList<>()));
+      key.columns().add(row.get(3));
+      key.referencedColumns().add(row.get(6));
+    }
+    return List.copyOf(keys.values());
+  }
+
+  /** The exact spelling wins. Another letter case, or no schema, must leave only one table. */
+  private Table find(List<Table> all, TableName name) {
+    List<Table> found = matching(all, name, String::equals);
+    if (found.isEmpty()) {
+      found = matching(all, name, (one, other) -> fold(one).equals(fold(other)));
+    }
+    if (found.size() > 1) {
+      throw new CulvertException(
+          ErrorCode.INVALID_ARGUMENT,
+          name + " could be any of several tables",
+          found.stream()
+              .map(table -> table.name().toString())
+              .collect(Collectors.joining(", ", "Write one of: ", ".")));
+    }
+    if (found.isEmpty()) {
+      Source source = session.login().source();
+      throw new CulvertException(
+          ErrorCode.NOT_FOUND,
+          "Source %s has no table or view %s that %s may read"
+              .formatted(source, name, source.username()),
+          "Look for it with `culvert connectivity explore " + source + " --search TEXT`.");
+    }
+    return found.get(0);
+  }
+
+  private static List<Table> matching(
+      List<Table> all, TableName name, BiPredicate<String, String> same) {
+    return all.stream()
+        .filter(table -> same.test(table.name().name(), name.name()))
+        .filter(table -> name.schema().isEmpty() || same.test(table.name().schema(), name.schema()))
+        .toList();
+  }
+
+  private static String fold(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  private List<List<String>> rows(String sql, String... parameters) {
+    return session.take(
+        connection -> {
+          try (PreparedStatement statement = connection.jdbc().prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+              statement.setString(i + 1, parameters[i]);
+            }
+            List<List<String>> rows = new ArrayList<>();
+            ResultSet result = statement.executeQuery();
+            while (result.next()) {
+              List<String> row = new ArrayList<>();
+              for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                row.add(result.getString(i));
+              }
+              rows.add(row);
+            }
+            return rows;
+          }
+        });
+  }
+}

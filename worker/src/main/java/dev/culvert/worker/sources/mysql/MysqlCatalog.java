@@ -1,0 +1,65 @@
+package dev.culvert.worker.sources.mysql;
+
+import dev.culvert.worker.sources.CatalogQueries;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads information_schema. A URL that names a database is shown only that one. */
+final class MysqlCatalog {
+  private static final String TABLES =
+      """
+      SELECT table_schema, table_name, IF(table_type = 'VIEW', 'VIEW', 'TABLE')
+      FROM information_schema.tables
+      WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')
+        AND IF(database() IS NULL,
+               table_schema NOT IN ('mysql', 'sys', 'performance_schema', 'information_schema'),
+               table_schema = database())
+      """;
+
+  private static final String PRIMARY_KEY =
+      """
+      SELECT column_name FROM information_schema.key_column_usage
+      WHERE table_schema = ? AND table_name = ? AND constraint_name = 'PRIMARY'
+      ORDER BY ordinal_position
+      """;
+
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT constraint_name, table_schema, table_name, column_name,
+             referenced_table_schema, referenced_table_name, referenced_column_name
+      FROM information_schema.key_column_usage
+      WHERE referenced_table_name IS NOT NULL
+        AND (table_schema = ? AND table_name = ?
+             OR referenced_table_schema = ? AND referenced_table_name = ?)
+      ORDER BY table_schema, table_name, constraint_name, ordinal_position
+      """;
+
+  /** information_schema leaves out what an account holds through a role. */
+  static final CatalogQueries QUERIES =
+      new CatalogQueries(TABLES, PRIMARY_KEY, FOREIGN_KEYS, "SHOW GRANTS");
+
+  private static final Pattern GRANT = Pattern.compile("GRANT (.+?) ON (.+?) TO ");
+  private static final Pattern WRITING =
+      Pattern.compile(
+          "(?:^|, )(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|ALTER|INDEX|TRIGGER|EVENT|FILE|SUPER"
+              + "|CREATE(?: VIEW| ROUTINE| USER)?)(?=,|$)");
+
+  private MysqlCatalog() {}
+
+  /** Takes only privileges and objects from each line, since its end may hold a password's hash. */
+  static List<String> writeRights(List<String> grants) {
+    List<String> rights = new ArrayList<>();
+    for (String line : grants) {
+      Matcher grant = GRANT.matcher(line);
+      if (grant.lookingAt()) {
+        Matcher privilege = WRITING.matcher(grant.group(1).replaceAll(" \\([^)]*\\)", ""));
+        while (privilege.find()) {
+          rights.add(privilege.group(1) + " on " + grant.group(2).replace("`", ""));
+        }
+      }
+    }
+    return rights;
+  }
+}

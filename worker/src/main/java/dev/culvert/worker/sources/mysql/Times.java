@@ -1,0 +1,76 @@
+package dev.culvert.worker.sources.mysql;
+
+import dev.culvert.store.types.ColumnType.Kind;
+import dev.culvert.worker.sources.Loss;
+import dev.culvert.worker.sources.ValueSink;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+
+/** Decodes dates and times. The server leaves out trailing parts that are zero. */
+final class Times {
+  private static final int MAX_DECIMALS = 6;
+
+  private Times() {}
+
+  static void putDate(Packet packet, boolean withTime, int decimals, ValueSink sink) {
+    int length = packet.int1();
+    int year = length >= 4 ? packet.int2() : 0;
+    int month = length >= 4 ? packet.int1() : 0;
+    int day = length >= 4 ? packet.int1() : 0;
+    int seconds = length >= 7 ? secondOfDay(packet) : 0;
+    int micros = length >= 11 ? packet.int4() : 0;
+    Kind kind = sink.type().kind();
+    if (kind == Kind.STRING) {
+      StringBuilder text = new StringBuilder();
+      pad(pad(pad(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+      sink.put((withTime ? clock(text.append(' '), seconds, micros, decimals) : text).toString());
+    } else if ((year | month | day | seconds | micros) == 0) {
+      sink.count(Loss.Kind.ZERO_DATE);
+      sink.putNull();
+    } else if (kind != Kind.DATE) {
+      sink.putLong((epochDay(year, month, day, sink) * 86_400L + seconds) * 1_000_000 + micros);
+    } else if ((seconds | micros) == 0) {
+      sink.putInt(epochDay(year, month, day, sink));
+    } else {
+      throw sink.unfit("a time of day");
+    }
+  }
+
+  /** A TIME is a span of up to 838 hours either way, so it stays text. */
+  static void putTime(Packet packet, int decimals, ValueSink sink) {
+    int length = packet.int1();
+    boolean negative = length >= 8 && packet.int1() != 0;
+    int seconds = length >= 8 ? packet.int4() * 86_400 + secondOfDay(packet) : 0;
+    int micros = length >= 12 ? packet.int4() : 0;
+    sink.put(clock(new StringBuilder(negative ? "-" : ""), seconds, micros, decimals).toString());
+  }
+
+  private static int secondOfDay(Packet packet) {
+    return packet.int1() * 3600 + packet.int1() * 60 + packet.int1();
+  }
+
+  private static int epochDay(int year, int month, int day, ValueSink sink) {
+    try {
+      return (int) LocalDate.of(year, month, day).toEpochDay();
+    } catch (DateTimeException e) {
+      throw sink.unfit("a date that is in no calendar");
+    }
+  }
+
+  /** An expression may have no fixed number of decimals, and then shows all or none. */
+  private static StringBuilder clock(StringBuilder text, int seconds, int micros, int decimals) {
+    pad(text, seconds / 3600, 2).append(':');
+    pad(text, seconds / 60 % 60, 2).append(':');
+    pad(text, seconds % 60, 2);
+    int shown = decimals <= MAX_DECIMALS ? decimals : micros == 0 ? 0 : MAX_DECIMALS;
+    if (shown > 0) {
+      pad(text.append('.'), micros, MAX_DECIMALS).setLength(text.length() - MAX_DECIMALS + shown);
+    }
+    return text;
+  }
+
+  private static StringBuilder pad(StringBuilder text, int value, int width) {
+    String digits = Integer.toString(value);
+    return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.culvert.worker.sources.postgresql;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import dev.culvert.datasets.rows.ColumnVector;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.worker.sources.Source;
+import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.ValueSink;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyOut;
+
+/**
+ * Decodes binary COPY. The server sends each row as one message: a 16-bit count of values, then for
+ * each a 32-bit length, which is -1 for null, and its bytes. A header comes before the first row,
+ * and a count of -1 after the last.
+ */
+final class CopyRows implements SourceConnection.Rows {
+  private static final VarHandle SHORTS =
+      MethodHandles.byteArrayViewVarHandle(short[].class, BIG_ENDIAN);
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, BIG_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, BIG_ENDIAN);
+
+  /** A signature, flags, and the length of an extension that follows. */
+  private static final int HEADER_BYTES = 19;
+
+  private static final int DAYS_TO_2000 = 10_957;
+  private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
+
+  private final CopyOut copy;
+  private final WireType[] types;
+  private final @Nullable Source standby;
+  private boolean pastHeader;
+
+  /** Takes the source only if it is a hot standby. */
+  CopyRows(CopyOut copy, List<WireType> types, @Nullable Source standby) {
+    this.copy = copy;
+    this.types = types.toArray(WireType[]::new);
+    this.standby = standby;
+  }
+
+  @Override
+  public boolean next(ValueSink[] row) throws SQLException {
+    byte[] message = receive();
+    if (message == null) {
+      throw misshapen();
+    }
+    int at = pastHeader ? 0 : HEADER_BYTES + (int) INTS.get(message, HEADER_BYTES - 4);
+    pastHeader = true;
+    int count = shortAt(message, at);
+    if (count != types.length) {
+      // Only the server's last word, after the trailer, says that the statement succeeded.
+      if (count != -1 || receive() != null) {
+        throw misshapen();
+      }
+      return false;
+    }
+    at += 2;
+    for (int i = 0; i < count; i++) {
+      int length = (int) INTS.get(message, at);
+      at += 4;
+      if (length < 0) {
+        row[i].putNull();
+      } else {
+        decode(types[i], message, at, length, row[i]);
+        at += length;
+      }
+    }
+    if (at != message.length) {
+      throw misshapen();
+    }
+    return true;
+  }
+
+  private static void decode(WireType type, byte[] bytes, int at, int length, ValueSink sink) {
+    switch (type) {
+      case BOOL -> sink.putBoolean(bytes[at] != 0);
+      case INT2 -> sink.putInt(shortAt(bytes, at));
+      case INT4 -> sink.putInt((int) INTS.get(bytes, at));
+      case INT8 -> sink.putLong((long) LONGS.get(bytes, at));
+      case FLOAT4 -> sink.putFloat(Float.intBitsToFloat((int) INTS.get(bytes, at)));
+      case FLOAT8 -> sink.putDouble(Double.longBitsToDouble((long) LONGS.get(bytes, at)));
+      case NUMERIC -> BinaryNumeric.decode(bytes, at, sink);
+      case DATE -> sink.putInt(days((int) INTS.get(bytes, at)));
+      case TIMESTAMP, TIMESTAMPTZ -> sink.putLong(micros((long) LONGS.get(bytes, at), sink));
+      case TEXT, BYTEA -> sink.putBytes(bytes, at, length);
+      case PADDED_TEXT -> sink.putBytes(bytes, at, unpadded(bytes, at, length));
+    }
+  }
+
+  static int shortAt(byte[] bytes, int at) {
+    return (short) SHORTS.get(bytes, at);
+  }
+
+  private static int days(int since2000) {
+    return switch (since2000) {
+      case Integer.MAX_VALUE -> ColumnVector.DATE_INFINITY;
+      case Integer.MIN_VALUE -> ColumnVector.DATE_NEGATIVE_INFINITY;
+      default -> since2000 + DAYS_TO_2000;
+    };
+  }
+
+  private static long micros(long since2000, ValueSink sink) {
+    if (since2000 == Long.MAX_VALUE) {
+      return ColumnVector.TIMESTAMP_INFINITY;
+    } else if (since2000 == Long.MIN_VALUE) {
+      return ColumnVector.TIMESTAMP_NEGATIVE_INFINITY;
+    } else if (since2000 >= ColumnVector.TIMESTAMP_INFINITY - MICROS_TO_2000) {
+      throw sink.unfit("a time after the year 294246");
+    }
+    return since2000 + MICROS_TO_2000;
+  }
+
+  private static int unpadded(byte[] bytes, int at, int length) {
+    int left = length;
+    while (left > 0 && bytes[at + left - 1] == ' ') {
+      left--;
+    }
+    return left;
+  }
+
+  private byte @Nullable [] receive() throws SQLException {
+    try {
+      return copy.readFromCopy();
+    } catch (SQLException e) {
+      // A standby may end a conflict by hanging up, and the driver drops the words before that.
+      if (standby != null && e.getCause() instanceof IOException) {
+        throw CulvertException.retryable(
+            ErrorCode.CONNECTION_LOST,
+            "Source " + standby + " is a standby, and its connection ended during the read",
+            "It may have ended the read to keep up. Turn on hot_standby_feedback or raise"
+                + " max_standby_streaming_delay there, or read from the primary.",
+            e);
+      }
+      throw e;
+    }
+  }
+
+  private static CulvertException misshapen() {
+    return new CulvertException(
+        ErrorCode.SOURCE_QUERY_FAILED,
+        "The source does not send binary COPY as PostgreSQL does",
+        "Add binaryTransfer=false to the connection's url.");
+  }
+}

@@ -1,0 +1,97 @@
+package dev.culvert.worker.sources.postgresql;
+
+import static dev.culvert.worker.sources.JdbcRows.reader;
+
+import com.google.common.base.CharMatcher;
+import dev.culvert.worker.sources.JdbcRows;
+import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.SourceLink;
+import dev.culvert.worker.sources.ValueSink;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+
+/**
+ * Reads through a cursor and JDBC's getters, for a server or proxy without binary COPY. The driver
+ * holds each fetch whole, so a fetch is sized by the rows before it.
+ */
+final class CursorRows implements SourceConnection.Rows {
+  private static final int FETCH_BYTES = 4 << 20;
+  private static final int MAX_FETCH_ROWS = 10_000;
+  private static final CharMatcher PADDING = CharMatcher.is(' ');
+
+  private final ResultSet result;
+  private final JdbcRows rows;
+  private final SourceLink link;
+  private long bytesBeforeFetch;
+  private int leftInFetch = 1;
+
+  private CursorRows(ResultSet result, List<WireType> types, SourceLink link, long bytesBefore) {
+    this.result = result;
+    this.rows = new JdbcRows(result, types.stream().map(CursorRows::readerOf).toList());
+    this.link = link;
+    this.bytesBeforeFetch = bytesBefore;
+  }
+
+  static CursorRows open(Connection jdbc, String select, List<WireType> types, SourceLink link)
+      throws SQLException {
+    Statement statement = jdbc.createStatement();
+    statement.setEscapeProcessing(false);
+    statement.setFetchSize(1);
+    long bytesBefore = link.bytesRead();
+    return new CursorRows(statement.executeQuery(select), types, link, bytesBefore);
+  }
+
+  @Override
+  public boolean next(ValueSink[] row) throws SQLException {
+    if (leftInFetch == 0) {
+      long last = result.getFetchSize();
+      long fitting = last * FETCH_BYTES / Math.max(1, link.bytesRead() - bytesBeforeFetch);
+      leftInFetch = (int) Math.max(1, Math.min(Math.min(fitting, 4 * last), MAX_FETCH_ROWS));
+      result.setFetchSize(leftInFetch);
+      bytesBeforeFetch = link.bytesRead();
+    }
+    leftInFetch--;
+    return rows.next(row);
+  }
+
+  private static JdbcRows.Reader readerOf(WireType type) {
+    return switch (type) {
+      case BOOL -> reader(Boolean.class, ValueSink::putBoolean);
+      case INT2, INT4 -> reader(Integer.class, ValueSink::putInt);
+      case INT8 -> reader(Long.class, ValueSink::putLong);
+      case FLOAT4 -> reader(Float.class, ValueSink::putFloat);
+      case FLOAT8 -> reader(Double.class, ValueSink::putDouble);
+      case NUMERIC -> JdbcRows.<String>reader(ResultSet::getString, CursorRows::putNumeric);
+      case DATE -> reader(LocalDate.class, ValueSink::put);
+      case TIMESTAMP -> reader(LocalDateTime.class, ValueSink::put);
+      case TIMESTAMPTZ -> reader(OffsetDateTime.class, (sink, time) -> sink.put(instant(time)));
+      case TEXT -> JdbcRows.<String>reader(ResultSet::getString, ValueSink::put);
+      case PADDED_TEXT ->
+          JdbcRows.<String>reader(
+              ResultSet::getString, (sink, text) -> sink.put(PADDING.trimTrailingFrom(text)));
+      case BYTEA -> JdbcRows.<byte[]>reader(ResultSet::getBytes, ValueSink::put);
+    };
+  }
+
+  private static void putNumeric(ValueSink sink, String text) {
+    if (!Character.isDigit(text.charAt(text.length() - 1))) {
+      throw sink.unfit("NaN or an infinity");
+    }
+    sink.put(new BigDecimal(text));
+  }
+
+  private static Instant instant(OffsetDateTime time) {
+    if (time.equals(OffsetDateTime.MAX)) {
+      return Instant.MAX;
+    }
+    return time.equals(OffsetDateTime.MIN) ? Instant.MIN : time.toInstant();
+  }
+}

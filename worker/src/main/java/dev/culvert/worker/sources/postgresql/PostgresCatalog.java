@@ -1,0 +1,71 @@
+package dev.culvert.worker.sources.postgresql;
+
+import dev.culvert.worker.sources.CatalogQueries;
+
+/** Reads pg_catalog, since information_schema hides keys from an account that may only SELECT. */
+final class PostgresCatalog {
+  private static final String TABLES =
+      """
+      SELECT n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN 'VIEW' ELSE 'TABLE' END
+      FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm')
+        AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+        AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
+      """;
+
+  private static final String PRIMARY_KEY =
+      """
+      SELECT a.attname
+      FROM pg_catalog.pg_constraint k
+      JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
+      JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+      CROSS JOIN unnest(k.conkey) WITH ORDINALITY AS part(attnum, place)
+      JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = part.attnum
+      WHERE k.contype = 'p' AND n.nspname = ? AND c.relname = ?
+      ORDER BY part.place
+      """;
+
+  private static final String FOREIGN_KEYS =
+      """
+      SELECT k.conname, n.nspname, c.relname, a.attname, rn.nspname, rc.relname, ra.attname
+      FROM pg_catalog.pg_constraint k
+      JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
+      JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+      JOIN pg_catalog.pg_class rc ON rc.oid = k.confrelid
+      JOIN pg_catalog.pg_namespace rn ON rn.oid = rc.relnamespace
+      CROSS JOIN unnest(k.conkey, k.confkey) WITH ORDINALITY AS part(attnum, refnum, place)
+      JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum = part.attnum
+      JOIN pg_catalog.pg_attribute ra ON ra.attrelid = rc.oid AND ra.attnum = part.refnum
+      WHERE k.contype = 'f' AND k.conislocal
+        AND (n.nspname = ? AND c.relname = ? OR rn.nspname = ? AND rc.relname = ?)
+      ORDER BY n.nspname, c.relname, k.conname, part.place
+      """;
+
+  private static final String WRITE_RIGHTS =
+      """
+      SELECT 'SUPERUSER' FROM pg_catalog.pg_roles WHERE rolname = current_user AND rolsuper
+      UNION ALL
+      (SELECT privilege || ' on ' || n.nspname || '.' || c.relname
+       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+       CROSS JOIN unnest(ARRAY['INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) AS privilege
+       WHERE c.relkind IN ('r', 'p', 'f', 'v')
+         AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+         AND has_schema_privilege(n.oid, 'USAGE')
+         AND CASE WHEN privilege IN ('INSERT', 'UPDATE')
+                  THEN has_any_column_privilege(c.oid, privilege)
+                  ELSE has_table_privilege(c.oid, privilege) END
+       LIMIT 10)
+      UNION ALL
+      SELECT 'CREATE in schema ' || nspname FROM pg_catalog.pg_namespace
+      WHERE nspname !~ '^pg_' AND has_schema_privilege(oid, 'CREATE')
+      UNION ALL
+      SELECT 'the role ' || rolname FROM pg_catalog.pg_roles
+      WHERE rolname IN ('pg_write_all_data', 'pg_write_server_files', 'pg_execute_server_program')
+        AND pg_has_role(oid, 'MEMBER')
+      """;
+
+  static final CatalogQueries QUERIES =
+      new CatalogQueries(TABLES, PRIMARY_KEY, FOREIGN_KEYS, WRITE_RIGHTS);
+
+  private PostgresCatalog() {}
+}

@@ -1,0 +1,105 @@
+package dev.culvert.worker.sources.postgresql;
+
+import dev.culvert.worker.sources.AllowedProperties;
+import dev.culvert.worker.sources.CatalogQueries;
+import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.Dialect;
+import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.SourceUrl;
+import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.statements.Syntax;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Map;
+
+/** PostgreSQL, also behind PgBouncer or as a hot standby. */
+public final class PostgresDialect implements Dialect {
+  static final String CURRENT_SCHEMA = "currentSchema";
+  static final String BINARY_TRANSFER = "binaryTransfer";
+
+  private static final AllowedProperties ALLOWED =
+      new AllowedProperties(
+          Map.of(
+              CURRENT_SCHEMA,
+              ".+",
+              BINARY_TRANSFER,
+              "true|false",
+              "channelBinding",
+              "disable|prefer|require"));
+  private static final DateTimeFormatter AFTER_YEAR =
+      DateTimeFormatter.ofPattern("-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+
+  @Override
+  public String scheme() {
+    return "jdbc:postgresql:";
+  }
+
+  @Override
+  public SourceUrl parse(String url) {
+    return SourceUrl.parse(url, scheme(), 5432, ALLOWED);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return Syntax.POSTGRES;
+  }
+
+  @Override
+  public String literal(Cursor cursor) {
+    if (cursor instanceof Cursor.WallClock time) {
+      return cast(time.value(), "", "timestamp");
+    } else if (cursor instanceof Cursor.Moment moment) {
+      return cast(LocalDateTime.ofInstant(moment.value(), ZoneOffset.UTC), "+00", "timestamptz");
+    } else if (cursor instanceof Cursor.Day day) {
+      return cast(day.value().atStartOfDay(), "", "date");
+    } else if (cursor instanceof Cursor.Numeric number) {
+      // A whole number must not read as numeric, or an index on an integer goes unused.
+      return "(" + number.value().stripTrailingZeros().toPlainString() + ")";
+    }
+    throw new IllegalArgumentException("PostgreSQL has no " + cursor);
+  }
+
+  private static String cast(LocalDateTime time, String offset, String type) {
+    if (time.getYear() == LocalDateTime.MIN.getYear()) {
+      return "CAST('-infinity' AS " + type + ")";
+    }
+    return String.format(
+        Locale.ROOT,
+        "CAST('%04d%s%s%s' AS %s)",
+        time.get(ChronoField.YEAR_OF_ERA),
+        AFTER_YEAR.format(time),
+        offset,
+        time.getYear() < 1 ? " BC" : "",
+        type);
+  }
+
+  @Override
+  public String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public CatalogQueries catalog() {
+    return PostgresCatalog.QUERIES;
+  }
+
+  @Override
+  public SourceConnection connect(Login login) throws SQLException {
+    return new PostgresConnection(PostgresLogin.connect(login), login);
+  }
+
+  @Override
+  public Trouble classify(SQLException error) {
+    return PostgresErrors.classify(error);
+  }
+
+  @Override
+  public String message(SQLException error) {
+    return PostgresErrors.message(error);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.culvert.worker.sources.postgresql;
+
+import dev.culvert.worker.sources.Trouble;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.GT;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Sorts PostgreSQL's and PgBouncer's errors. */
+final class PostgresErrors {
+  /** A state of our own, from a class that the standard leaves to implementations. */
+  static final String TLS_REQUIRED = "ZC001";
+
+  private PostgresErrors() {}
+
+  static Trouble classify(SQLException error) {
+    String message = message(error);
+    return switch (String.valueOf(error.getSQLState())) {
+      case TLS_REQUIRED -> Trouble.TLS_REQUIRED;
+      case "28000", "28P01" -> Trouble.LOGIN_REFUSED;
+      case "3D000" -> Trouble.UNKNOWN_DATABASE;
+      case "53300", "57P03" -> Trouble.NOT_ACCEPTING;
+      case "25006" -> Trouble.WRITE_REFUSED;
+      case "42501" -> Trouble.PERMISSION_DENIED;
+      case "55P03" -> Trouble.LOCK_TIMEOUT;
+      case "40P01" -> message.contains("recovery") ? Trouble.STANDBY_CONFLICT : Trouble.DEADLOCK;
+      // Under READ COMMITTED nothing but a standby's recovery fails to serialize.
+      case "40001" -> Trouble.STANDBY_CONFLICT;
+      // An administrator's cancel has the same state.
+      case "57014" ->
+          message.contains("timeout") ? Trouble.STATEMENT_TIMEOUT : Trouble.QUERY_FAILED;
+      case "22021", "22P05" -> Trouble.BAD_ENCODING;
+      case "57P01", "57P02", "25P03", "08003", "08006" -> Trouble.CONNECTION_LOST;
+      // The driver's own refusals differ only in their words, which follow the worker's locale.
+      case "08004" ->
+          message.equals(GT.tr("The server does not support SSL."))
+              ? Trouble.TLS_NOT_OFFERED
+              : Trouble.LOGIN_REFUSED;
+      case "08P01" -> fromPgBouncer(message);
+      default -> Trouble.QUERY_FAILED;
+    };
+  }
+
+  private static Trouble fromPgBouncer(String message) {
+    if (message.contains("SSL required")) {
+      return Trouble.TLS_REQUIRED;
+    } else if (message.contains("authentication failed") || message.contains("no such user")) {
+      return Trouble.LOGIN_REFUSED;
+    } else if (message.contains("no such database")) {
+      return Trouble.UNKNOWN_DATABASE;
+    } else if (message.contains("no more connections") || message.contains("query_wait_timeout")) {
+      return Trouble.NOT_ACCEPTING;
+    }
+    return message.contains("server conn crashed") ? Trouble.CONNECTION_LOST : Trouble.QUERY_FAILED;
+  }
+
+  /** Whether pg_hba.conf has no line for this host, user and encryption. */
+  static boolean isHostRefused(SQLException error) {
+    return "28000".equals(error.getSQLState()) && message(error).contains("pg_hba.conf");
+  }
+
+  /** Without the position, which counts in the statement that wraps the user's. */
+  static String message(SQLException error) {
+    ServerErrorMessage server =
+        error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    if (server == null) {
+      return String.valueOf(error.getMessage());
+    }
+    boolean conflict = String.valueOf(server.getSQLState()).startsWith("40");
+    return server.getMessage() + aside(conflict ? server.getDetail() : server.getHint());
+  }
+
+  private static String aside(@Nullable String text) {
+    return text == null ? "" : " (" + text + ")";
+  }
+}

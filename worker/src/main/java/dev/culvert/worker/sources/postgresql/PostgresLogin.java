@@ -1,0 +1,78 @@
+package dev.culvert.worker.sources.postgresql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.culvert.worker.sources.LinkSocketFactory;
+import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.Tls;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Properties;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** Sets the driver up and logs in. */
+final class PostgresLogin {
+  private static final int SSL_REQUEST = 80_877_103;
+
+  private PostgresLogin() {}
+
+  static Connection connect(Login login) throws SQLException {
+    String database =
+        login.url().database().isEmpty() ? login.source().username() : login.url().database();
+    String url =
+        "jdbc:postgresql://" + login.url().address() + "/" + URLEncoder.encode(database, UTF_8);
+    try {
+      return Objects.requireNonNull(new Driver().connect(url, properties(login)));
+    } catch (SQLException e) {
+      if (login.source().tls() == Tls.OFF && PostgresErrors.isHostRefused(e) && offersTls(login)) {
+        throw new SQLException(PostgresErrors.message(e), PostgresErrors.TLS_REQUIRED, e);
+      }
+      throw e;
+    }
+  }
+
+  private static Properties properties(Login login) {
+    Properties properties = new Properties();
+    properties.putAll(login.url().properties());
+    // PgBouncer refuses a search_path at login, so the transaction sets it.
+    properties.remove(PostgresDialect.CURRENT_SCHEMA);
+    PGProperty.USER.set(properties, login.source().username());
+    PGProperty.PASSWORD.set(properties, login.source().password());
+    PGProperty.SOCKET_FACTORY.set(properties, LinkSocketFactory.class.getName());
+    PGProperty.SOCKET_FACTORY_ARG.set(properties, login.link().key());
+    PGProperty.SSL_MODE.set(properties, login.source().tls() == Tls.OFF ? "disable" : "require");
+    PGProperty.SSL_FACTORY.set(properties, PostgresTlsFactory.class.getName());
+    PGProperty.SSL_FACTORY_ARG.set(properties, login.link().key());
+    PGProperty.GSS_ENC_MODE.set(properties, "disable");
+    // A server may not ask for the worker's own Kerberos or Windows identity.
+    PGProperty.REQUIRE_AUTH.set(properties, "!gss,!sspi");
+    int seconds = (int) Login.TIMEOUT.toSeconds();
+    PGProperty.CONNECT_TIMEOUT.set(properties, seconds);
+    PGProperty.SOCKET_TIMEOUT.set(properties, seconds);
+    PGProperty.SSL_RESPONSE_TIMEOUT.set(properties, seconds * 1000);
+    // These keep the driver from a SET or a named statement that would outlive us in a pooler.
+    PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "9.6");
+    PGProperty.PREPARE_THRESHOLD.set(properties, 0);
+    PGProperty.APPLICATION_NAME.set(properties, login.options().applicationName());
+    return properties;
+  }
+
+  /** Asks the server's first question again, and leaves before any name or password is sent. */
+  private static boolean offersTls(Login login) {
+    try (Socket socket = login.link().dial()) {
+      socket.setSoTimeout((int) Login.TIMEOUT.toMillis());
+      DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+      out.writeLong(8L << 32 | SSL_REQUEST);
+      out.flush();
+      return socket.getInputStream().read() == 'S';
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.culvert.worker.sources.postgresql;
+
+import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.SourceColumn;
+import dev.culvert.worker.sources.SourceConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.StringJoiner;
+import org.postgresql.PGConnection;
+
+/** Runs the user's query inside one that gives every column a {@link WireType}. */
+record PostgresQuery(Connection jdbc, Login login, String sql, PostgresColumns described)
+    implements SourceConnection.Prepared {
+
+  @Override
+  public List<SourceColumn> columns() {
+    return described.columns();
+  }
+
+  @Override
+  public SourceConnection.Rows execute(BitSet asText) throws SQLException {
+    PGConnection driver = jdbc.unwrap(PGConnection.class);
+    boolean anyBytes = "SQL_ASCII".equals(driver.getParameterStatus("server_encoding"));
+    StringJoiner values = new StringJoiner(", ");
+    StringJoiner names = new StringJoiner(", ");
+    List<WireType> wire = new ArrayList<>();
+    for (TypeMapping natural : described.mappings()) {
+      TypeMapping chosen = asText.get(wire.size()) ? natural.asText() : natural;
+      TypeMapping mapping = anyBytes ? chosen.unchecked() : chosen;
+      wire.add(mapping.wire());
+      names.add("c" + wire.size());
+      values.add(mapping.expression().replace("$", "c" + wire.size()));
+    }
+    String select = "SELECT " + values + " FROM (" + sql + ") AS q(" + names + ")";
+    if ("false".equals(login.url().properties().get(PostgresDialect.BINARY_TRANSFER))) {
+      return CursorRows.open(jdbc, select, wire, login.link());
+    }
+    return new CopyRows(
+        driver.getCopyAPI().copyOut("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
+        wire,
+        "on".equals(driver.getParameterStatus("in_hot_standby")) ? login.source() : null);
+  }
+}
