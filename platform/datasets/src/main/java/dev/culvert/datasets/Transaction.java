@@ -10,7 +10,7 @@ import java.util.List;
  * @param sequence counts a dataset's transactions from 1, without gaps
  * @param rows how many rows the dataset holds at this transaction
  * @param primaryKey the columns known to be unique and not null at this transaction, or none
- * @param metadataLocation the Iceberg metadata file from which other engines read these rows
+ * @param metadataFile the Iceberg metadata file, by its name in the dataset's directory
  */
 public record Transaction(
     String rid,
@@ -24,7 +24,7 @@ public record Transaction(
     long rows,
     List<Column> columns,
     List<String> primaryKey,
-    String metadataLocation) {
+    String metadataFile) {
 
   /** What a transaction did to the rows before it. */
   public enum Type {

@@ -1,7 +1,7 @@
 package dev.culvert.datasets.rows;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueText;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.Optional;
 
@@ -27,31 +26,7 @@ public final class Values {
   private Values() {}
 
   public static String text(Object value) {
-    if (value instanceof BigDecimal decimal) {
-      return decimal.toPlainString();
-    } else if (value instanceof Double number) {
-      // Double.toString is not always the shortest form before Java 19.
-      return NumberOutput.toString(number.doubleValue(), true);
-    } else if (value instanceof Float number) {
-      return NumberOutput.toString(number.floatValue(), true);
-    } else if (value instanceof LocalDate date) {
-      return date.equals(LocalDate.MAX)
-          ? INFINITY
-          : date.equals(LocalDate.MIN) ? NEGATIVE_INFINITY : date.toString();
-    } else if (value instanceof LocalDateTime time) {
-      return time.equals(LocalDateTime.MAX)
-          ? INFINITY
-          : time.equals(LocalDateTime.MIN) ? NEGATIVE_INFINITY : wallClock(time);
-    } else if (value instanceof Instant time) {
-      return time.equals(Instant.MAX)
-          ? INFINITY
-          : time.equals(Instant.MIN)
-              ? NEGATIVE_INFINITY
-              : wallClock(LocalDateTime.ofInstant(time, ZoneOffset.UTC)) + "Z";
-    } else if (value instanceof byte[] bytes) {
-      return Base64.getEncoder().encodeToString(bytes);
-    }
-    return value.toString();
+    return ValueText.of(value);
   }
 
   /**
@@ -90,24 +65,6 @@ public final class Values {
       throw new ArithmeticException("out of range");
     }
     return value.setScale(type.scale(), RoundingMode.UNNECESSARY);
-  }
-
-  private static String wallClock(LocalDateTime time) {
-    StringBuilder text = new StringBuilder(32).append(time.toLocalDate()).append('T');
-    twoDigits(text, time.getHour()).append(':');
-    twoDigits(text, time.getMinute()).append(':');
-    twoDigits(text, time.getSecond());
-    int micros = time.getNano() / 1000;
-    if (micros != 0) {
-      twoDigits(text.append('.'), micros / 10_000);
-      twoDigits(text, micros / 100 % 100);
-      twoDigits(text, micros % 100);
-    }
-    return text.toString();
-  }
-
-  private static StringBuilder twoDigits(StringBuilder text, int value) {
-    return text.append((char) ('0' + value / 10)).append((char) ('0' + value % 10));
   }
 
   private static boolean parseBoolean(String text) {

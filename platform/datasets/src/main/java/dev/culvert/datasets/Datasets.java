@@ -1,0 +1,214 @@
+package dev.culvert.datasets;
+
+import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.engine.EngineFailures;
+import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.Sql;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.NewFiles;
+import dev.culvert.datasets.table.Scans;
+import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.datasets.write.Prepared;
+import dev.culvert.datasets.write.Staging;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.resources.Rids;
+import dev.culvert.store.types.Column;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Writes and reads datasets: Iceberg tables whose pointers are in PostgreSQL. Thread-safe; what it
+ * returns is for one thread. It trusts the rids that it is given, so look users' up in their
+ * ontology first.
+ */
+public final class Datasets {
+  private final Database database;
+  private final Limits limits;
+  private final Storage storage;
+  private final Scratch scratch;
+  private final Clock clock;
+
+  /** Tables are kept under {@code storage}. What spills from memory goes to {@code scratch}. */
+  public Datasets(Database database, Limits limits, Path storage, Path scratch, Clock clock) {
+    this.database = database;
+    this.limits = limits;
+    this.storage = new Storage(storage);
+    this.scratch = new Scratch(scratch);
+    this.clock = clock;
+  }
+
+  /** Makes the dataset, new or not, the producer's output. CONFLICT if it has another producer. */
+  public static Resource declare(Handle handle, Scope scope, String apiName, Resource producer) {
+    Resource dataset =
+        Resources.put(handle, scope, ResourceKind.DATASET, apiName, Map.of()).resource();
+    Lineage.setOutput(handle, producer, dataset);
+    return dataset;
+  }
+
+  /** Empty until the first commit. */
+  public static Optional<Transaction> latest(Handle handle, String datasetRid) {
+    return TransactionLog.latest(handle, datasetRid);
+  }
+
+  public Optional<Transaction> latest(String datasetRid) {
+    return database.query(handle -> latest(handle, datasetRid));
+  }
+
+  /** Kept transactions with a sequence number below {@code before}, newest first. */
+  public static List<Transaction> transactions(
+      Handle handle, String datasetRid, long before, int limit) {
+    return TransactionLog.list(handle, datasetRid, before, limit);
+  }
+
+  /** Empty if the transaction has expired, or is not this dataset's. */
+  public static Optional<Transaction> transaction(Handle handle, String datasetRid, String rid) {
+    return TransactionLog.find(handle, datasetRid, Rids.printable(rid));
+  }
+
+  /** Records how far a consumer has read. What follows is kept for it, up to a limit of days. */
+  public static void pin(Handle handle, String datasetRid, String consumerRid, long readSequence) {
+    Pins.set(handle, datasetRid, consumerRid, readSequence);
+  }
+
+  public static void unpin(Handle handle, String datasetRid, String consumerRid) {
+    Pins.remove(handle, datasetRid, consumerRid);
+  }
+
+  /**
+   * Reads the source to its end, compares it with the latest transaction and writes the files of
+   * the next. If this throws, whatever the source threw included, it leaves nothing behind.
+   */
+  public StagedWrite stage(String datasetRid, Write write, RowSource source) {
+    limits.check(Limit.IMPORT_COLUMNS, source.columns().size(), "the number of columns");
+    Transaction base = latest(datasetRid).orElse(null);
+    if (base == null) {
+      database.execute(handle -> TransactionLog.register(handle, datasetRid));
+    }
+    NewFiles files = new NewFiles(storage, datasetRid, base == null ? 1 : base.sequence() + 1);
+    StagedWrite staged = null;
+    try (Engine engine = new Engine(scratch, write.checkpoint())) {
+      Prepared prepared = new Staging(engine, storage, files, base, write, source).run();
+      files.keepOnly(prepared.filesNeeded());
+      staged = new StagedWrite(datasetRid, base, write.mode(), prepared, files, clock);
+      return staged;
+    } finally {
+      if (staged == null) {
+        files.discard();
+      }
+    }
+  }
+
+  /** Streams some columns, at least one, of the rows at a transaction. Their order is not fixed. */
+  public RowStream rows(Transaction at, List<String> columns) {
+    TableVersion version = version(at);
+    List<Field> fields = version.schema().select(columns);
+    Engine engine = newEngine();
+    return rows(engine, at, version, fields, engine::close);
+  }
+
+  public RowStream rows(Transaction at) {
+    return rows(at, at.columns().stream().map(Column::name).toList());
+  }
+
+  /**
+   * What changed after the transaction with this sequence number, up to another. Empty if the
+   * consumer must start over from {@link #rows}: those changes have expired, or the columns
+   * changed.
+   */
+  public Optional<Changes> changes(long afterSequence, Transaction upTo) {
+    String rid = upTo.datasetRid();
+    return database
+        .query(handle -> TransactionLog.between(handle, rid, afterSequence, upTo.sequence()))
+        .filter(log -> afterSequence <= upTo.sequence())
+        .filter(log -> log.stream().noneMatch(TransactionLog.Change::newColumns))
+        .map(
+            log -> {
+              TableVersion version = version(upTo);
+              return new NetChanges(newEngine(), storage, rid, version, log);
+            });
+  }
+
+  /** If this throws, what was written is incomplete. The output is left open. */
+  public void export(Transaction at, ExportFormat format, OutputStream out) throws IOException {
+    TableVersion version = version(at);
+    try (Engine engine = newEngine();
+        RowStream rows = rows(engine, at, version, version.schema().fields(), () -> {})) {
+      switch (format) {
+        case JSONL -> Exports.jsonLines(rows, out);
+        case CSV -> Exports.csv(rows, out);
+        case PARQUET -> Exports.parquet(rows, engine, out);
+      }
+    }
+  }
+
+  /** The rows of local Parquet files, to be staged. Columns are taken by name, and cast. */
+  public RowStream readParquet(List<Path> files, List<Column> columns, long widestRowBytes) {
+    String select =
+        Sql.list(columns, column -> Sql.identifier(column.name()) + "::" + Sql.type(column.type()));
+    String from = " FROM " + Sql.readParquet(files);
+    Engine engine = newEngine();
+    try {
+      long count = engine.number("SELECT count(*)" + from);
+      RowStream rows = engine.stream("SELECT " + select + from, columns, widestRowBytes);
+      return new CountedRows(rows, count, engine::close);
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
+  /** Where other engines find the table as this transaction left it. */
+  public String metadataLocation(Transaction at) {
+    return storage.location(at.datasetRid(), at.metadataFile());
+  }
+
+  /** Expires transactions and sweeps files. One process of the platform should, now and then. */
+  public void maintain() {
+    new Maintenance(database, limits, storage).run(clock.instant());
+  }
+
+  /** Loads DuckDB and clears what killed processes spilled. Each process should, as it starts. */
+  public void warmUp() {
+    try {
+      scratch.sweep();
+    } catch (IOException e) {
+      throw EngineFailures.explain(e);
+    }
+    newEngine().close();
+  }
+
+  private RowStream rows(
+      Engine engine,
+      Transaction at,
+      TableVersion version,
+      List<Field> fields,
+      Runnable afterClose) {
+    String live = new Scans(storage, version.schema()).live(version.layout());
+    return new CountedRows(
+        Scans.stream(engine, live, fields, version.widestRow()), at.rows(), afterClose);
+  }
+
+  private TableVersion version(Transaction at) {
+    return TableVersion.load(storage, metadataLocation(at));
+  }
+
+  private Engine newEngine() {
+    return new Engine(scratch, () -> {});
+  }
+}

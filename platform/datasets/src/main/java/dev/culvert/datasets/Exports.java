@@ -1,0 +1,102 @@
+package dev.culvert.datasets;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.google.common.base.CharMatcher;
+import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.engine.ParquetWriter;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowCursor;
+import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Writes rows in each {@link ExportFormat}. The output is flushed only on success, never closed.
+ */
+final class Exports {
+  /** Spreadsheets take the full-width forms for the plain ones. */
+  private static final CharMatcher STARTS_FORMULA = CharMatcher.anyOf("=+-@＝＋－＠");
+
+  private static final CharMatcher CONTROL = CharMatcher.anyOf("\t\r\n");
+
+  /** Some locales split cells at semicolons, and some programs at tabs. */
+  private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf("\",;\t\r\n").precomputed();
+
+  private Exports() {}
+
+  static void jsonLines(RowSource rows, OutputStream out) throws IOException {
+    JsonGenerator json =
+        JsonFactory.builder()
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build()
+            .createGenerator(out)
+            .setRootValueSeparator(null);
+    for (RowCursor cursor = new RowCursor(rows); cursor.next(); ) {
+      RowJson.writeRow(cursor, json);
+      json.writeRaw('\n');
+    }
+    json.close();
+  }
+
+  /** A null is an empty cell, and an empty string is a pair of quotes. */
+  static void csv(RowSource rows, OutputStream out) throws IOException {
+    Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+    List<Column> columns = rows.columns();
+    for (int i = 0; i < columns.size(); i++) {
+      text.append(i == 0 ? "" : ",").append(quoted(inert(columns.get(i).name())));
+    }
+    text.append('\n');
+    for (RowCursor cursor = new RowCursor(rows); cursor.next(); ) {
+      for (int i = 0; i < columns.size(); i++) {
+        text.append(i == 0 ? "" : ",");
+        String cell = cursor.text(i);
+        if (cell != null) {
+          text.append(quoted(columns.get(i).type().equals(ColumnType.STRING) ? inert(cell) : cell));
+        }
+      }
+      text.append('\n');
+    }
+    text.flush();
+  }
+
+  static void parquet(RowSource rows, Engine engine, OutputStream out) throws IOException {
+    Path file = engine.scratchFile("export.parquet");
+    try (ParquetWriter writer = new ParquetWriter(engine, file, rows.columns())) {
+      RowBatch batch = new RowBatch(rows.columns());
+      for (boolean more = true; more; ) {
+        more = batch.refill(rows);
+        writer.write(batch);
+      }
+      writer.finish();
+    }
+    Files.copy(file, out);
+    out.flush();
+  }
+
+  private static String inert(String cell) {
+    int first = CharMatcher.whitespace().negate().indexIn(cell);
+    boolean runs =
+        first >= 0
+            && (STARTS_FORMULA.matches(cell.charAt(first)) || CONTROL.matches(cell.charAt(0)));
+    return runs ? "'" + cell : cell;
+  }
+
+  private static String quoted(String cell) {
+    return cell.isEmpty() || NEEDS_QUOTES.matchesAnyOf(cell)
+        ? '"' + cell.replace("\"", "\"\"") + '"'
+        : cell;
+  }
+}

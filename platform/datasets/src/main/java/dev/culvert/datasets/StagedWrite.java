@@ -1,0 +1,106 @@
+package dev.culvert.datasets;
+
+import dev.culvert.datasets.table.NewFiles;
+import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.write.Prepared;
+import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Rids;
+import java.time.Clock;
+import java.time.temporal.ChronoUnit;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** A write whose files are durable, and which no reader sees until it is committed. */
+public final class StagedWrite implements AutoCloseable {
+  private final String datasetRid;
+  private final @Nullable Transaction base;
+  private final WriteMode mode;
+  private final Prepared prepared;
+  private final NewFiles files;
+  private final Clock clock;
+  private boolean mayBeCommitted;
+
+  StagedWrite(
+      String datasetRid,
+      @Nullable Transaction base,
+      WriteMode mode,
+      Prepared prepared,
+      NewFiles files,
+      Clock clock) {
+    this.datasetRid = datasetRid;
+    this.base = base;
+    this.mode = mode;
+    this.prepared = prepared;
+    this.files = files;
+    this.clock = clock;
+  }
+
+  public long rowsRead() {
+    return prepared.rowsRead();
+  }
+
+  /**
+   * Makes the write the dataset's latest transaction, as part of the caller's PostgreSQL
+   * transaction, and queues the builds that have something to read from it.
+   *
+   * @param chainId the cause that those builds share
+   * @param buildRid the build that commits, if it is a build that does
+   * @throws CulvertException CONFLICT if the dataset is no longer as it was when the write began
+   */
+  public Transaction commit(Handle handle, String chainId, @Nullable String buildRid) {
+    if (!handle.isInTransaction()) {
+      throw new IllegalStateException("a commit needs a transaction");
+    }
+    Transaction transaction = transaction();
+    if (!TransactionLog.append(handle, transaction, prepared) || !files.areIntact()) {
+      throw CulvertException.retryable(
+          ErrorCode.CONFLICT,
+          "the dataset was written or deleted while this write was under way",
+          "Run it again.",
+          null);
+    }
+    mayBeCommitted = true;
+    if (prepared.changesAnything() || Pins.anyFollowerBehind(handle, datasetRid)) {
+      BuildQueue.queueFollowers(handle, datasetRid, chainId, buildRid);
+    }
+    return transaction;
+  }
+
+  /**
+   * Deletes the write's files, unless it got as far as the pointer. Whether that transaction then
+   * committed may be unknown, so its files are left to the sweeper.
+   */
+  @Override
+  public void close() {
+    if (!mayBeCommitted) {
+      files.discard();
+    }
+  }
+
+  private Transaction transaction() {
+    return new Transaction(
+        Rids.create("transaction", Rids.ontologyOf(datasetRid).orElseThrow()),
+        datasetRid,
+        base == null ? 1 : base.sequence() + 1,
+        type(),
+        clock.instant().truncatedTo(ChronoUnit.MICROS),
+        prepared.rowsAdded(),
+        prepared.rowsChanged(),
+        prepared.rowsRemoved(),
+        (base == null ? 0 : base.rows()) + prepared.rowsAdded() - prepared.rowsRemoved(),
+        prepared.version().schema().columns(),
+        mode.primaryKey(),
+        Storage.name(prepared.version().location()));
+  }
+
+  private Transaction.Type type() {
+    if (mode instanceof WriteMode.ReplaceAll) {
+      return Transaction.Type.SNAPSHOT;
+    }
+    return prepared.rowsChanged() + prepared.rowsRemoved() == 0
+        ? Transaction.Type.APPEND
+        : Transaction.Type.UPDATE;
+  }
+}

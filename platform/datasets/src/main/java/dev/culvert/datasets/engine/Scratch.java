@@ -1,0 +1,59 @@
+package dev.culvert.datasets.engine;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Local space for what spills from memory. Each use has a directory, named for its process. */
+public final class Scratch {
+  private static final Pattern NAME = Pattern.compile("work-(\\d{1,18})-\\d+");
+
+  private final Path root;
+
+  public Scratch(Path root) {
+    this.root = root.toAbsolutePath();
+  }
+
+  Path newDirectory() throws IOException {
+    Files.createDirectories(root);
+    return Files.createTempDirectory(root, "work-" + ProcessHandle.current().pid() + "-");
+  }
+
+  /** Deletes what killed processes left. */
+  public void sweep() throws IOException {
+    Files.createDirectories(root);
+    try (DirectoryStream<Path> directories = Files.newDirectoryStream(root)) {
+      for (Path directory : directories) {
+        Matcher name = NAME.matcher(directory.getFileName().toString());
+        if (name.matches() && isAbandoned(directory, Long.parseLong(name.group(1)))) {
+          delete(directory);
+        }
+      }
+    }
+  }
+
+  static void delete(Path directory) throws IOException {
+    if (Files.exists(directory)) {
+      MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  /** A process id may have been given out again, as it is on every start of a container. */
+  private static boolean isAbandoned(Path directory, long pid) throws IOException {
+    try {
+      Instant used = Files.getLastModifiedTime(directory).toInstant().plusSeconds(2);
+      return ProcessHandle.of(pid)
+          .map(process -> process.info().startInstant().filter(used::isBefore).isPresent())
+          .orElse(true);
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.culvert.datasets.table;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the Iceberg metadata of a table's next version. Iceberg commits to this object alone; the
+ * version counts once PostgreSQL points to it.
+ *
+ * <p>A metadata file holds one snapshot. Each kept transaction has its own file, so a commit costs
+ * the same however long the history is.
+ */
+public final class NextVersion implements TableOperations {
+  private static final Map<String, String> PROPERTIES =
+      Map.of(
+          TableProperties.FORMAT_VERSION, "2",
+          TableProperties.MANIFEST_MIN_MERGE_COUNT, "2",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "1",
+          TableProperties.PARQUET_COMPRESSION, "snappy",
+          TableVersion.FORMAT, Integer.toString(TableVersion.FORMAT_VERSION));
+
+  private final Storage storage;
+  private final NewFiles files;
+  private TableMetadata metadata;
+
+  private NextVersion(Storage storage, NewFiles files, TableMetadata metadata) {
+    this.storage = storage;
+    this.files = files;
+    this.metadata = metadata;
+  }
+
+  public static TableVersion write(
+      Storage storage,
+      NewFiles files,
+      @Nullable TableVersion base,
+      TableSchema schema,
+      Layout layout,
+      long widestRow) {
+    TableMetadata start =
+        base != null
+            ? base.metadata()
+            : TableMetadata.newTableMetadata(
+                schema.toIceberg(), PartitionSpec.unpartitioned(), files.table(), PROPERTIES);
+    NextVersion next =
+        new NextVersion(
+            storage,
+            files,
+            TableMetadata.buildFrom(start)
+                .setCurrentSchema(schema.toIceberg(), schema.lastId())
+                .setLocation(files.table())
+                .setProperties(Map.of(TableVersion.WIDEST_ROW, Long.toString(widestRow)))
+                .build());
+    next.commitSnapshot(base == null ? Layout.EMPTY : base.layout(), layout);
+    long current = next.metadata.currentSnapshot().snapshotId();
+    TableMetadata done = next.metadata.removeSnapshotsIf(old -> old.snapshotId() != current);
+    String location = files.metadata(UUID.randomUUID() + ".metadata.json");
+    TableMetadataParser.write(done, storage.newOutputFile(location));
+    return TableVersion.of(storage, location, done);
+  }
+
+  private void commitSnapshot(Layout before, Layout after) {
+    RowDelta delta = new BaseTable(this, files.table(), report -> {}).newRowDelta();
+    onlyIn(after.data(), before.data()).forEach(delta::addRows);
+    onlyIn(before.data(), after.data()).forEach(delta::removeRows);
+    onlyIn(after.deletes(), before.deletes()).forEach(delta::addDeletes);
+    onlyIn(before.deletes(), after.deletes()).forEach(delta::removeDeletes);
+    delta.scanManifestsWith(MoreExecutors.newDirectExecutorService()).commit();
+  }
+
+  private static <F extends ContentFile<F>> List<F> onlyIn(List<F> these, List<F> others) {
+    Set<String> excluded = new HashSet<>(Layout.locations(others));
+    return these.stream().filter(file -> !excluded.contains(file.location())).toList();
+  }
+
+  @Override
+  public TableMetadata current() {
+    return metadata;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return metadata;
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata updated) {
+    metadata = updated;
+  }
+
+  @Override
+  public FileIO io() {
+    return storage;
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return files.metadata(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return LocationProviders.locationsFor(files.table(), metadata.properties());
+  }
+}

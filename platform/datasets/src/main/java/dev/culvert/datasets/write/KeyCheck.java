@@ -1,0 +1,87 @@
+package dev.culvert.datasets.write;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.Scans;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+
+/** Refuses a null or repeated primary key. Only the hint quotes data, since messages travel far. */
+final class KeyCheck {
+  private static final int QUOTED_CHARACTERS = 200;
+
+  private final Workspace work;
+  private final List<Field> key;
+  private final int[] places;
+
+  KeyCheck(Workspace work) {
+    this.work = work;
+    this.key = work.primaryKey();
+    this.places = work.schema().places(key);
+  }
+
+  /** Ends a read at its first null key. */
+  void refuseNulls(RowBatch batch) {
+    for (int place : places) {
+      if (batch.column(place).nullCount() > 0) {
+        throw violation("is null in a row", "");
+      }
+    }
+  }
+
+  /** Checks the keys of some of a table's files against all its rows. */
+  void checkAgainst(List<DataFile> added, Layout layout) {
+    String rows = work.scans().files(Layout.locations(added));
+    KeyLookup lookup = new KeyLookup(work);
+    int[] all = IntStream.range(0, key.size()).toArray();
+    try (RowStream keys = work.stream(rows, key)) {
+      work.forEachBatch(keys, batch -> lookup.add(batch, all));
+    }
+    check(
+        "SELECT h.* FROM (%s) h SEMI JOIN (%s) a ON %s"
+            .formatted(lookup.candidates(layout), rows, Scans.same(key, "h", "a")));
+  }
+
+  /** Checks the rows of a query against each other. */
+  void check(String rows) {
+    work.engine()
+        .execute(
+            """
+            CREATE OR REPLACE TABLE violation AS
+            SELECT %s, count(*) AS n FROM (%s) GROUP BY %s HAVING n > 1 OR %s LIMIT 1
+            """
+                .formatted(
+                    Scans.names(key),
+                    rows,
+                    Scans.identity(key),
+                    key.stream().map(it -> it.storedName() + " IS NULL").collect(joining(" OR "))));
+    List<Long> counts = work.engine().query("SELECT n FROM violation", row -> row.getLong(1));
+    if (counts.isEmpty()) {
+      return;
+    }
+    try (RowStream found = work.stream("FROM violation", key)) {
+      String json = RowJson.firstRows(found, 1).get(0);
+      String example =
+          json.length() > QUOTED_CHARACTERS ? json.substring(0, QUOTED_CHARACTERS) + "..." : json;
+      throw violation(
+          counts.get(0) > 1 ? "is the same in " + counts.get(0) + " rows" : "is null in a row",
+          "One such key is " + example + ". ");
+    }
+  }
+
+  private CulvertException violation(String problem, String example) {
+    String names = key.stream().map(field -> '"' + field.name() + '"').collect(joining(", "));
+    return new CulvertException(
+        ErrorCode.KEY_VIOLATION,
+        "the primaryKey (" + names + ") " + problem,
+        example + "Choose columns that tell every row apart, or leave such rows out in the query.");
+  }
+}

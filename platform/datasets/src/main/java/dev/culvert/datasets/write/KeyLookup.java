@@ -1,0 +1,106 @@
+package dev.culvert.datasets.write;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.culvert.datasets.engine.EngineFailures;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowEquality;
+import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.KeyIndex;
+import dev.culvert.datasets.table.Layout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+
+/** Narrows a search for some primary keys to the few rows that can have them. */
+final class KeyLookup {
+  /** With more keys, or more rows of one file, reading the files whole is about as quick. */
+  private static final int MAX_KEYS = 200_000;
+
+  private static final int MAX_POSITIONS = 20_000;
+
+  private final Workspace work;
+  private final List<long[]> hashes = new ArrayList<>();
+  private long keys;
+
+  KeyLookup(Workspace work) {
+    this.work = work;
+  }
+
+  /** Adds the keys that stand at these places in the batch's rows. */
+  void add(RowBatch batch, int[] places) {
+    keys += batch.rows();
+    if (keys <= MAX_KEYS) {
+      hashes.add(RowEquality.hashes(batch, places));
+    }
+  }
+
+  /** A query of rows of the table, among which are all that have one of the keys. */
+  String candidates(Layout layout) {
+    if (keys > MAX_KEYS || work.primaryKey().isEmpty()) {
+      return work.scans().live(layout);
+    }
+    List<DataFile> whole = new ArrayList<>();
+    Map<DataFile, int[]> parts = new LinkedHashMap<>();
+    for (DataFile file : layout.data()) {
+      if (file.recordCount() < KeyIndex.MIN_ROWS) {
+        whole.add(file);
+        continue;
+      }
+      int[] positions = positions(index(work, file));
+      if (positions.length > MAX_POSITIONS) {
+        whole.add(file);
+      } else if (positions.length > 0) {
+        parts.put(file, positions);
+      }
+    }
+    return work.scans().live(layout, whole, parts);
+  }
+
+  private int[] positions(KeyIndex index) {
+    IntStream.Builder positions = IntStream.builder();
+    for (long[] some : hashes) {
+      for (long hash : some) {
+        index.find(hash, positions);
+      }
+    }
+    return positions.build().sorted().distinct().toArray();
+  }
+
+  /** A file that was written under another key, or under none, gets its index now. */
+  static KeyIndex index(Workspace work, DataFile file) {
+    List<Field> key = work.primaryKey();
+    return KeyIndex.open(work.storage(), file, key)
+        .or(
+            () -> {
+              buildIndex(work, file);
+              return KeyIndex.open(work.storage(), file, key);
+            })
+        .orElseThrow();
+  }
+
+  private static void buildIndex(Workspace work, DataFile file) {
+    List<Field> key = work.primaryKey();
+    int[] places = IntStream.range(0, key.size()).toArray();
+    KeyIndex.Builder index = new KeyIndex.Builder();
+    try (RowStream keys = work.stream(work.scans().files(List.of(file.location())), key)) {
+      work.forEachBatch(keys, batch -> index.add(RowEquality.hashes(batch, places)));
+    }
+    String partial = work.files().partial();
+    Path path = work.storage().local(partial);
+    try {
+      index.write(path);
+      work.storage().publish(List.of(partial));
+      Files.move(path, work.storage().local(KeyIndex.location(file.location(), key)), ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw EngineFailures.explain(e);
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.culvert.datasets.write;
+
+import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.Write;
+import dev.culvert.datasets.WriteMode;
+import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.table.Difference;
+import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.NewFiles;
+import dev.culvert.datasets.table.NextVersion;
+import dev.culvert.datasets.table.Scans;
+import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableSchema;
+import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a write, from the source's rows to the files of the table's next version. */
+public final class Staging {
+  private final Write write;
+  private final RowSource source;
+  private final @Nullable TableVersion base;
+  private final TableSchema baseSchema;
+  private final long baseRows;
+  private final Workspace work;
+
+  /** Whether the held rows are known to be unique under the write's key. */
+  private final boolean keyHolds;
+
+  /** {@code changed} rows are among both the added and the removed. */
+  private record Delta(
+      List<DataFile> added, List<DataFile> removed, List<DeleteFile> deletes, long changed) {}
+
+  /** Checks all that can be checked before a row is read. {@code latest} is null at first. */
+  public Staging(
+      Engine engine,
+      Storage storage,
+      NewFiles files,
+      @Nullable Transaction latest,
+      Write write,
+      RowSource source) {
+    this.write = write;
+    this.source = source;
+    base =
+        latest == null
+            ? null
+            : TableVersion.load(
+                storage, storage.location(latest.datasetRid(), latest.metadataFile()));
+    baseSchema = base == null ? TableSchema.NONE : base.schema();
+    baseRows = latest == null ? 0 : latest.rows();
+    SchemaRules.checkNames(source.columns());
+    if (!write.allowSchemaChanges()) {
+      SchemaRules.checkChange(baseSchema.columns(), source.columns());
+    }
+    TableSchema schema = baseSchema.evolve(source.columns());
+    List<Field> key = schema.select(write.mode().primaryKey());
+    keyHolds =
+        latest != null
+            && latest.primaryKey().equals(write.mode().primaryKey())
+            && baseSchema.fields().containsAll(key);
+    work = new Workspace(engine, storage, files, schema, key, base == null ? 0 : base.widestRow());
+  }
+
+  public Prepared run() {
+    boolean newColumns = !work.schema().equals(baseSchema);
+    Layout before = base == null ? Layout.EMPTY : base.layout();
+    Layout held = newColumns ? convert(before) : before;
+
+    Intake intake = new Intake(work, held, source);
+    Intake.Sides sides = intake.read(write.mode(), carriedFields());
+    Delta delta = compare(held, sides);
+    long added = Layout.rowsIn(delta.added());
+    long removed = Layout.rowsIn(delta.removed());
+    Layout after = held.plus(delta.added(), delta.deletes());
+    checkKey(sides, delta, after);
+    checkRemoved(removed - delta.changed());
+
+    TableVersion version = base;
+    if (version == null || newColumns || added + removed > 0) {
+      Layout compact = Compaction.apply(work, after, baseRows + added - removed, removed);
+      version =
+          NextVersion.write(
+              work.storage(), work.files(), base, work.schema(), compact, work.widestRow());
+    }
+    return new Prepared(
+        base == null ? Set.of() : base.files(),
+        version,
+        newColumns,
+        intake.rowsRead(),
+        added - delta.changed(),
+        delta.changed(),
+        removed - delta.changed(),
+        Layout.locations(delta.added()),
+        Layout.locations(delta.removed()));
+  }
+
+  /** All of a table's files have its current columns, so new columns mean new files. */
+  private Layout convert(Layout layout) {
+    if (layout.data().isEmpty()) {
+      return Layout.EMPTY;
+    }
+    RowStream rows =
+        work.stream(new Scans(work.storage(), baseSchema).live(layout), baseSchema.fields());
+    boolean replaced = write.mode() instanceof WriteMode.ReplaceAll;
+    return new Layout(
+        work.writeData(new ConvertedRows(rows, source.columns(), replaced)), List.of());
+  }
+
+  private List<Field> carriedFields() {
+    return work.schema().fields().stream()
+        .filter(field -> baseSchema.find(field.name()).isPresent())
+        .toList();
+  }
+
+  private Delta compare(Layout held, Intake.Sides sides) {
+    if (sides.held() == null) {
+      return new Delta(sides.staged(), List.of(), List.of(), 0);
+    }
+    List<Field> fields = work.schema().fields();
+    Difference difference =
+        new Difference(work.engine(), work.schema(), sides.held(), scan(sides.staged()));
+    List<DataFile> added =
+        difference.added() == Layout.rowsIn(sides.staged())
+            ? sides.staged()
+            : work.writeData(difference.addedRows(fields, work.widestRow()));
+    if (!sides.removes() || difference.removed() == 0) {
+      return new Delta(added, List.of(), List.of(), 0);
+    }
+    List<Field> key =
+        write.mode() instanceof WriteMode.ReplaceKeys replace
+            ? work.schema().select(replace.key())
+            : work.primaryKey();
+    return new Delta(
+        added,
+        work.writeRemoved(difference.removedRows(fields, work.widestRow())),
+        PositionDeletes.write(work, held, difference.removedIds()),
+        difference.pairs(key));
+  }
+
+  /** Looks at no more rows than a violation could be in. */
+  private void checkKey(Intake.Sides sides, Delta delta, Layout after) {
+    List<Field> key = work.primaryKey();
+    if (key.isEmpty()) {
+      return;
+    }
+    KeyCheck check = new KeyCheck(work);
+    if (!keyHolds || baseRows == 0) {
+      check.check(work.scans().live(after));
+    } else if (write.mode() instanceof WriteMode.Upsert) {
+      check.check(scan(sides.staged()));
+    } else if (Layout.rowsIn(delta.added()) > delta.changed()) {
+      check.checkAgainst(delta.added(), after);
+    }
+  }
+
+  private void checkRemoved(long removed) {
+    BigDecimal percent = write.maxRemovedPercent();
+    if (percent != null
+        && BigDecimal.valueOf(100 * removed).compareTo(percent.multiply(new BigDecimal(baseRows)))
+            > 0) {
+      throw new CulvertException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "%s of the dataset's %s rows would be removed, which is over maxRemovedPercent (%s)"
+              .formatted(removed, baseRows, percent.toPlainString()),
+          "If the source was being reloaded, run it again. If the rows are meant to go, raise"
+              + " maxRemovedPercent.");
+    }
+  }
+
+  private String scan(List<DataFile> files) {
+    return work.scans().files(Layout.locations(files));
+  }
+}
