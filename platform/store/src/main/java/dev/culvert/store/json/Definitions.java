@@ -9,9 +9,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.culvert.store.errors.CulvertException;
@@ -37,6 +41,7 @@ public final class Definitions {
       YAMLFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(YAMLParser.Feature.PARSE_BOOLEAN_LIKE_WORDS_AS_STRINGS)
+          .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
           .build();
 
   private Definitions() {}
@@ -62,11 +67,11 @@ public final class Definitions {
 
   private static JsonNode parse(String text, Limits limits) {
     JsonFactory syntax = text.stripLeading().startsWith("{") ? JSON : YAML;
-    try (JsonParser parser = new Guard(syntax.createParser(text), limits)) {
-      JsonNode tree = Json.MAPPER.readTree(parser);
-      if (tree == null) {
+    try (JsonParser parser = syntax.createParser(text)) {
+      if (parser.nextToken() == null) {
         throw invalidDefinition("the definition is empty", "Give a JSON or YAML object.");
       }
+      JsonNode tree = value(parser, limits);
       for (JsonToken rest = parser.nextToken(); rest != null; rest = parser.nextToken()) {
         if (rest != JsonToken.VALUE_NULL && !parser.getText().isEmpty()) {
           throw invalidDefinition(
@@ -115,26 +120,48 @@ public final class Definitions {
     return invalidDefinition(prefix + e.getOriginalMessage(), "Correct that value.");
   }
 
-  /** Refuses deep nesting, and YAML's aliases, which Jackson would read as their own names. */
-  private static final class Guard extends JsonParserDelegate {
-    private final Limits limits;
-
-    Guard(JsonParser parser, Limits limits) {
-      super(parser);
-      this.limits = limits;
+  /**
+   * The value at the parser's token. Numbers and booleans stay as typed until their use is known.
+   */
+  private static JsonNode value(JsonParser parser, Limits limits) throws IOException {
+    limits.check(
+        Limit.REQUEST_DEPTH,
+        parser.getParsingContext().getNestingDepth(),
+        "the definition's nesting");
+    if (parser instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
+      throw invalidDefinition(
+          "the alias *"
+              + parser.getText()
+              + at(parser.currentTokenLocation())
+              + " is not supported",
+          "Write the value out.");
     }
-
-    @Override
-    public @Nullable JsonToken nextToken() throws IOException {
-      JsonToken token = super.nextToken();
-      limits.check(
-          Limit.REQUEST_DEPTH, getParsingContext().getNestingDepth(), "the definition's nesting");
-      if (delegate instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
-        throw invalidDefinition(
-            "the alias *" + getText() + at(currentTokenLocation()) + " is not supported",
-            "Write the value out.");
+    switch (parser.currentToken()) {
+      case START_OBJECT -> {
+        ObjectNode object = Json.MAPPER.createObjectNode();
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+          String name = parser.currentName();
+          parser.nextToken();
+          object.set(name, value(parser, limits));
+        }
+        return object;
       }
-      return token;
+      case START_ARRAY -> {
+        ArrayNode list = Json.MAPPER.createArrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          list.add(value(parser, limits));
+        }
+        return list;
+      }
+      case VALUE_NULL -> {
+        return NullNode.getInstance();
+      }
+      case VALUE_STRING -> {
+        return TextNode.valueOf(parser.getText());
+      }
+      default -> {
+        return new POJONode(new Shape.Unquoted(parser.getText()));
+      }
     }
   }
 }

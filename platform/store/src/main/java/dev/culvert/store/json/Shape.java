@@ -3,6 +3,8 @@ package dev.culvert.store.json;
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -10,11 +12,11 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.primitives.Longs;
 import com.google.common.primitives.Primitives;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Spelling;
 import java.lang.reflect.RecordComponent;
-import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -26,6 +28,19 @@ import java.util.Map;
  * faults, but in its own words and order: it reports a missing field before the misspelt one.
  */
 final class Shape {
+  private static final String JSON_LITERAL =
+      "true|false|-?(0|[1-9][0-9]{0,200})(\\.[0-9]{1,200})?([eE][-+]?[0-9]{1,3})?";
+
+  /** A number or boolean as it was typed. Where text is wanted, 007 is "007" and 1.10 is "1.10". */
+  record Unquoted(String text) {
+    @JsonValue
+    @JsonRawValue
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   private Shape() {}
 
   /** The document with its choices, numbers and booleans spelt as Jackson expects them. */
@@ -36,7 +51,7 @@ final class Shape {
   private static JsonNode conform(JsonNode node, JavaType type, String place) {
     Class<?> raw = Primitives.wrap(type.getRawClass());
     if (JsonNode.class.isAssignableFrom(raw)) {
-      return node;
+      return free(node);
     }
     if (type.isCollectionLikeType()) {
       return list(node, type.getContentType(), place);
@@ -138,16 +153,30 @@ final class Shape {
       };
     }
     if (type == Integer.class || type == Long.class) {
-      try {
-        BigDecimal number = new BigDecimal(node.asText().strip());
-        return LongNode.valueOf(
-            type == Long.class ? number.longValueExact() : number.intValueExact());
-      } catch (NumberFormatException | ArithmeticException e) {
+      Long number = Longs.tryParse(node.asText().strip().replaceFirst("\\.0+$", ""));
+      if (number == null || (type == Integer.class && number != number.intValue())) {
         throw mismatch(node, place, "a whole number", "Write digits only, within range.");
       }
+      return LongNode.valueOf(number);
     }
     if (!node.isValueNode() || node.isNull()) {
       throw mismatch(node, place, "a single value", "Write text or a number.");
+    }
+    return TextNode.valueOf(node.asText());
+  }
+
+  /** Where any value will do, what is spelt as JSON's numbers and booleans are is one. */
+  private static JsonNode free(JsonNode node) {
+    if (node instanceof ObjectNode object) {
+      object.properties().forEach(entry -> entry.setValue(free(entry.getValue())));
+    } else if (node instanceof ArrayNode list) {
+      for (int i = 0; i < list.size(); i++) {
+        list.set(i, free(list.get(i)));
+      }
+    } else if (node.isPojo()) {
+      return node.asText().matches(JSON_LITERAL)
+          ? Json.read(node.asText(), JsonNode.class)
+          : TextNode.valueOf(node.asText());
     }
     return node;
   }
