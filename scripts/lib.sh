@@ -41,6 +41,5 @@ need() {
   exit 1
 }
 
-need_build_tools() {
-  need openjdk-17-jdk-headless maven binutils "$@"
-}
+# shellcheck disable=SC2034 # For the scripts that source this one.
+build_tools=(openjdk-17-jdk-headless maven binutils)

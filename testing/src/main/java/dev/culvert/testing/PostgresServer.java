@@ -20,15 +20,18 @@ public final class PostgresServer implements DatabaseServer {
     static final PostgresServer SERVER = start();
   }
 
-  private PostgresServer(Path home, String... settings) {
+  private PostgresServer(Path home, List<String> wrapper, String... settings) {
     this.home = home;
     List<String> flags = Arrays.stream(settings).map(setting -> "--" + setting).toList();
     daemon =
-        asOwner(
+        Program.of(
+                wrapper,
+                ownerPrefix(),
                 program("postgres"),
                 List.of("-D", home.resolve("data"), "-p", port, "-k", home, "-h", "127.0.0.1"),
                 List.of("--fsync=off", "--timezone=Asia/Kathmandu", "--max_connections=300"),
                 flags)
+            .in(Path.of("/"))
             .start(home.resolve("log"));
     Scratch.atExit(this::close);
     daemon.awaitReady(() -> psql("postgres").input("SELECT 1").run().exit() == 0);
@@ -41,6 +44,11 @@ public final class PostgresServer implements DatabaseServer {
 
   /** Starts a new cluster. A setting is written {@code name=value}. */
   public static PostgresServer start(String... settings) {
+    return startUnder(List.of(), settings);
+  }
+
+  /** Starts a new cluster whose server runs under a command such as {@code nsenter}. */
+  public static PostgresServer startUnder(List<String> wrapper, String... settings) {
     Path home = ownedFolder();
     asOwner(
             program("initdb"),
@@ -48,7 +56,7 @@ public final class PostgresServer implements DatabaseServer {
             List.of("--locale=C.UTF-8", "--auth-local=trust", "--auth-host=scram-sha-256"))
         .run()
         .succeeded();
-    PostgresServer server = new PostgresServer(home, settings);
+    PostgresServer server = new PostgresServer(home, wrapper, settings);
     server.sql(
         "postgres",
         "CREATE ROLE %s LOGIN PASSWORD '%s' IN ROLE pg_read_all_data, pg_write_all_data"
@@ -65,7 +73,7 @@ public final class PostgresServer implements DatabaseServer {
             List.of("--write-recovery-conf", "--checkpoint=fast", "--no-sync"))
         .run()
         .succeeded();
-    return new PostgresServer(copy, settings);
+    return new PostgresServer(copy, List.of(), settings);
   }
 
   /** A new folder that the server's user owns. */
@@ -79,11 +87,13 @@ public final class PostgresServer implements DatabaseServer {
 
   /** Runs as the server's user: PostgreSQL's programs refuse to run as root. */
   public static Program asOwner(Object... words) {
-    List<String> prefix =
-        Scratch.isRoot()
-            ? List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups")
-            : List.of();
-    return Program.of(prefix, words).in(Path.of("/"));
+    return Program.of(ownerPrefix(), words).in(Path.of("/"));
+  }
+
+  private static List<String> ownerPrefix() {
+    return Scratch.isRoot()
+        ? List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups")
+        : List.of();
   }
 
   public static Path program(String name) {

@@ -52,7 +52,9 @@ class AccessTest {
     assertThat(operations())
         .filteredOn(operation -> !operation.role().includes(Role.DEVELOPER))
         .extracting(Operation::path)
-        .allMatch(path -> path.matches("/api/v1/(caller|ontologies|.*/object(s|-changes)(/.*)?)"));
+        .allMatch(
+            path ->
+                path.matches("/api/v1/(caller|ontologies|.*/(sql|objects|object-changes)(/.*)?)"));
   }
 
   @Test

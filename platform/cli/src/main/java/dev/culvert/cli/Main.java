@@ -15,7 +15,9 @@ import dev.culvert.cli.objects.DatasourceCommand;
 import dev.culvert.cli.objects.ObjectTypesCommand;
 import dev.culvert.cli.objects.ObjectsCommand;
 import dev.culvert.cli.serve.ServeCommand;
+import dev.culvert.cli.sql.SqlCommand;
 import dev.culvert.cli.streams.StreamsCommand;
+import dev.culvert.cli.transforms.TransformsCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -51,7 +53,9 @@ public final class Main {
           ObjectTypesCommand.class,
           ObjectsCommand.class,
           DatasourceCommand.class,
-          StreamsCommand.class);
+          StreamsCommand.class,
+          TransformsCommand.class,
+          SqlCommand.class);
 
   private final Cli cli;
 

@@ -59,6 +59,7 @@ final class Platform {
     StreamsWiring.wire(assembly, relay, datasets, objects);
     relay.start();
     ConnectivityWiring.wire(assembly, relay, datasets);
+    TransformsWiring.wire(assembly, datasets, objects);
   }
 
   private static void wireCore(Assembly assembly) {

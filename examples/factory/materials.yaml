@@ -1,0 +1,4 @@
+apiName: materials
+importMode: SNAPSHOT
+query: SELECT * FROM material
+primaryKey: [code]

@@ -1,0 +1,7 @@
+apiName: stock-moves
+importMode: APPEND
+query: SELECT * FROM stock_move WHERE updated_at > ?
+primaryKey: [id]
+incremental:
+  column: updated_at
+  initialValue: 2020-01-01T00:00:00
