@@ -1,6 +1,144 @@
 package dev.culvert.cli.connectivity;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.cli.agents.AgentCommand;
+import dev.culvert.cli.builds.BuildWaiter;
+import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.CommandFailure;
+import dev.culvert.cli.client.DefinitionFile;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "connectivity")
-public final class ConnectivityCommand {}
+/** The commands that lead from a source database to a dataset. */
+@Command(
+    name = "connectivity",
+    description = "Connect to source databases, and import from them.",
+    subcommands = {
+      AgentCommand.class,
+      EgressCommand.class,
+      TestCommand.class,
+      ExploreCommand.class
+    },
+    footer = {
+      "%nExample:",
+      "  culvert connectivity egress create --file erp-route.yaml",
+      "  culvert connectivity connection --file erp.yaml",
+      "  culvert connectivity secret erp Password < password.txt",
+      "  culvert connectivity explore erp --create-imports public.material",
+      "  culvert connectivity execute erp material --wait"
+    })
+public final class ConnectivityCommand {
+  private final Cli cli;
+  private final Entries entries;
+
+  public ConnectivityCommand(Cli cli) {
+    this.cli = cli;
+    entries = new Entries(cli);
+  }
+
+  @Command(
+      description = "Create or update a connection to a source database.",
+      footer = {
+        "%nA definition:",
+        "  apiName: erp",
+        "  url: jdbc:postgresql://erp.plant.internal:5432/erp",
+        "  username: reader",
+        "  egress: erp-route",
+        "  tls: verify     # or unverified, or off"
+      })
+  void connection(@Mixin DefinitionFile file) {
+    JsonNode saved = file.into(cli.api("connections"), cli).post();
+    String name = saved.path("apiName").asText();
+    entries.printPut(
+        saved,
+        file.dryRun(),
+        saved.path("passwordSet").asBoolean()
+            ? "culvert connectivity test " + name
+            : "culvert connectivity secret " + name + " Password");
+  }
+
+  @Command(
+      description = "Set a connection's password, from standard input.",
+      footer = {"%nExample:", "  culvert connectivity secret erp Password < password.txt"})
+  void secret(
+      @Parameters(paramLabel = "CONNECTION") String connection,
+      @Parameters(paramLabel = "Password", description = "The word Password.") String secret,
+      @Option(names = "--empty", description = "The account has no password; read nothing.")
+          boolean empty) {
+    byte[] value = empty ? new byte[0] : cli.readSecret("Password");
+    if (value.length == 0 && !empty) {
+      throw new CommandFailure(
+          "INVALID_ARGUMENT",
+          "standard input held no password",
+          "Pipe it in. For an account that has none, add --empty.");
+    }
+    JsonNode saved = cli.api("connections", connection, "secrets", secret).body(value).put();
+    entries.print(saved, "Set the password of");
+    cli.note("Next: culvert connectivity test " + saved.path("apiName").asText());
+  }
+
+  @Command(
+      name = "import",
+      description = "Create or update an import. With --dry-run the source checks its query.",
+      footer = {
+        "%nA definition:",
+        "  apiName: stock-moves",
+        "  importMode: APPEND     # or SNAPSHOT, without incremental",
+        "  query: SELECT * FROM stock_move WHERE updated_at > ?",
+        "  primaryKey: [id]",
+        "  incremental: {column: updated_at, initialValue: 2020-01-01}"
+      })
+  void putImport(
+      @Parameters(paramLabel = "CONNECTION") String connection, @Mixin DefinitionFile file) {
+    JsonNode saved = file.into(cli.api("connections", connection, "imports"), cli).post();
+    entries.printPut(saved, file.dryRun(), Entries.executeCommand(saved));
+  }
+
+  @Command(
+      description = "Run an import.",
+      footer = {"%nExample:", "  culvert connectivity execute erp stock-moves --wait"})
+  void execute(
+      @Parameters(paramLabel = "CONNECTION") String connection,
+      @Parameters(paramLabel = "IMPORT") String name,
+      @Option(names = "--wait", description = "Wait for it, and for all that it sets off.")
+          boolean wait,
+      @Option(
+              names = "--reconcile",
+              description = "Read from initialValue, and make the dataset equal to that.")
+          boolean reconcile) {
+    JsonNode build =
+        cli.api("connections", connection, "imports", name, "execute")
+            .query("reconcile", reconcile)
+            .post();
+    new BuildWaiter(cli).finish(build, wait);
+  }
+
+  @Command(description = "List egress policies, connections and imports.")
+  void list() {
+    entries.printList(cli.api("connectivity").get());
+  }
+
+  @Command(description = "Show an egress policy, a connection or an import.")
+  void show(@Parameters(paramLabel = "RID", description = "Or its name.") String reference) {
+    entries.printDetails(cli.api("connectivity", reference).get());
+  }
+
+  @Command(description = "Delete one that nothing uses. An import's dataset stays.")
+  void delete(@Parameters(paramLabel = "RID", description = "Or its name.") String reference) {
+    entries.print(cli.api("connectivity", reference).delete(), "Deleted");
+  }
+
+  @Command(description = "Cancel a connection's builds, and let nothing reach its source.")
+  void pause(@Parameters(paramLabel = "CONNECTION") String connection) {
+    JsonNode paused = cli.api("connections", connection, "pause").post();
+    entries.print(paused, "Paused");
+    cli.note("To undo it: culvert connectivity resume " + paused.path("apiName").asText());
+  }
+
+  @Command(description = "Let a paused connection be used again.")
+  void resume(@Parameters(paramLabel = "CONNECTION") String connection) {
+    entries.print(cli.api("connections", connection, "resume").post(), "Resumed");
+  }
+}

@@ -1,0 +1,186 @@
+package dev.culvert.server.connectivity;
+
+import dev.culvert.proto.v1.CheckConnectionReply;
+import dev.culvert.proto.v1.CheckConnectionRequest;
+import dev.culvert.proto.v1.CheckQueryReply;
+import dev.culvert.proto.v1.CheckQueryRequest;
+import dev.culvert.proto.v1.DescribeQueryReply;
+import dev.culvert.proto.v1.DescribeQueryRequest;
+import dev.culvert.proto.v1.DescribeTablesReply;
+import dev.culvert.proto.v1.DescribeTablesRequest;
+import dev.culvert.proto.v1.ListTablesReply;
+import dev.culvert.proto.v1.ListTablesRequest;
+import dev.culvert.proto.v1.SourceCallsGrpc;
+import dev.culvert.proto.v1.SourceCallsGrpc.SourceCallsBlockingStub;
+import dev.culvert.proto.v1.TestConnectionReply;
+import dev.culvert.proto.v1.TestConnectionRequest;
+import dev.culvert.proto.v1.WireFailure;
+import dev.culvert.proto.v1.WireTable;
+import dev.culvert.proto.v1.WireTableDetail;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.ConnectionDefinition;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.ImportDefinition;
+import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
+import io.grpc.Channel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * Asks a worker about sources, which the server never touches itself. A login that fails on the way
+ * locks its connection, as a build's would.
+ */
+public final class SourceClient {
+  private static final Duration DEADLINE = Duration.ofMinutes(2);
+
+  private final Database database;
+  private final SourceCallsBlockingStub worker;
+
+  public SourceClient(Database database, Channel worker) {
+    this.database = database;
+    this.worker = SourceCallsGrpc.newBlockingStub(worker);
+  }
+
+  /** Checks the URL and the certificate, and returns where the URL leads. */
+  HostPort check(ConnectionDefinition definition) {
+    CheckConnectionRequest request =
+        CheckConnectionRequest.newBuilder()
+            .setUrl(definition.url())
+            .setCaCertificate(Objects.requireNonNullElse(definition.caCertificate(), ""))
+            .build();
+    CheckConnectionReply reply = call(stub -> stub.checkConnection(request));
+    raise(reply.getFailure());
+    return target(reply.getHost(), reply.getPort());
+  }
+
+  /** Checks that the query only reads, and returns how many values it takes. */
+  int check(Connection connection, ImportDefinition definition) {
+    CheckQueryRequest request =
+        CheckQueryRequest.newBuilder()
+            .setUrl(connection.definition().url())
+            .setQuery(definition.query())
+            .setBound(definition.incremental() != null)
+            .build();
+    CheckQueryReply reply = call(stub -> stub.checkQuery(request));
+    raise(reply.getFailure());
+    return reply.getMarkers();
+  }
+
+  /** The columns that the query would return. The source plans it, and does not run it. */
+  List<Column> describe(Connection connection, ImportDefinition definition) {
+    DescribeQueryRequest.Builder request =
+        DescribeQueryRequest.newBuilder()
+            .setConnectionRid(connection.rid())
+            .setQuery(definition.query());
+    Incremental incremental = definition.incremental();
+    if (incremental != null) {
+      request.setInitialValue(incremental.initialValue().toString());
+    }
+    definition.columnTypes().forEach((name, type) -> request.putColumnTypes(name, type.toString()));
+    return visit(
+            connection, stub -> stub.describeQuery(request.build()), DescribeQueryReply::getFailure)
+        .getColumnsList()
+        .stream()
+        .map(column -> new Column(column.getName(), ColumnType.parse(column.getType())))
+        .toList();
+  }
+
+  /** A test that passes lifts the login lock. */
+  TestConnectionReply test(Connection connection) {
+    TestConnectionRequest request =
+        TestConnectionRequest.newBuilder()
+            .setConnectionRid(connection.rid())
+            .setThroughAgent(!connection.egress().definition().direct())
+            .build();
+    TestConnectionReply reply =
+        visit(connection, stub -> stub.testConnection(request), TestConnectionReply::getFailure);
+    if (reply.hasCause()) {
+      lockIfRefused(connection, reply.getCause());
+    } else {
+      database.execute(handle -> Connections.loginWorked(handle, connection));
+    }
+    return reply;
+  }
+
+  List<WireTable> tables(Connection connection, String search) {
+    ListTablesRequest request =
+        ListTablesRequest.newBuilder().setConnectionRid(connection.rid()).setSearch(search).build();
+    return visit(connection, stub -> stub.listTables(request), ListTablesReply::getFailure)
+        .getTablesList();
+  }
+
+  List<WireTableDetail> details(Connection connection, String tables, int previewRows) {
+    DescribeTablesRequest request =
+        DescribeTablesRequest.newBuilder()
+            .setConnectionRid(connection.rid())
+            .setTables(tables)
+            .setPreviewRows(previewRows)
+            .build();
+    return visit(connection, stub -> stub.describeTables(request), DescribeTablesReply::getFailure)
+        .getTablesList();
+  }
+
+  /** The one spelling under which a policy's host and a URL's are compared. */
+  static HostPort target(String host, int port) {
+    try {
+      return new HostPort(host, port);
+    } catch (IllegalArgumentException e) {
+      throw CulvertException.invalidDefinition(
+          "\"" + host + "\" with port " + port + " is not a host and a port",
+          "Give the host alone, such as erp.plant.internal or 10.0.0.5, and the port apart.");
+    }
+  }
+
+  static Failure failure(WireFailure wire) {
+    return new Failure(ErrorCode.valueOf(wire.getCode()), wire.getMessage(), wire.getHint());
+  }
+
+  private <T> T visit(
+      Connection connection,
+      Function<SourceCallsBlockingStub, T> request,
+      Function<T, WireFailure> failureOf) {
+    connection.requireUsable();
+    T reply = call(request);
+    lockIfRefused(connection, failureOf.apply(reply));
+    raise(failureOf.apply(reply));
+    return reply;
+  }
+
+  private void lockIfRefused(Connection connection, WireFailure failure) {
+    if (failure.getCode().equals(ErrorCode.SOURCE_LOGIN_FAILED.name())) {
+      database.execute(handle -> Connections.loginFailed(handle, connection));
+    }
+  }
+
+  private <T> T call(Function<SourceCallsBlockingStub, T> request) {
+    try {
+      return request.apply(worker.withDeadlineAfter(DEADLINE));
+    } catch (StatusRuntimeException e) {
+      if (e.getStatus().getCode() != Status.Code.DEADLINE_EXCEEDED) {
+        throw e;
+      }
+      throw new CulvertException(
+          ErrorCode.TIMEOUT,
+          "the source did not answer within " + DEADLINE.toSeconds() + " seconds",
+          "Try again when it is less busy.",
+          e);
+    }
+  }
+
+  private static void raise(WireFailure failure) {
+    if (!failure.getCode().isEmpty()) {
+      throw new CulvertException(failure(failure), failure.getRetryable(), null);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.culvert.server.connectivity;
+
+import dev.culvert.proto.v1.WireTable;
+import dev.culvert.proto.v1.WireTableDetail;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.Import;
+import dev.culvert.store.connectivity.ImportDefinition;
+import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+
+/** Makes imports of whole tables, in one transaction. It overwrites no import and no dataset. */
+final class TableImports {
+  /** Leaves room for a number at the end. */
+  private static final int LONGEST_NAME = ApiNames.MAX_LENGTH - 10;
+
+  private final Handle handle;
+  private final Scope scope;
+  private final Connection connection;
+
+  TableImports(Handle handle, Scope scope, Connection connection) {
+    this.handle = handle;
+    this.scope = scope;
+    this.connection = connection;
+  }
+
+  /** A table that already has such an import on this connection gives that one, as it is. */
+  List<Entry.OfImport> create(List<WireTableDetail> tables) {
+    Resources.lock(handle, scope.ontologyRid());
+    Map<String, Import> byQuery = new HashMap<>();
+    Lineage.users(handle, connection.rid()).stream()
+        .map(Import::of)
+        .forEach(each -> byQuery.putIfAbsent(each.definition().query(), each));
+    return tables.stream()
+        .distinct()
+        .map(
+            table -> {
+              Import existing = byQuery.get(table.getSelectAll());
+              return existing == null ? create(table) : Entry.of(handle, existing, List.of());
+            })
+        .toList();
+  }
+
+  private Entry.OfImport create(WireTableDetail detail) {
+    WireTable table = detail.getTable();
+    String name =
+        names(connection.resource().apiName(), table.getSchema(), table.getName())
+            .filter(this::isFree)
+            .findFirst()
+            .orElseThrow();
+    ImportDefinition definition =
+        ImportDefinition.snapshot(
+            name,
+            table.getSchema() + "." + table.getName(),
+            detail.getSelectAll(),
+            detail.getPrimaryKeyList());
+    return ImportRoutes.store(handle, scope, connection, definition, List.of());
+  }
+
+  private boolean isFree(String name) {
+    return Stream.of(ResourceKind.IMPORT, ResourceKind.DATASET)
+        .allMatch(kind -> Resources.find(handle, scope.ontologyRid(), kind, name).isEmpty());
+  }
+
+  /** The names to try, best first and without end. */
+  static Stream<String> names(String connection, String schema, String table) {
+    String fullest = slug(connection + "-" + schema + "-" + table);
+    return Stream.concat(
+            Stream.of(slug(table), slug(schema + "-" + table), fullest),
+            Stream.iterate(2, n -> n + 1).map(n -> fullest + "-" + n))
+        .filter(name -> !name.isEmpty());
+  }
+
+  private static String slug(String text) {
+    String words =
+        text.replaceAll("(?<=\\p{Ll})(?=\\p{Lu})", "-")
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", "-")
+            .replaceFirst("^[^\\p{L}\\p{N}]+", "");
+    int end = Math.min(words.length(), LONGEST_NAME);
+    return words.substring(0, end).replaceFirst("[^\\p{L}\\p{M}\\p{N}]+$", "");
+  }
+}

@@ -1,0 +1,55 @@
+package dev.culvert.store.connectivity;
+
+import static dev.culvert.store.errors.CulvertException.invalidDefinition;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.culvert.store.errors.Spelling;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an APPEND import finds its new rows.
+ *
+ * @param column of the query's result; it grows as rows are written
+ * @param insertOnly says that rows never change, so that no key is needed
+ * @param reconcile false keeps the rows that the source purges
+ * @param zone whose wall clock the column holds, if not the source's own
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Incremental(
+    String column,
+    InitialValue initialValue,
+    @Nullable Lookback lookback,
+    boolean insertOnly,
+    @Nullable Boolean reconcile,
+    @Nullable String zone) {
+  public Incremental {
+    reconcile = reconcile == null || reconcile;
+    zone = zone == null ? null : knownZone(zone.strip());
+  }
+
+  @Override
+  public Boolean reconcile() {
+    return Objects.requireNonNull(reconcile);
+  }
+
+  public Optional<ZoneId> zoneId() {
+    return Optional.ofNullable(zone).map(ZoneId::of);
+  }
+
+  private static String knownZone(String typed) {
+    Set<String> names = ZoneId.getAvailableZoneIds();
+    try {
+      return ZoneId.of(names.stream().filter(typed::equalsIgnoreCase).findAny().orElse(typed))
+          .getId();
+    } catch (DateTimeException e) {
+      throw invalidDefinition(
+          "zone \"" + typed + "\" is not a time zone",
+          Spelling.suggestion(typed, names) + "Give a name such as Asia/Shanghai, or UTC.");
+    }
+  }
+}

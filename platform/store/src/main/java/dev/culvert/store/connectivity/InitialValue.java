@@ -1,0 +1,50 @@
+package dev.culvert.store.connectivity;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import org.jspecify.annotations.Nullable;
+
+/** Where an APPEND import starts. Its {@code toString} is a plain number or ISO 8601. */
+public sealed interface InitialValue {
+  /** For a numeric or {@code rowversion} column. */
+  record Numeric(@JsonValue BigDecimal value) implements InitialValue {
+    @Override
+    public String toString() {
+      return value.toPlainString();
+    }
+  }
+
+  /** For a column of dates or times. A date alone stands for its midnight. */
+  record Time(LocalDateTime wallClock, @Nullable ZoneOffset offset) implements InitialValue {
+    @JsonValue
+    @Override
+    public String toString() {
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(wallClock)
+          + (offset == null ? "" : offset.getId());
+    }
+  }
+
+  /** In a definition it may stand with or without quotes. */
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  static InitialValue of(JsonNode value) {
+    return parse(value.asText());
+  }
+
+  /** Reads any spelling that can mean only one thing. */
+  static InitialValue parse(String typed) {
+    String text = typed.strip();
+    if (text.matches("[+-]?[0-9]{1,40}(\\.[0-9]{1,40})?([eE][+-]?[0-9]{1,2})?")) {
+      return new Numeric(new BigDecimal(new BigDecimal(text).stripTrailingZeros().toPlainString()));
+    }
+    if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
+      return new Numeric(new BigDecimal(new BigInteger(text.substring(2), 16)));
+    }
+    return TimeSpellings.read(text);
+  }
+}

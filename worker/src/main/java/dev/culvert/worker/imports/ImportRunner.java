@@ -1,0 +1,130 @@
+package dev.culvert.worker.imports;
+
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.StagedWrite;
+import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.Write;
+import dev.culvert.store.builds.Trigger;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.worker.builds.BuildRun;
+import dev.culvert.worker.builds.BuildRunner;
+import dev.culvert.worker.builds.StopSignal;
+import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.Sources;
+import java.time.Clock;
+import java.util.Optional;
+
+/** Builds an import: connect, read, compare, commit. */
+public final class ImportRunner implements BuildRunner {
+  /** Twice what one connection may take, so that a slow source does not hold up the others. */
+  private static final int SLOTS = 8;
+
+  private final Database database;
+  private final Datasets datasets;
+  private final Sources sources;
+  private final StoredSources directory;
+  private final Limits limits;
+  private final Clock clock;
+
+  public ImportRunner(
+      Database database,
+      Datasets datasets,
+      Sources sources,
+      StoredSources directory,
+      Limits limits,
+      Clock clock) {
+    this.database = database;
+    this.datasets = datasets;
+    this.sources = sources;
+    this.directory = directory;
+    this.limits = limits;
+    this.clock = clock;
+  }
+
+  @Override
+  public int slots() {
+    return SLOTS;
+  }
+
+  @Override
+  @SuppressWarnings("try") // The registration is only there to be withdrawn.
+  public void run(BuildRun run) {
+    run.phase("connect");
+    ImportJob job = database.query(handle -> ImportJob.load(handle, run.build(), run.target()));
+    ImportLimits bounds = new ImportLimits(job.definition(), limits);
+    run.limitTime(bounds.time(), bounds.outOfTime());
+    try (SourceSession session = session(job, bounds);
+        StopSignal.Registration cancelling = run.stop().onStop(session::cancel)) {
+      ReadPlan plan = connect(job, session);
+
+      run.startReading();
+      WatchedRead rows =
+          new WatchedRead(session.read(plan.query()), plan, bounds, () -> compare(run, session));
+      run.track(rows::rows, session::bytesRead);
+      try (StagedWrite staged = datasets.stage(job.datasetRid(), write(run, job, plan), rows)) {
+        commit(run, job, plan, rows, staged);
+      }
+    }
+  }
+
+  /** The build may have been queued before its connection was paused, or before a login failed. */
+  private SourceSession session(ImportJob job, ImportLimits bounds) {
+    Connection connection = job.connection();
+    Optional<Failure> obstacle =
+        job.build().trigger() == Trigger.MANUAL
+            ? connection.obstacle()
+            : connection.obstacleToAutomaticUse();
+    if (obstacle.isPresent()) {
+      throw new CulvertException(obstacle.get(), false, null);
+    }
+    String rid = job.build().rid();
+    return sources.session(directory.open(connection, rid), bounds.session(rid));
+  }
+
+  /** Logs in, and learns enough of the query and the source to know what to read. */
+  private ReadPlan connect(ImportJob job, SourceSession session) {
+    Incremental settings = job.definition().incremental();
+    try {
+      return settings == null
+          ? SnapshotPlan.of(job, session)
+          : new AppendPlan(job, settings, session);
+    } catch (CulvertException e) {
+      if (e.code() == ErrorCode.SOURCE_LOGIN_FAILED) {
+        database.execute(handle -> Connections.loginFailed(handle, job.connection()));
+      }
+      throw e;
+    }
+  }
+
+  private static Write write(BuildRun run, ImportJob job, ReadPlan plan) {
+    return Write.of(plan.writeMode())
+        .allowingSchemaChanges(job.definition().allowSchemaChanges())
+        .removingAtMost(job.definition().maxRemovedPercent())
+        .stoppedBy(run.stop()::check);
+  }
+
+  /** The dataset compares once it has the last row. The source's locks are not held for that. */
+  private static void compare(BuildRun run, SourceSession session) {
+    session.close();
+    run.phase("compare");
+  }
+
+  private void commit(
+      BuildRun run, ImportJob job, ReadPlan plan, WatchedRead rows, StagedWrite staged) {
+    run.commit(
+        handle -> {
+          run.requireUnchanged(handle, job.connection().resource());
+          Connections.loginWorked(handle, job.connection());
+          plan.advance(handle, clock.instant());
+          Transaction transaction = staged.commit(handle, job.build().chainId(), job.build().rid());
+          return plan.result(rows.rows(), transaction, rows.losses());
+        });
+  }
+}

@@ -1,0 +1,61 @@
+package dev.culvert.worker.imports;
+
+import static java.math.RoundingMode.FLOOR;
+
+import dev.culvert.store.connectivity.CursorColumn;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.SourceClock;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between a cursor column's positions and what a source takes and gives. */
+record Positions(CursorColumn column, boolean rowVersion) {
+  /** The greatest position that may become the watermark; plain numbers have none. */
+  @Nullable BigDecimal ceiling(Supplier<SourceClock> clock, Optional<ZoneId> zone) {
+    return switch (column.scale()) {
+      case NUMBER ->
+          rowVersion
+              ? BigDecimal.valueOf(clock.get().lowestOpenRowVersion().orElseThrow() - 1)
+              : null;
+      case DAY -> BigDecimal.valueOf(wallClock(clock.get(), zone).toLocalDate().toEpochDay());
+      case WALL_CLOCK -> CursorColumn.position(wallClock(clock.get(), zone));
+      case INSTANT -> CursorColumn.position(clock.get().now());
+    };
+  }
+
+  Cursor cursor(BigDecimal position) {
+    return switch (column.scale()) {
+      case NUMBER -> rowVersion ? rowVersion(position) : new Cursor.Numeric(position);
+      case DAY -> new Cursor.Day(LocalDate.ofEpochDay(position.longValueExact()));
+      case WALL_CLOCK ->
+          new Cursor.WallClock(LocalDateTime.ofInstant(instant(position), ZoneOffset.UTC));
+      case INSTANT -> new Cursor.Moment(instant(position));
+    };
+  }
+
+  static Instant instant(BigDecimal micros) {
+    return Instant.EPOCH.plus(micros.longValueExact(), ChronoUnit.MICROS);
+  }
+
+  private static LocalDateTime wallClock(SourceClock clock, Optional<ZoneId> zone) {
+    return zone.map(each -> LocalDateTime.ofInstant(clock.now(), each)).orElse(clock.wallClock());
+  }
+
+  /** A rowversion compares as unsigned bytes, so that a negative one would hide every row. */
+  private static Cursor rowVersion(BigDecimal position) {
+    if (position.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
+      throw CulvertException.invalidDefinition(
+          "incremental.initialValue is too large for a rowversion", "Write 0 to read every row.");
+    }
+    return new Cursor.RowVersion(position.max(BigDecimal.ZERO).setScale(0, FLOOR).longValueExact());
+  }
+}

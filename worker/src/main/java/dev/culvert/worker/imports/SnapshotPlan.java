@@ -1,0 +1,51 @@
+package dev.culvert.worker.imports;
+
+import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.WriteMode;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.store.builds.BuildResult;
+import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.connectivity.AppendStates;
+import dev.culvert.store.connectivity.ImportDefinition;
+import dev.culvert.store.connectivity.ResultColumns;
+import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.SourceColumn;
+import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.SourceSession;
+import java.time.Instant;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/** The dataset becomes the rows read. */
+record SnapshotPlan(String importRid, SourceQuery query, WriteMode writeMode) implements ReadPlan {
+  static SnapshotPlan of(ImportJob job, SourceSession session) {
+    ImportDefinition definition = job.definition();
+    SourceQuery query = new SourceQuery(definition.query(), null, definition.columnTypes());
+    List<Column> columns = session.describe(query).stream().map(SourceColumn::column).toList();
+    List<String> key = new ResultColumns(columns, job.held()).primaryKey(definition);
+    return new SnapshotPlan(job.build().targetRid(), query, new WriteMode.ReplaceAll(key));
+  }
+
+  @Override
+  public void observe(RowBatch batch) {}
+
+  @Override
+  public void advance(Handle handle, Instant now) {
+    AppendStates.forget(handle, importRid);
+  }
+
+  @Override
+  public BuildResult result(long rowsRead, Transaction transaction, List<BuildWarning> losses) {
+    return new BuildResult(
+        false,
+        rowsRead,
+        transaction.rowsAdded(),
+        transaction.rowsChanged(),
+        transaction.rowsRemoved(),
+        null,
+        transaction.rid(),
+        losses,
+        null,
+        null);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.culvert.worker.imports;
+
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.ConnectionDefinition;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.PasswordOpener;
+import dev.culvert.store.database.Database;
+import dev.culvert.worker.sources.Dialer;
+import dev.culvert.worker.sources.Source;
+import dev.culvert.worker.sources.SourceDirectory;
+import dev.culvert.worker.sources.Tls;
+import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.Tunnels;
+import java.net.Socket;
+
+/** Makes a stored connection into a source to log in to. Passwords are opened here alone. */
+public final class StoredSources implements SourceDirectory {
+  private final Database database;
+  private final PasswordOpener passwords;
+  private final Tunnels tunnels;
+
+  public StoredSources(Database database, PasswordOpener passwords, Tunnels tunnels) {
+    this.database = database;
+    this.passwords = passwords;
+    this.tunnels = tunnels;
+  }
+
+  @Override
+  public Source find(String connectionRid, String requestRid) {
+    return open(database.query(handle -> Connections.byRid(handle, connectionRid)), requestRid);
+  }
+
+  Source open(Connection connection, String requestRid) {
+    ConnectionDefinition definition = connection.definition();
+    Route route =
+        new Route(
+            connection.resource().ontologyRid(),
+            connection.egress().agentRids(),
+            connection.host(),
+            connection.port(),
+            requestRid,
+            false);
+    return new Source(
+        definition.apiName(),
+        definition.url(),
+        definition.username(),
+        passwords.open(connection),
+        Tls.valueOf(definition.tls().name()),
+        definition.caCertificate(),
+        new Dialer() {
+          @Override
+          public Socket dial() {
+            return tunnels.open(route);
+          }
+
+          @Override
+          public Socket dialToCancel() {
+            return tunnels.open(route.forCancel());
+          }
+        });
+  }
+}

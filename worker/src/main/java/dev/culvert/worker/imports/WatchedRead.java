@@ -1,0 +1,64 @@
+package dev.culvert.worker.imports;
+
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.Loss;
+import dev.culvert.worker.sources.SourceRead;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A source's rows on their way to a dataset: counted, held to their limit, and shown the plan. */
+final class WatchedRead implements RowSource {
+  private final SourceRead read;
+  private final ReadPlan plan;
+  private final ImportLimits limits;
+  private final Runnable atEnd;
+  private final AtomicLong rows = new AtomicLong();
+
+  WatchedRead(SourceRead read, ReadPlan plan, ImportLimits limits, Runnable atEnd) {
+    this.read = read;
+    this.plan = plan;
+    this.limits = limits;
+    this.atEnd = atEnd;
+  }
+
+  @Override
+  public List<Column> columns() {
+    return read.columns();
+  }
+
+  @Override
+  public boolean fill(RowBatch batch) {
+    boolean more = read.fill(batch);
+    limits.checkRows(rows.addAndGet(batch.rows()));
+    plan.observe(batch);
+    if (!more) {
+      atEnd.run();
+    }
+    return more;
+  }
+
+  /** Any thread may ask. */
+  long rows() {
+    return rows.get();
+  }
+
+  List<BuildWarning> losses() {
+    return read.losses().stream().map(WatchedRead::warning).toList();
+  }
+
+  private static BuildWarning warning(Loss loss) {
+    String what =
+        switch (loss.code()) {
+          case ZERO_DATE -> "all-zero dates became null";
+          case TIME_TRUNCATED -> "times were cut to the microsecond";
+        };
+    return new BuildWarning(
+        loss.code().name(),
+        loss.column(),
+        loss.count(),
+        "%s in \"%s\" (%s in all)".formatted(what, loss.column(), loss.count()));
+  }
+}
