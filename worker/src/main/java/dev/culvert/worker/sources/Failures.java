@@ -66,9 +66,15 @@ final class Failures {
           lasting(
               SOURCE_LOGIN_FAILED,
               "refused the login of " + user + ": " + said,
-              "Check the username, and that the account may log in from there%s. Set the password with `culvert connectivity secret %s Password`."
-                  .formatted(
-                      login.source().tls() == Tls.OFF ? " with tls off" : "", login.source()));
+              "Check the username, and that the account may log in from there. Set the password"
+                  + " with `culvert connectivity secret "
+                  + login.source()
+                  + " Password`."
+                  // MariaDB answers a login without the TLS that it requires as it does a wrong
+                  // one.
+                  + (login.source().tls() == Tls.OFF
+                      ? " If the server requires TLS, set tls to verify."
+                      : ""));
       case UNKNOWN_DATABASE ->
           lasting(
               SOURCE_LOGIN_FAILED,

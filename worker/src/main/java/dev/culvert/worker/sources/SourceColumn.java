@@ -8,7 +8,7 @@ import dev.culvert.store.types.ColumnType;
  *
  * @param sourceType the source's own name for the type, such as {@code varchar(40)}
  * @param nullable false only if the source says that the column holds no null
- * @param rowVersion whether it is SQL Server's {@code rowversion}, which arrives as a long
+ * @param rowVersion whether it is SQL Server's type of that name, which arrives as a long
  */
 public record SourceColumn(
     String name, String sourceType, ColumnType type, boolean nullable, boolean rowVersion) {

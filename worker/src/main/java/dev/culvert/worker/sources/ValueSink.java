@@ -11,8 +11,10 @@ import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
+import java.time.temporal.TemporalAccessor;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -22,7 +24,7 @@ import java.util.Map;
  */
 public final class ValueSink {
   private final int maxValueBytes;
-  private final long[] losses = new long[Loss.Kind.values().length];
+  private final Map<Loss.Kind, Long> losses = new EnumMap<>(Loss.Kind.class);
   private final ColumnType type;
   private final boolean isString;
   private ColumnVector vector;
@@ -104,12 +106,12 @@ public final class ValueSink {
     } else if (value instanceof byte[] bytes) {
       putBytes(bytes, 0, bytes.length);
     } else if (value instanceof LocalDateTime time
-        && time.getNano() % 1000 != 0
+        && isFinerThanMicros(time)
         && !time.equals(LocalDateTime.MAX)) {
       count(Loss.Kind.TIME_TRUNCATED);
       vector.put(time.truncatedTo(ChronoUnit.MICROS));
     } else if (value instanceof Instant time
-        && time.getNano() % 1000 != 0
+        && isFinerThanMicros(time)
         && !time.equals(Instant.MAX)) {
       count(Loss.Kind.TIME_TRUNCATED);
       vector.put(time.truncatedTo(ChronoUnit.MICROS));
@@ -118,8 +120,12 @@ public final class ValueSink {
     }
   }
 
+  private static boolean isFinerThanMicros(TemporalAccessor time) {
+    return time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0;
+  }
+
   public void count(Loss.Kind loss) {
-    losses[loss.ordinal()]++;
+    losses.merge(loss, 1L, Long::sum);
   }
 
   /** A dialect that streams a large value reads no more than one byte past this. */
@@ -156,9 +162,8 @@ public final class ValueSink {
   }
 
   public List<Loss> losses() {
-    return Arrays.stream(Loss.Kind.values())
-        .filter(kind -> losses[kind.ordinal()] > 0)
-        .map(kind -> new Loss(kind, column().name(), losses[kind.ordinal()]))
+    return losses.entrySet().stream()
+        .map(loss -> new Loss(loss.getKey(), column().name(), loss.getValue()))
         .toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources.mysql;
 
+import com.google.common.base.Strings;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.JdbcConnection;
@@ -32,17 +33,23 @@ final class BinaryRows implements SourceConnection.Rows {
   private final WireField[] fields;
   private final Packet packet = new Packet();
 
-  private record WireField(WireType type, boolean unsigned, int decimals) {}
+  private record WireField(
+      WireType type, boolean unsigned, int decimals, long length, boolean ofTable) {
+    WireField(Field field) {
+      this(
+          WireType.of(field),
+          field.isUnsigned(),
+          field.getDecimals(),
+          field.getLength(),
+          !Strings.isNullOrEmpty(field.getDatabaseName()));
+    }
+  }
 
   BinaryRows(JdbcConnection jdbc, ResultsetRows rows, List<Field> fields) {
     this.jdbc = jdbc;
     this.protocol = ((NativeSession) jdbc.getSession()).getProtocol();
     this.rows = rows;
-    this.fields =
-        fields.stream()
-            .map(
-                field -> new WireField(WireType.of(field), field.isUnsigned(), field.getDecimals()))
-            .toArray(WireField[]::new);
+    this.fields = fields.stream().map(WireField::new).toArray(WireField[]::new);
   }
 
   @Override
@@ -81,7 +88,7 @@ final class BinaryRows implements SourceConnection.Rows {
       case INT8 -> Numbers.putWhole(packet.int8(), unsigned, sink);
       case FLOAT -> Numbers.putFloat(Float.intBitsToFloat(packet.int4()), sink);
       case DOUBLE -> Numbers.putDouble(Double.longBitsToDouble(packet.int8()), sink);
-      case BITS -> Numbers.putWhole(packet.bigEndian(packet.length()), true, sink);
+      case BITS -> Bits.put(packet, field.length(), field.ofTable(), sink);
       case DATE -> Times.putDate(packet, false, 0, sink);
       case DATETIME -> Times.putDate(packet, true, field.decimals(), sink);
       case TIME -> Times.putTime(packet, field.decimals(), sink);

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources.mysql;
 
+import com.google.common.base.Strings;
 import com.mysql.cj.CharsetMapping;
 import com.mysql.cj.MysqlType;
 import com.mysql.cj.result.Field;
@@ -12,12 +13,14 @@ final class MysqlTypes {
   /** The server counts a length in bytes of the result's character set, which is utf8mb4. */
   private static final int BYTES_PER_CHARACTER = 4;
 
+  private static final int ENUM_FLAG = 0x100;
+  private static final int SET_FLAG = 0x800;
+
   private MysqlTypes() {}
 
   static SourceColumn column(Field field) {
-    ColumnType type = type(field);
-    // A zero date arrives as null even from a NOT NULL column, but the source does not call it so.
-    return new SourceColumn(field.getColumnLabel(), name(field), type, !field.isNotNull());
+    return new SourceColumn(
+        Strings.nullToEmpty(field.getColumnLabel()), name(field), type(field), !field.isNotNull());
   }
 
   private static ColumnType type(Field field) {
@@ -56,9 +59,9 @@ final class MysqlTypes {
   }
 
   private static String name(Field field) {
-    if ((field.getFlags() & 0x100) != 0) {
+    if ((field.getFlags() & ENUM_FLAG) != 0) {
       return "enum";
-    } else if ((field.getFlags() & 0x800) != 0) {
+    } else if ((field.getFlags() & SET_FLAG) != 0) {
       return "set";
     }
     String name = field.getMysqlType().getName().toLowerCase(Locale.ROOT);

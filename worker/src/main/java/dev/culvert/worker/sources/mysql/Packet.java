@@ -51,14 +51,6 @@ final class Packet {
     return (long) LONGS.get(bytes, skip(8));
   }
 
-  long bigEndian(int count) {
-    long value = 0;
-    for (int i = 0; i < count; i++) {
-      value = (value << 8) | int1();
-    }
-    return value;
-  }
-
   /** One byte below 251, or a byte that says how many follow. */
   int length() {
     int first = int1();

@@ -13,7 +13,7 @@ enum WireType {
   DOUBLE(Family.NUMBER),
   /** A length, then the number as text. */
   DECIMAL(Family.NUMBER),
-  /** A length, then the bits, big-endian. */
+  /** A length, then the bits, big-endian, or decimal digits. */
   BITS(Family.NUMBER),
   /** A length of 0, 4, 7 or 11, then year, month, day, hour, minute, second, microseconds. */
   DATE(Family.MOMENT),

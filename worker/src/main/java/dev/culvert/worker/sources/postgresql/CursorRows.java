@@ -12,11 +12,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Reads through a cursor and JDBC's getters, for a server or proxy without binary COPY. The driver
@@ -70,15 +67,18 @@ final class CursorRows implements SourceConnection.Rows {
       case FLOAT4 -> reader(Float.class, ValueSink::putFloat);
       case FLOAT8 -> reader(Double.class, ValueSink::putDouble);
       case NUMERIC -> JdbcRows.<String>reader(ResultSet::getString, CursorRows::putNumeric);
-      case DATE -> reader(LocalDate.class, ValueSink::put);
-      case TIMESTAMP -> reader(LocalDateTime.class, ValueSink::put);
-      case TIMESTAMPTZ -> reader(OffsetDateTime.class, (sink, time) -> sink.put(instant(time)));
-      case TEXT -> JdbcRows.<String>reader(ResultSet::getString, ValueSink::put);
-      case PADDED_TEXT ->
-          JdbcRows.<String>reader(
-              ResultSet::getString, (sink, text) -> sink.put(PADDING.trimTrailingFrom(text)));
+      case DATE -> text(TimeText::date);
+      case TIMESTAMP -> text(TimeText::wallClock);
+      case TIMESTAMPTZ -> text(TimeText::instant);
+      case TEXT -> text(Function.identity());
+      case PADDED_TEXT -> text(PADDING::trimTrailingFrom);
       case BYTEA -> JdbcRows.<byte[]>reader(ResultSet::getBytes, ValueSink::put);
     };
+  }
+
+  private static JdbcRows.Reader text(Function<String, ?> parse) {
+    return JdbcRows.<String>reader(
+        ResultSet::getString, (sink, text) -> sink.put(parse.apply(text)));
   }
 
   private static void putNumeric(ValueSink sink, String text) {
@@ -86,12 +86,5 @@ final class CursorRows implements SourceConnection.Rows {
       throw sink.unfit("NaN or an infinity");
     }
     sink.put(new BigDecimal(text));
-  }
-
-  private static Instant instant(OffsetDateTime time) {
-    if (time.equals(OffsetDateTime.MAX)) {
-      return Instant.MAX;
-    }
-    return time.equals(OffsetDateTime.MIN) ? Instant.MIN : time.toInstant();
   }
 }

@@ -1,0 +1,127 @@
+package dev.culvert.worker.sources.postgresql;
+
+import static dev.culvert.testing.DatabaseServer.PASSWORD;
+import static dev.culvert.testing.DatabaseServer.USER;
+import static dev.culvert.worker.sources.suite.SourceFixture.failure;
+import static dev.culvert.worker.sources.suite.SourceFixture.read;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.testing.Daemon;
+import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.Program;
+import dev.culvert.testing.Scratch;
+import dev.culvert.worker.sources.Source;
+import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.SourceFixture;
+import dev.culvert.worker.sources.suite.StopChecks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** In transaction mode, with one server connection that every client gets in turn. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class PgBouncerTest {
+  private static final String STATE =
+      """
+      SELECT pg_backend_pid(), (SELECT count(*) FROM pg_prepared_statements),
+        string_agg(name || '=' || setting, ',' ORDER BY name) FROM pg_settings
+      """;
+
+  private final SourceFixture erp = new PostgresFixture();
+  private final int port = Scratch.freePort();
+  private Daemon pooler;
+
+  @BeforeAll
+  void start() throws IOException {
+    Path home = PostgresServer.ownedFolder();
+    Files.writeString(
+        home.resolve("users"), "\"%s\" \"%s\"\n".formatted(USER, PASSWORD.replace("\"", "\"\"")));
+    Path settings = home.resolve("pgbouncer.ini");
+    Files.writeString(
+        settings,
+        """
+        [databases]
+        %s = host=127.0.0.1 port=%s
+        [pgbouncer]
+        listen_addr = 127.0.0.1
+        listen_port = %s
+        unix_socket_dir =
+        auth_type = scram-sha-256
+        auth_file = %s
+        pool_mode = transaction
+        default_pool_size = 1
+        """
+            .formatted(erp.database, erp.server.port(), port, home.resolve("users")));
+    pooler = PostgresServer.asOwner("/usr/sbin/pgbouncer", settings).start(home.resolve("log"));
+    pooler.awaitReady(() -> nextClient().run().exit() == 0);
+  }
+
+  @AfterAll
+  void stop() {
+    pooler.kill();
+  }
+
+  @Test
+  void aReadLeavesNothingForTheNextClient() {
+    erp.sql(
+        "CREATE SCHEMA sales; CREATE TABLE sales.orders AS SELECT generate_series(1, 3000) AS n");
+    String before = nextClient().run().succeeded();
+
+    for (String binary : List.of("true", "false")) {
+      String url = erp.url() + "?currentSchema=sales&binaryTransfer=" + binary;
+      assertThat(
+              read(erp.source(url, USER, PASSWORD, port), new SourceQuery("SELECT * FROM orders")))
+          .hasSize(3000);
+    }
+
+    assertThat(nextClient().run().succeeded()).isEqualTo(before);
+  }
+
+  @Test
+  void cancelReachesTheServer() {
+    try (SourceSession session = SourceFixture.open(erp.source(port), SourceFixture.options())) {
+      SourceQuery slow = new SourceQuery(erp.slowQuery("pooled"));
+      var end = StopChecks.inBackground(() -> SourceFixture.texts(session.read(slow)));
+      await().atMost(StopChecks.PATIENCE).until(() -> !erp.running("pooled").isEmpty());
+
+      session.cancel();
+
+      assertThat(end.join().code()).isEqualTo(ErrorCode.CANCELLED);
+      await().atMost(StopChecks.PATIENCE).until(() -> erp.running("pooled").isEmpty());
+    }
+  }
+
+  @Test
+  void itsOwnRefusalsAreLoginFailures() {
+    Source wrongPassword = erp.source(erp.url(), USER, "wrong", port);
+    Source wrongDatabase = erp.source(erp.url() + "x", USER, PASSWORD, port);
+
+    for (Source source : List.of(wrongPassword, wrongDatabase)) {
+      assertThat(failure(() -> read(source, new SourceQuery("SELECT 1 AS n"))).code())
+          .isEqualTo(ErrorCode.SOURCE_LOGIN_FAILED);
+    }
+  }
+
+  private Program nextClient() {
+    return Program.of(
+            PostgresServer.program("psql"),
+            "-XAt",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "-U",
+            USER,
+            erp.database)
+        .env("PGPASSWORD", PASSWORD)
+        .input(STATE);
+  }
+}
