@@ -66,8 +66,7 @@ final class Adapter {
         return "";
       }
       try {
-        running =
-            new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        running = launcher().start();
       } catch (IOException e) {
         String why = (e.getCause() == null ? e : e.getCause()).getMessage();
         if (first) {
@@ -86,6 +85,16 @@ final class Adapter {
     }
     int status = running.waitFor();
     return status == 0 && every != null ? "" : "exited with status " + status;
+  }
+
+  /** The adapter gets the user's locale back, which the start script had replaced for Java. */
+  private ProcessBuilder launcher() {
+    ProcessBuilder builder = new ProcessBuilder(command);
+    String locale = builder.environment().remove("CULVERT_LC_ALL");
+    if (locale != null) {
+      builder.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+    }
+    return builder.redirectError(ProcessBuilder.Redirect.INHERIT);
   }
 
   /** Asks the adapter and its children to end, and after two seconds makes them. */

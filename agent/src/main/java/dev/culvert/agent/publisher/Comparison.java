@@ -87,6 +87,8 @@ final class Comparison {
         ledger.record(kind, theirs.key(slot), theirs.hash(slot), Entry.NO_ROW);
       }
     }
+    // Its digest tells the next start that whatever was lost before it has been made up for.
+    ledger.record(Kind.NOT_HELD, Entry.NO_KEY, 0, Entry.NO_ROW);
     ledger.write();
   }
 

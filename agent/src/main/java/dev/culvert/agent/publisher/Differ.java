@@ -1,7 +1,6 @@
 package dev.culvert.agent.publisher;
 
 import dev.culvert.agent.publisher.Entry.Kind;
-import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;
@@ -16,7 +15,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Differ implements OutputReader.Sink {
   private static final Logger LOG = LoggerFactory.getLogger(Differ.class);
-  private static final KeyId NO_KEY = new KeyId(0, 0);
 
   private final Ledger ledger;
   private final KeyIndex index;
@@ -83,7 +81,7 @@ final class Differ implements OutputReader.Sink {
     inArray = false;
     synchronized (ledger) {
       if (complete && !ledger.isVerified()) {
-        ledger.record(Kind.COMPLETE, NO_KEY, 0, Entry.NO_ROW);
+        ledger.record(Kind.COMPLETE, Entry.NO_KEY, 0, Entry.NO_ROW);
       } else if (complete) {
         // A comparison may have brought the platform's keys in while the rows were released.
         deleteUnseen();

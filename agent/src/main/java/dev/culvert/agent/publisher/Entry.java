@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 record Entry(Kind kind, long run, long digest, KeyId key, long hash, byte[] row) {
   static final int HEADER_BYTES = 49;
   static final byte[] NO_ROW = {};
+  static final KeyId NO_KEY = new KeyId(0, 0);
 
   private static final Kind[] KINDS = Kind.values();
 

@@ -70,9 +70,9 @@ final class Framing {
     }
   }
 
-  /** Passes the rest of the line, and returns how many more brackets it opens than it closes. */
-  static int passLine(Input input) throws IOException {
-    int depth = 0;
+  /** Passes the rest of the line, and returns how many brackets are open after it. */
+  static int passLine(Input input, int openBefore) throws IOException {
+    int depth = openBefore;
     boolean afterName = false;
     int last = ' ';
     for (int next = input.peek(); !Input.endsLine(next); next = input.peek()) {
@@ -83,7 +83,7 @@ final class Framing {
       }
     }
     // A line that ends in a field's name leaves a value open, wherever its bracket was.
-    return afterName ? Math.max(depth, 1) : depth;
+    return Math.max(depth, afterName ? 1 : 0);
   }
 
   private static int passToken(Input input, int next) throws IOException {

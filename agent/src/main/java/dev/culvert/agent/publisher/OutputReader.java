@@ -248,7 +248,7 @@ final class OutputReader {
       long line = input.line();
       input.mark(Input.EXCERPT_BYTES);
       do {
-        depth = Math.max(0, depth + Framing.passLine(input));
+        depth = Framing.passLine(input, depth);
       } while (input.hasMoreNow() && !resumes(input.skipBlank(), depth, rowIndent));
       setAside(line, reason, input.excerpt());
       input.dropMark();

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -33,19 +34,11 @@ public final class RowParser {
 
   private static final String DELETED = "_deleted";
   private static final Comparator<Field> BY_NAME = Comparator.comparing(Field::name);
+  private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
   private static final Pattern MODEST_NUMBER =
       Pattern.compile("-?[0-9.]{1,200}([eE][-+]?[0-9]{1,2})?");
 
-  private final JsonFactory factory =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(MAX_DEPTH)
-                  .maxNumberLength(Integer.MAX_VALUE)
-                  .maxNameLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
+  private final JsonFactory factory = newJsonFactory();
   private final CharsetDecoder decoder = UTF_8.newDecoder();
   private final MessageDigest sha256 = sha256();
   private final StringBuilder out = new StringBuilder();
@@ -56,6 +49,28 @@ public final class RowParser {
 
   public RowParser(List<String> keyFields) {
     this.keyFields = keyFields;
+  }
+
+  /** One that reads any row: numbers and names are bounded by the row's size alone. */
+  public static JsonFactory newJsonFactory() {
+    return JsonFactory.builder()
+        .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+        .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(MAX_DEPTH)
+                .maxNumberLength(Integer.MAX_VALUE)
+                .maxNameLength(Integer.MAX_VALUE)
+                .build())
+        .build();
+  }
+
+  /** A script that prints 7 today and 7.0 tomorrow means one key. */
+  public static String numberAsKey(String number) {
+    boolean plain = DIGITS.matchesAllOf(number);
+    return plain || !MODEST_NUMBER.matcher(number).matches()
+        ? number
+        : new BigDecimal(number).stripTrailingZeros().toPlainString();
   }
 
   public Row parse(ByteBuffer text) throws BadRowException {
@@ -127,11 +142,7 @@ public final class RowParser {
       throw new BadRowException(
           "its key field \"" + name + "\" is not a string, a number or a boolean");
     }
-    // A script that prints 7 today and 7.0 tomorrow means one key.
-    boolean respell = field.kind() == JsonToken.VALUE_NUMBER_FLOAT || text.equals("-0");
-    return respell && field.kind().isNumeric() && MODEST_NUMBER.matcher(text).matches()
-        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
-        : text;
+    return field.kind().isNumeric() ? numberAsKey(text) : text;
   }
 
   private static @Nullable Field find(List<Field> fields, String name) {

@@ -1,9 +1,24 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.server.streams.PublishingService;
+import dev.culvert.server.streams.StreamCatalog;
+import dev.culvert.server.streams.StreamDatasets;
+import dev.culvert.server.streams.StreamRoutes;
+import dev.culvert.store.database.Database;
+
 /** Wires streams: publishing through the relay, and their routes. */
 final class StreamsWiring {
   private StreamsWiring() {}
 
   static void wire(
-      Assembly assembly, RelayRole relay, DatasetsWiring datasets, ObjectsWiring objects) {}
+      Assembly assembly, RelayRole relay, DatasetsWiring datasets, ObjectsWiring objects) {
+    Database database = assembly.database();
+    relay.serveSites(new PublishingService(database, assembly.limits(), (a, b, c, d) -> 0));
+    new StreamRoutes(new StreamCatalog(database, relay.address(), relay.authority()))
+        .addTo(assembly.api());
+    assembly.own(
+        new StreamDatasets(
+                database, datasets.datasets(), assembly.limits(), StreamDatasets.BETWEEN_COMMITS)
+            .start());
+  }
 }

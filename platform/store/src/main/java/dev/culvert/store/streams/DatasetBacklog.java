@@ -65,7 +65,7 @@ public final class DatasetBacklog {
             """
             SELECT r.* FROM stream_dataset d JOIN stream s ON s.id = d.stream_id JOIN resource r USING (rid)
             WHERE not_before <= now()
-              AND (error IS NOT NULL OR (fields IS NULL AND version > 0)
+              AND (error IS NOT NULL OR (fields IS NULL AND s.version > 0)
                    OR EXISTS (SELECT FROM stream_dataset_batch WHERE stream_id = s.id))
             ORDER BY not_before
             """)

@@ -1,0 +1,128 @@
+package dev.culvert.server.streams;
+
+import dev.culvert.proto.publishing.Row;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.streams.RowChange;
+import dev.culvert.store.streams.StreamRows.Hashed;
+import dev.culvert.store.streams.StreamRows.Stored;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what the changes of one batch, taken in order, do to a stream. It stores nothing. */
+final class Effect {
+  private final Limits limits;
+  private final Map<UUID, Long> hashes = new HashMap<>();
+  private final Map<UUID, RowChange> lastValues = new HashMap<>();
+  private final List<RowChange> events = new ArrayList<>();
+  private final Map<UUID, Stored> put = new LinkedHashMap<>();
+  private final Set<UUID> deleted = new LinkedHashSet<>();
+  private final Set<UUID> refused = new LinkedHashSet<>();
+  private @Nullable Limit exceeded;
+  private long rows;
+  private int rejected;
+
+  /**
+   * Starts from the stream as it is.
+   *
+   * @param rows how many it holds
+   * @param toPut its hashes for the keys that the batch puts
+   * @param toDelete its rows for the keys that the batch deletes
+   */
+  Effect(Limits limits, long rows, List<Hashed> toPut, List<Stored> toDelete) {
+    this.limits = limits;
+    this.rows = rows;
+    toPut.forEach(each -> hashes.put(each.id(), each.hash()));
+    for (Stored each : toDelete) {
+      hashes.put(each.id(), each.hash());
+      lastValues.put(each.id(), each.row());
+    }
+  }
+
+  void apply(Change change) {
+    refused.remove(change.id());
+    Row row = change.row();
+    if (row == null) {
+      delete(change.id());
+    } else {
+      put(change.id(), row);
+    }
+  }
+
+  void countUnreadable(int count) {
+    rejected += count;
+  }
+
+  private void put(UUID id, Row row) {
+    Long before = hashes.get(id);
+    if (row.json().length > limits.get(Limit.STREAM_ROW_BYTES)) {
+      reject(Limit.STREAM_ROW_BYTES, id);
+    } else if (before == null && rows >= limits.get(Limit.STREAM_KEYS)) {
+      reject(Limit.STREAM_KEYS, id);
+    } else if (before == null || before != row.hash()) {
+      RowChange event = new RowChange(row.key(), row.json(), false);
+      events.add(event);
+      hashes.put(id, row.hash());
+      lastValues.put(id, event);
+      put.put(id, new Stored(id, row.hash(), event));
+      deleted.remove(id);
+      rows += before == null ? 1 : 0;
+    }
+  }
+
+  private void delete(UUID id) {
+    RowChange last = lastValues.remove(id);
+    if (last != null) {
+      events.add(new RowChange(last.key(), last.json(), true));
+      hashes.remove(id);
+      put.remove(id);
+      deleted.add(id);
+      rows--;
+    }
+  }
+
+  private void reject(Limit limit, UUID id) {
+    exceeded = limit;
+    rejected++;
+    refused.add(id);
+  }
+
+  /** The changes that changed something, in order. */
+  List<RowChange> events() {
+    return events;
+  }
+
+  /** The last value of each key that is left with a new one. */
+  List<Stored> put() {
+    return List.copyOf(put.values());
+  }
+
+  Set<UUID> deleted() {
+    return deleted;
+  }
+
+  /** The keys whose last row in the batch was not taken. */
+  Set<UUID> refused() {
+    return refused;
+  }
+
+  Optional<Limit> exceeded() {
+    return Optional.ofNullable(exceeded);
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  int rejected() {
+    return rejected;
+  }
+}

@@ -1,0 +1,188 @@
+package dev.culvert.server.streams;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.publishing.RowParser;
+import dev.culvert.proto.v1.PublishAck;
+import dev.culvert.proto.v1.PublishBatch;
+import dev.culvert.proto.v1.PublishHello;
+import dev.culvert.proto.v1.PublishWelcome;
+import dev.culvert.proto.v1.RowHashes;
+import dev.culvert.server.streams.Positions.Standing;
+import dev.culvert.server.streams.PublishKeys.Grant;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Rids;
+import dev.culvert.store.streams.DatasetBacklog;
+import dev.culvert.store.streams.RowChange;
+import dev.culvert.store.streams.Stream;
+import dev.culvert.store.streams.StreamRows;
+import dev.culvert.store.streams.StreamRows.Hashed;
+import dev.culvert.store.streams.StreamRows.Stored;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+
+/** One publisher's hold on its stream. Each call is one transaction, and they come one by one. */
+final class PublishSession {
+  private static final int HASHES_A_PAGE = 20_000;
+  private static final UUID BEFORE_ALL = new UUID(Long.MIN_VALUE, Long.MIN_VALUE);
+
+  private final Database database;
+  private final Limits limits;
+  private final Consumers consumers;
+  private final String keyRid;
+  private final Stream stream;
+  private final RowParser parser;
+  private long run;
+  private long session;
+  private long version;
+
+  PublishSession(Database database, Limits limits, Consumers consumers, Grant grant) {
+    this.database = database;
+    this.limits = limits;
+    this.consumers = consumers;
+    this.keyRid = grant.keyRid();
+    this.stream = grant.stream();
+    this.parser = new RowParser(stream.key());
+  }
+
+  Stream stream() {
+    return stream;
+  }
+
+  PublishWelcome.Builder open(PublishHello hello) {
+    return database.inTransaction(
+        handle -> {
+          Standing standing = Positions.lock(handle, stream);
+          run = hello.getRun();
+          if (hello.getLastSession() > 0
+              && standing.run() != run
+              && standing.session() >= hello.getLastSession()) {
+            throw superseded();
+          }
+          session = Math.max(standing.session(), hello.getLastSession()) + 1;
+          version = standing.version();
+          return PublishWelcome.newBuilder()
+              .setStreamName(stream.apiName())
+              .setSession(session)
+              .setVersion(version)
+              .setLastRefusal(standing.lastRefusal())
+              .addAllStored(Positions.open(handle, stream, session, run));
+        });
+  }
+
+  RowHashes hashesAfter(ByteString after) {
+    UUID from = after.size() == KeyId.BYTES ? KeyId.of(after).toUuid() : BEFORE_ALL;
+    List<Hashed> page =
+        database.inTransaction(
+            handle -> {
+              hold(handle);
+              Positions.heartbeat(handle, stream);
+              return StreamRows.hashesAfter(handle, stream, from, HASHES_A_PAGE);
+            });
+    ByteBuffer entries = ByteBuffer.allocate(page.size() * (KeyId.BYTES + Long.BYTES));
+    page.forEach(each -> KeyId.of(each.id()).write(entries).putLong(each.hash()));
+    return RowHashes.newBuilder().setEntries(ByteString.copyFrom(entries.flip())).build();
+  }
+
+  PublishAck heartbeat() {
+    database.useTransaction(
+        handle -> {
+          hold(handle);
+          Positions.heartbeat(handle, stream);
+        });
+    return PublishAck.newBuilder().setVersion(version).build();
+  }
+
+  PublishAck store(PublishBatch batch) {
+    List<Change> changes =
+        batch.getChangesList().stream()
+            .flatMap(each -> Change.read(each, parser).stream())
+            .toList();
+    Effect stored =
+        database.inTransaction(
+            handle -> {
+              Effect effect = effectOf(handle, hold(handle), changes);
+              effect.countUnreadable(batch.getChangesCount() - changes.size());
+              int unfit = effect.events().isEmpty() ? 0 : write(handle, effect);
+              Positions.advance(handle, stream, version + 1, batch.getThrough(), effect, unfit);
+              return effect;
+            });
+    PublishAck.Builder ack = PublishAck.newBuilder().setVersion(++version);
+    stored.refused().forEach(id -> ack.addRefused(KeyId.of(id).toBytes()));
+    stored.exceeded().ifPresent(limit -> ack.setRefusal(refusal(limit)));
+    return ack.build();
+  }
+
+  private Effect effectOf(Handle handle, Standing standing, List<Change> changes) {
+    Set<UUID> toPut = new HashSet<>();
+    Set<UUID> toDelete = new HashSet<>();
+    changes.forEach(change -> (change.row() == null ? toDelete : toPut).add(change.id()));
+    Effect effect =
+        new Effect(
+            limits,
+            standing.rows(),
+            toPut.isEmpty() ? List.of() : StreamRows.hashes(handle, stream, toPut),
+            toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
+    changes.forEach(effect::apply);
+    return effect;
+  }
+
+  /** Returns how many rows did not fit an object type. */
+  private int write(Handle handle, Effect effect) {
+    List<Stored> put = effect.put();
+    if (!put.isEmpty()) {
+      StreamRows.put(handle, stream, put);
+    }
+    if (!effect.deleted().isEmpty()) {
+      StreamRows.delete(handle, stream, effect.deleted());
+    }
+    DatasetBacklog.add(
+        handle,
+        stream,
+        version + 1,
+        put.stream().map(Stored::id).toList(),
+        effect.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
+    return consumers.apply(
+        handle, stream.rid(), effect.events(), Rids.newChain(stream.ontologyRid()));
+  }
+
+  /** Locks the stream, which must be as this session left it. */
+  private Standing hold(Handle handle) {
+    StreamRows.useIndexes(handle);
+    Standing standing = Positions.lock(handle, stream);
+    PublishKeys.requireLive(handle, keyRid);
+    if (standing.run() != run && standing.session() >= session) {
+      throw superseded();
+    }
+    if (standing.session() != session || standing.version() != version) {
+      throw CulvertException.retryable(
+          ErrorCode.UNAVAILABLE,
+          stream.resource().described() + " is not as this session left it",
+          "The publisher connects again by itself.",
+          null);
+    }
+    return standing;
+  }
+
+  private String refusal(Limit limit) {
+    String what = limit == Limit.STREAM_KEYS ? "the number of its keys" : "the size of a row";
+    CulvertException exceeded = limits.exceeded(limit, what);
+    return "%s rejects rows, since %s. %s"
+        .formatted(stream.resource().described(), exceeded.getMessage(), exceeded.failure().hint());
+  }
+
+  private CulvertException superseded() {
+    return new CulvertException(
+        ErrorCode.CONFLICT,
+        "this publisher is superseded: another has taken over " + stream.resource().described(),
+        "A stream has one publisher. Leave this one stopped, or stop the other and start it again.");
+  }
+}

@@ -1,0 +1,182 @@
+package dev.culvert.server.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.proto.publishing.PublishKey;
+import dev.culvert.proto.trust.Fingerprint;
+import dev.culvert.proto.v1.PublishBatch;
+import dev.culvert.proto.v1.PublishHello;
+import dev.culvert.proto.v1.PublishedChange;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Ontologies;
+import dev.culvert.store.access.Role;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.streams.StreamDefinition;
+import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.Scratch;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class StreamDatasetsTest {
+  private static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
+  private static final Caller ADMIN = new Caller("test", Role.ADMIN, null);
+  private static final Limits LIMITS = Limits.of(Map.of("import-columns", 12L));
+  private static final Datasets DATASETS =
+      new Datasets(
+          DATABASE, LIMITS, Scratch.folder("data"), Scratch.folder("work"), Clock.systemUTC());
+
+  private final Scope scope =
+      new Scope(
+          ADMIN, DATABASE.inTransaction(h -> Ontologies.create(h, ADMIN, "o" + UUID.randomUUID())));
+  private final StreamCatalog catalog =
+      new StreamCatalog(DATABASE, HostPort.parse("127.0.0.1:1"), new Fingerprint("00".repeat(32)));
+  private Duration pause = Duration.ZERO;
+  private PublishSession session;
+
+  private void create(String dataset, String... key) {
+    String rid = catalog.put(scope, new StreamDefinition("s", List.of(key), dataset), false).rid();
+    String secret =
+        PublishKey.parse(catalog.createKey(scope, "s").publishKey()).invitation().secret();
+    PublishKeys.Grant grant = DATABASE.query(h -> PublishKeys.authenticate(h, secret, rid));
+    session = new PublishSession(DATABASE, LIMITS, (a, b, c, d) -> 0, grant);
+    session.open(PublishHello.getDefaultInstance());
+  }
+
+  private void publish(String... rows) {
+    PublishBatch.Builder batch = PublishBatch.newBuilder();
+    for (String row : rows) {
+      batch.addChanges(
+          PublishedChange.newBuilder().setRow(ByteString.copyFromUtf8(row.replace('\'', '"'))));
+    }
+    session.store(batch.build());
+  }
+
+  private Transaction commit() {
+    try (StreamDatasets keeper = new StreamDatasets(DATABASE, DATASETS, LIMITS, pause)) {
+      keeper.commitWhatIsDue();
+    }
+    String rid = DATABASE.query(h -> Resources.get(h, scope, ResourceKind.DATASET, "d")).rid();
+    return DATASETS.latest(rid).orElse(null);
+  }
+
+  private static List<String> rows(Transaction at) {
+    try (RowStream rows = DATASETS.rows(at)) {
+      return RowJson.firstRows(rows, 100).stream()
+          .map(row -> row.replace('"', '\''))
+          .sorted()
+          .toList();
+    }
+  }
+
+  @Test
+  void afterTheFirstCommitOnlyChangesMove() {
+    create("d", "plant", "no");
+    assertThat(commit()).isNull();
+    publish(
+        "{'plant':'A','no':1,'v':1}", "{'plant':'A','no':2,'v':1}", "{'plant':'B','no':1,'v':1}");
+    assertThat(commit().primaryKey()).containsExactly("plant", "no");
+
+    publish(
+        "{'plant':'A','no':1,'_deleted':true}",
+        "{'plant':'A','no':2,'_deleted':true}",
+        "{'plant':'C','no':1}");
+    publish(
+        "{'plant':'A','no':2,'v':2}",
+        "{'plant':'C','no':1,'_deleted':true}",
+        "{'plant':'D','no':1}");
+    publish("{'plant':'A','no':1,'v':7}", "{'plant':'A','no':1,'_deleted':true}");
+    Transaction second = commit();
+    assertThat(second.type()).isEqualTo(Transaction.Type.UPDATE);
+    assertThat(List.of(second.rowsAdded(), second.rowsChanged(), second.rowsRemoved()))
+        .containsOnly(1L);
+    assertThat(rows(second))
+        .containsExactly(
+            "{'plant':'A','no':2,'v':2}",
+            "{'plant':'B','no':1,'v':1}",
+            "{'plant':'D','no':1,'v':null}");
+    assertThat(commit()).isEqualTo(second);
+  }
+
+  @Test
+  void columnsTakeTypesThatAlterNoValue() {
+    create("d", "id");
+    publish(
+        "{'id':1,'b':true,'big':9223372036854775808,'far':1e-300,'long':-9223372036854775808,'mix':1.10,'nest':{'a':[1.0,'é']},'odd':1e999999999999,'wide':0.1234567890123456789012345678901234567891}",
+        "{'id':2,'b':null,'big':0.5,'far':1e300,'long':1e3,'mix':'a\\u0000','MIX':0}");
+    Transaction at = commit();
+    assertThat(at.columns())
+        .map(column -> column.name() + " " + column.type())
+        .containsExactlyInAnyOrder(
+            "id long",
+            "b boolean",
+            "big decimal(38,1)",
+            "far double",
+            "long long",
+            "mix string",
+            "MIX_2 long",
+            "nest string",
+            "odd string",
+            "wide string");
+    assertThat(rows(at).get(0))
+        .contains(
+            "'big':'9223372036854775808.0'",
+            "'long':-9223372036854775808",
+            "'mix':'1.10'",
+            "'nest':'{\\'a\\':[1.0,\\'é\\']}'",
+            "'wide':'0.1234567890123456789012345678901234567891'");
+    assertThat(rows(at).get(1)).contains("'long':1000", "'mix':'a\\u0000'");
+  }
+
+  @Test
+  void aColumnWidensWhenAValueNeedsItAndNeverNarrows() {
+    create("d", "id");
+    publish("{'id':1,'v':1}", "{'id':2.0,'v':2}");
+    commit();
+    publish("{'id':'x','v':0.25,'w':true}");
+    assertThat(rows(commit()))
+        .containsExactly(
+            "{'id':'1','v':'1.00','w':null}",
+            "{'id':'2','v':'2.00','w':null}",
+            "{'id':'x','v':'0.25','w':true}");
+    publish("{'id':'x','_deleted':true}", "{'id':2,'_deleted':true}");
+    assertThat(rows(commit())).containsExactly("{'id':'1','v':'1.00','w':null}");
+  }
+
+  @Test
+  void aDatasetThatIsAddedLaterGetsEveryRowAndCommitsKeepTheirDistance() {
+    create(null, "id");
+    publish("{'id':1}");
+    pause = Duration.ofHours(1);
+    create("d", "id");
+    Transaction first = commit();
+    publish("{'id':2}");
+    assertThat(commit()).isEqualTo(first);
+    assertThat(rows(first)).containsExactly("{'id':1}");
+  }
+
+  @Test
+  void aFailureIsShownAndPassesWithItsCause() {
+    create("d", "id");
+    publish("{'id':1,'a':0,'b':0,'c':0,'d':0,'e':0,'f':0,'g':0,'h':0,'i':0,'j':0,'k':0,'l':0}");
+    assertThat(commit()).isNull();
+    assertThat(catalog.show(scope, "s").datasetError().code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+    publish("{'id':1,'a':1}");
+    assertThat(rows(commit())).containsExactly("{'id':1,'a':1}");
+    assertThat(catalog.show(scope, "s").datasetError()).isNull();
+  }
+}
