@@ -11,8 +11,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +34,12 @@ public final class TdsType {
       fixed(0x6D, 8, text -> number(Double.doubleToLongBits(Double.parseDouble(text)), 8));
   public static final TdsType SMALLMONEY = fixed(0x6E, 4, text -> number(tenThousandths(text), 4));
   public static final TdsType MONEY = fixed(0x6E, 8, TdsType::money);
-  public static final TdsType SMALLDATETIME = fixed(0x6F, 4, TdsType::smallDatetime);
-  public static final TdsType DATETIME = fixed(0x6F, 8, TdsType::datetime);
+  public static final TdsType SMALLDATETIME = fixed(0x6F, 4, TdsTimes::smallDatetime);
+  public static final TdsType DATETIME = fixed(0x6F, 8, TdsTimes::datetime);
   public static final TdsType UNIQUEIDENTIFIER = fixed(0x24, 16, TdsType::guid);
   public static final TdsType DATE =
-      new TdsType(new TdsBytes().octets(0x28), Framing.BYTE, text -> days(LocalDate.parse(text)));
+      new TdsType(
+          new TdsBytes().octets(0x28), Framing.BYTE, text -> TdsTimes.days(LocalDate.parse(text)));
   public static final TdsType ROWVERSION =
       new TdsType(
           new TdsBytes().octets(0xAD).number(8, 2),
@@ -52,6 +51,12 @@ public final class TdsType {
   public static final TdsType NVARCHAR_MAX = characters(0xE7, UNLIMITED, Collation.LATIN, UTF_16LE);
   public static final TdsType XML =
       new TdsType(new TdsBytes().octets(0xF1, 0), Framing.CHUNKS, text -> text.getBytes(UTF_16LE));
+
+  public static final TdsType IMAGE = legacy(0x22, "", TdsType::hex);
+  public static final TdsType TEXT =
+      legacy(0x23, Collation.LATIN.hex, text -> text.getBytes(Collation.LATIN.charset));
+  public static final TdsType NTEXT =
+      legacy(0x63, Collation.LATIN.hex, text -> text.getBytes(UTF_16LE));
 
   /** Takes the values that {@link #inVariant} makes. */
   public static final TdsType SQL_VARIANT =
@@ -82,6 +87,7 @@ public final class TdsType {
     BYTE,
     SHORT,
     LONG,
+    POINTER,
     CHUNKS
   }
 
@@ -97,8 +103,16 @@ public final class TdsType {
   }
 
   public static TdsType decimal(int precision, int scale) {
+    return exact(0x6A, precision, scale);
+  }
+
+  public static TdsType numeric(int precision, int scale) {
+    return exact(0x6C, precision, scale);
+  }
+
+  private static TdsType exact(int code, int precision, int scale) {
     return new TdsType(
-        new TdsBytes().octets(0x6A, 17, precision, scale),
+        new TdsBytes().octets(code, 17, precision, scale),
         Framing.BYTE,
         text -> {
           BigInteger digits = new BigDecimal(text).setScale(scale).unscaledValue();
@@ -111,23 +125,16 @@ public final class TdsType {
   }
 
   public static TdsType time(int scale) {
-    return scaled(0x29, scale, text -> ticks(LocalTime.parse(text), scale).toArray());
+    return scaled(0x29, scale, text -> TdsTimes.ticks(LocalTime.parse(text), scale).toArray());
   }
 
   public static TdsType datetime2(int scale) {
-    return scaled(0x2A, scale, text -> dateAndTime(LocalDateTime.parse(text), scale).toArray());
+    return scaled(
+        0x2A, scale, text -> TdsTimes.dateAndTime(LocalDateTime.parse(text), scale).toArray());
   }
 
   public static TdsType datetimeoffset(int scale) {
-    return scaled(
-        0x2B,
-        scale,
-        text -> {
-          OffsetDateTime value = OffsetDateTime.parse(text);
-          return dateAndTime(value.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime(), scale)
-              .number(value.getOffset().getTotalSeconds() / 60, 2)
-              .toArray();
-        });
+    return scaled(0x2B, scale, text -> TdsTimes.withOffset(OffsetDateTime.parse(text), scale));
   }
 
   public static TdsType character(int length) {
@@ -174,7 +181,7 @@ public final class TdsType {
   void write(TdsBytes row, @Nullable Object value) {
     if (value == null) {
       switch (framing) {
-        case BYTE -> row.number(0, 1);
+        case BYTE, POINTER -> row.number(0, 1);
         case SHORT -> row.number(-1, 2);
         case LONG -> row.number(0, 4);
         case CHUNKS -> row.number(-1, 8);
@@ -186,6 +193,7 @@ public final class TdsType {
       case BYTE -> row.counted(bytes, 1);
       case SHORT -> row.counted(bytes, 2);
       case LONG -> row.counted(bytes, 4);
+      case POINTER -> row.counted(new byte[16], 1).number(0, 8).counted(bytes, 4);
       // A chunk of no bytes ends the value.
       case CHUNKS ->
           row.number(bytes.length, 8).counted(bytes, 4).number(0, bytes.length > 0 ? 4 : 0);
@@ -194,6 +202,12 @@ public final class TdsType {
 
   private static TdsType fixed(int code, int width, Function<String, byte[]> encoder) {
     return new TdsType(new TdsBytes().octets(code, width), Framing.BYTE, encoder);
+  }
+
+  /** These name their table, and send a text pointer and a timestamp before each value. */
+  private static TdsType legacy(int code, String collation, Function<String, byte[]> encoder) {
+    TdsBytes info = new TdsBytes().octets(code).number(Integer.MAX_VALUE, 4).raw(hex(collation));
+    return new TdsType(info.octets(1).text("sample", 2), Framing.POINTER, encoder);
   }
 
   private static TdsType scaled(int code, int scale, Function<String, byte[]> encoder) {
@@ -227,36 +241,6 @@ public final class TdsType {
   private static byte[] money(String text) {
     long value = tenThousandths(text);
     return new TdsBytes().number(value >> 32, 4).number(value, 4).toArray();
-  }
-
-  private static byte[] smallDatetime(String text) {
-    LocalDateTime value = LocalDateTime.parse(text);
-    int minutes = value.toLocalTime().toSecondOfDay() / 60;
-    return new TdsBytes().number(daysSince1900(value), 2).number(minutes, 2).toArray();
-  }
-
-  /** Counts time in three-hundredths of a second. */
-  private static byte[] datetime(String text) {
-    LocalDateTime value = LocalDateTime.parse(text);
-    long ticks = Math.round(value.toLocalTime().toNanoOfDay() * 3 / 1e7);
-    return new TdsBytes().number(daysSince1900(value), 4).number(ticks, 4).toArray();
-  }
-
-  private static long daysSince1900(LocalDateTime value) {
-    return ChronoUnit.DAYS.between(LocalDate.of(1900, 1, 1), value.toLocalDate());
-  }
-
-  private static byte[] days(LocalDate date) {
-    return number(ChronoUnit.DAYS.between(LocalDate.of(1, 1, 1), date), 3);
-  }
-
-  private static TdsBytes ticks(LocalTime time, int scale) {
-    long ticks = time.toNanoOfDay() / BigInteger.TEN.pow(9 - scale).longValue();
-    return new TdsBytes().number(ticks, scale <= 2 ? 3 : scale <= 4 ? 4 : 5);
-  }
-
-  private static TdsBytes dateAndTime(LocalDateTime value, int scale) {
-    return ticks(value.toLocalTime(), scale).raw(days(value.toLocalDate()));
   }
 
   /** The first three groups are little-endian numbers. */

@@ -3,6 +3,7 @@ package dev.culvert.worker.sources;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.worker.sources.mysql.MysqlDialect;
 import dev.culvert.worker.sources.postgresql.PostgresDialect;
+import dev.culvert.worker.sources.sqlserver.SqlServerDialect;
 import dev.culvert.worker.sources.statements.Select;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,7 +14,7 @@ public final class Sources {
 
   /** With every database that Culvert reads. */
   public Sources() {
-    this(List.of(new PostgresDialect(), new MysqlDialect()));
+    this(List.of(new PostgresDialect(), new MysqlDialect(), new SqlServerDialect()));
   }
 
   public Sources(List<Dialect> dialects) {

@@ -75,7 +75,7 @@ record SqlServerColumn(String name, String typeName, int precision, int scale, b
               JdbcRows.reader(byte[].class, SqlServerColumn::putRowVersion),
               text(byte[].class, SqlServerValues::hex));
       case "binary", "varbinary", "image" ->
-          plain(ColumnType.BINARY, byte[].class, SqlServerValues::hex);
+          single(ColumnType.BINARY, JdbcRows.reader(byte[].class, ValueSink::put));
       case "char" -> string(SqlServerValues.characters(UTF_8, true));
       case "nchar" -> string(SqlServerValues.characters(UTF_16LE, true));
       case "varchar", "text" -> string(SqlServerValues.characters(UTF_8, false));
@@ -132,6 +132,10 @@ record SqlServerColumn(String name, String typeName, int precision, int scale, b
   }
 
   private static Mapping string(Reader reader) {
-    return new Mapping(ColumnType.STRING, reader, reader);
+    return single(ColumnType.STRING, reader);
+  }
+
+  private static Mapping single(ColumnType type, Reader reader) {
+    return new Mapping(type, reader, reader);
   }
 }

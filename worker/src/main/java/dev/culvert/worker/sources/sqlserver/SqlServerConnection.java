@@ -15,10 +15,8 @@ import java.sql.Statement;
 import java.time.OffsetDateTime;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** One session with SQL Server, in a transaction that is never committed. */
 final class SqlServerConnection implements SourceConnection {
@@ -40,9 +38,7 @@ final class SqlServerConnection implements SourceConnection {
   private final Connection jdbc;
   private final SessionOptions options;
   private final Statement statement;
-  private @Nullable Standing standing;
 
-  /** How the database stood just before the transaction began. */
   private record Standing(SourceClock clock, boolean snapshot, boolean readCommittedSnapshot) {}
 
   SqlServerConnection(Connection jdbc, SessionOptions options) throws SQLException {
@@ -58,19 +54,8 @@ final class SqlServerConnection implements SourceConnection {
     return jdbc;
   }
 
-  /**
-   * The clock is read first. Read after the snapshot was taken, the lowest open rowversion could
-   * lie above that of a row that committed in between, and which the snapshot does not hold.
-   */
   @Override
   public void begin() throws SQLException {
-    try (ResultSet row = statement.executeQuery(STANDING)) {
-      row.next();
-      OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
-      SourceClock clock =
-          new SourceClock(now.toInstant(), now.toLocalDateTime(), OptionalLong.of(row.getLong(2)));
-      standing = new Standing(clock, row.getInt(3) == 1, row.getBoolean(4));
-    }
     // The server cuts a longer value, which keeps it out of memory. Even as UTF-16, what is left
     // is past the limit, so it fails the read and is never stored.
     int textSize = asInt(2L * options.maxValueBytes() + 4);
@@ -79,7 +64,7 @@ final class SqlServerConnection implements SourceConnection {
   }
 
   @Override
-  public SourceClock clock() {
+  public SourceClock clock() throws SQLException {
     return standing().clock();
   }
 
@@ -94,23 +79,23 @@ final class SqlServerConnection implements SourceConnection {
   }
 
   @Override
-  public List<Check> advice() {
-    if (standing().snapshot()) {
-      return List.of(
-          Check.passed("isolation", "Reads use SNAPSHOT isolation, and block no writer"));
+  public List<Check> advice() throws SQLException {
+    Standing standing = standing();
+    if (standing.snapshot()) {
+      return List.of(Check.passed("isolation", "Reads use SNAPSHOT isolation and block no writer"));
     }
-    String detail =
-        standing().readCommittedSnapshot()
-            ? "SNAPSHOT isolation is off, but READ_COMMITTED_SNAPSHOT keeps reads from blocking"
-                + " writers"
-            : "SNAPSHOT isolation is off, so a read takes brief shared locks, and can miss or repeat"
-                + " a row that moves meanwhile";
-    String hint =
-        "Ask its administrator to run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON.";
+    if (standing.readCommittedSnapshot()) {
+      return List.of(
+          Check.passed(
+              "isolation",
+              "SNAPSHOT isolation is off, but under READ_COMMITTED_SNAPSHOT reads block no writer"));
+    }
     return List.of(
-        standing().readCommittedSnapshot()
-            ? Check.passed("isolation", detail)
-            : Check.warning("isolation", detail, hint));
+        Check.warning(
+            "isolation",
+            "SNAPSHOT isolation is off, so a read takes brief shared locks, and can miss or repeat"
+                + " a row that moves meanwhile",
+            "Ask its administrator to run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON."));
   }
 
   /** Sends an attention on the session's own socket. */
@@ -134,8 +119,14 @@ final class SqlServerConnection implements SourceConnection {
     }
   }
 
-  private Standing standing() {
-    return Objects.requireNonNull(standing, "The transaction has not begun");
+  private Standing standing() throws SQLException {
+    try (ResultSet row = statement.executeQuery(STANDING)) {
+      row.next();
+      OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
+      SourceClock clock =
+          new SourceClock(now.toInstant(), now.toLocalDateTime(), OptionalLong.of(row.getLong(2)));
+      return new Standing(clock, row.getInt(3) == 1, row.getBoolean(4));
+    }
   }
 
   private static int asInt(long value) {
@@ -158,6 +149,9 @@ final class SqlServerConnection implements SourceConnection {
 
     @Override
     public Rows execute(BitSet asText) throws SQLException {
+      // An earlier statement may have taken the snapshot. One that is older than the clock would
+      // lack rows that committed in between, and the watermark could pass them.
+      statement.execute("ROLLBACK TRANSACTION; BEGIN TRANSACTION");
       ResultSet result = statement.executeQuery(sql);
       if (!SqlServerColumn.of(result.getMetaData()).equals(columns)) {
         throw CulvertException.retryable(

@@ -48,6 +48,11 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
+  public String firstRows(String table, int count) {
+    return "SELECT TOP (" + count + ") * FROM " + table;
+  }
+
+  @Override
   public CatalogQueries catalog() {
     return SqlServerCatalog.QUERIES;
   }

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 
@@ -14,7 +15,6 @@ final class SqlServerLiterals {
   private static final LocalDateTime FIRST = LocalDateTime.parse("0001-01-01T00:00:00");
   private static final LocalDateTime LAST = LocalDateTime.parse("9999-12-31T23:59:59.9999999");
   private static final int FIRST_DATETIME_YEAR = 1753;
-  private static final int NANOS_PER_MILLI = 1_000_000;
   private static final DateTimeFormatter MILLIS = format("uuuu-MM-dd'T'HH:mm:ss.SSS");
   private static final DateTimeFormatter FULL = format("uuuu-MM-dd'T'HH:mm:ss.SSSSSSS");
 
@@ -45,8 +45,8 @@ final class SqlServerLiterals {
    */
   private static String wallClock(LocalDateTime time) {
     boolean mayBeDatetime =
-        time.getNano() != 0
-            && time.getNano() % NANOS_PER_MILLI == 0
+        !time.truncatedTo(ChronoUnit.SECONDS).equals(time)
+            && time.truncatedTo(ChronoUnit.MILLIS).equals(time)
             && time.getYear() >= FIRST_DATETIME_YEAR;
     return mayBeDatetime ? "'" + MILLIS.format(time) + "'" : cast(FULL.format(time), "datetime2");
   }

@@ -11,6 +11,9 @@ final class MySqlLexer extends Lexer {
           "(?i)/\\*M?!\\d*+\\s*+(?:sql_(?:no_cache|cache|buffer_result|big_result|small_result)"
               + "|straight_join)\\s*+\\*/");
 
+  /** The server drops final semicolons first, which leaves these dashes a comment. */
+  private static final Pattern DASHES_AT_END = Pattern.compile("--[;\\s]*+\\z");
+
   private static final Pattern SETTING_HINT = Pattern.compile("(?i)set_var|resource_group");
   private static final Pattern PLAIN_QUOTED_NAME = Pattern.compile("`[^`'\"]*+`");
 
@@ -21,7 +24,9 @@ final class MySqlLexer extends Lexer {
   @Override
   void read(char first) {
     // Two dashes are two minus signs unless a space or control character follows.
-    if (first == '#' || (sees("--") && (peek(2) <= ' ' || peek(2) == 0x7F))) {
+    if (first == '#'
+        || (sees("--") && (peek(2) <= ' ' || peek(2) == 0x7F))
+        || skip(DASHES_AT_END)) {
       skipWhile(c -> c != '\n');
     } else if (sees("/*")) {
       comment();

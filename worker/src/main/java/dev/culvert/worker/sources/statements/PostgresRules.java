@@ -19,7 +19,8 @@ final class PostgresRules {
               Refusal.FILE,
               """
               pg_read_file* pg_read_binary_file pg_stat_file pg_ls_* pg_logdir_ls pg_file_read
-              pg_file_write pg_file_rename pg_file_unlink pg_file_sync lo_import lo_export
+              pg_file_write pg_file_rename pg_file_unlink pg_file_sync pg_file_length lo_import
+              lo_export xslt_process
               """),
           family(
               Refusal.LARGE_OBJECT,
@@ -30,8 +31,8 @@ final class PostgresRules {
               pg_cancel_backend pg_terminate_backend pg_notify pg_reload_conf pg_rotate_logfile*
               pg_log_backend_memory_contexts
               """),
-          family(Refusal.SETTING, "set_config set_limit set_user set_user_u reset_user"),
-          family(Refusal.LOCK, "pg_advisory_* pg_try_advisory_*"),
+          family(Refusal.SETTING, "set_config setseed set_limit set_user set_user_u reset_user"),
+          family(Refusal.LOCK, "pg_advisory_* pg_try_advisory_* bt_index_parent_check"),
           family(
               Refusal.QUERY_AS_TEXT,
               """
@@ -43,14 +44,16 @@ final class PostgresRules {
               """
               pg_promote pg_switch_wal pg_switch_xlog pg_backup_start pg_backup_stop pg_start_backup
               pg_stop_backup pg_create_restore_point pg_wal_replay_pause pg_wal_replay_resume
-              pg_log_standby_snapshot pg_*_replication_slot pg_replication_slot_advance
-              pg_sync_replication_slots pg_logical_slot_get_* pg_logical_emit_message
+              pg_log_standby_snapshot pg_create_*_slot pg_copy_*_slot pg_drop_replication_slot
+              pg_replication_slot_advance
+              pg_sync_replication_slots pg_logical_slot_* pg_logical_emit_message
               pg_replication_origin_create pg_replication_origin_drop pg_replication_origin_advance
               pg_replication_origin_*_setup pg_replication_origin_*_reset pg_stat_reset*
               pg_stat_statements_reset pg_restore_*_stats pg_clear_*_stats
               pg_import_system_collations pg_nextoid binary_upgrade_* brin_summarize_*
               brin_desummarize_range gin_clean_pending_list pg_truncate_visibility_map
               heap_force_kill heap_force_freeze pg_prewarm autoprewarm_* pg_buffercache_evict*
+              pg_stop_making_pinned_objects
               """));
 
   /** Names that are refused only as calls, since a column may well have one. */

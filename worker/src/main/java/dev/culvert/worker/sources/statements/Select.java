@@ -75,24 +75,19 @@ public final class Select {
     if (markers() > 0) {
       throw new IllegalStateException("The query's markers need a value");
     }
-    return render("", "?");
+    return render("");
   }
 
   /**
-   * The text for the server, with {@code literal} for each marker. It must bypass the driver's
-   * parser: send it by COPY, or by a plain statement with escape processing off.
+   * The text for the server, with {@code literal} for each marker. Send it by COPY or a plain
+   * statement with escape processing off: a prepared one would look for markers of its own.
    */
   public String withLiteral(String literal) {
     // The spaces keep a literal from joining its neighbours, as -1 would in "a-?".
-    return render(" " + literal + " ", "?");
+    return render(" " + literal + " ");
   }
 
-  /** The text for {@code prepareStatement}: a marker is {@code ?}, and the operator {@code ??}. */
-  public String forDriver() {
-    return render(" ? ", "??");
-  }
-
-  private String render(String marker, String operator) {
+  private String render(String marker) {
     StringBuilder sql = new StringBuilder();
     int end = 0;
     for (Token token : tokens) {
@@ -100,7 +95,7 @@ public final class Select {
         char skipped = query.charAt(i);
         sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');
       }
-      sql.append(token.kind() == Kind.MARKER ? marker : token.is('?') ? operator : token.sql());
+      sql.append(token.kind() == Kind.MARKER ? marker : token.sql());
       end = token.end();
     }
     return sql.toString();

@@ -17,22 +17,21 @@ import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
 import dev.culvert.worker.sources.Tls;
+import dev.culvert.worker.sources.suite.SourceFixture;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A TDS server behind a name that resolves nowhere, and the settings of a connection to it. */
 final class Responder implements AutoCloseable {
-  static final String HOST = "erp.plant.invalid";
+  static final String HOST = SourceFixture.HOST;
   static final String QUERY = "SELECT * FROM sample";
 
   final TdsServer server;
   String url = "jdbc:sqlserver://" + HOST + ":1433;databaseName=erp";
   String password = TdsServer.PASSWORD;
+  int port;
   Tls tls = Tls.OFF;
   String caCertificate;
   Duration timeout = Duration.ofMinutes(3);
@@ -48,6 +47,7 @@ final class Responder implements AutoCloseable {
 
   private Responder(TdsServer server) {
     this.server = server.stands("2026-03-01T16:15:00.1234567+08:00", 2001, true);
+    this.port = server.port();
     answer(new TdsReply().column("n", TdsType.INT).row(1));
   }
 
@@ -55,11 +55,14 @@ final class Responder implements AutoCloseable {
     server.answer("FROM sample", reply);
   }
 
+  Source source() {
+    return new Source(
+        "erp", url, TdsServer.USER, password, tls, caCertificate, SourceFixture.direct(port));
+  }
+
   SourceSession session() {
-    return new Sources(List.of(new SqlServerDialect()))
-        .session(
-            new Source("erp", url, TdsServer.USER, password, tls, caCertificate, this::dial),
-            new SessionOptions("build-7", timeout, 1600, maxValueBytes));
+    return new Sources()
+        .session(source(), new SessionOptions("build-7", timeout, 1600, maxValueBytes));
   }
 
   List<String> rows() {
@@ -81,14 +84,6 @@ final class Responder implements AutoCloseable {
     assertThat(failure).isNotNull();
     assertThat(failure.code()).as(failure.getMessage()).isEqualTo(code);
     return failure;
-  }
-
-  private Socket dial() {
-    try {
-      return new Socket(InetAddress.getLoopbackAddress(), server.port());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   @Override

@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.proto.v1.WireSourceCheck;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsType;
 import dev.culvert.worker.sources.Cursor;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.Calls;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -36,13 +39,17 @@ class SqlServerSessionTest {
     erp.server.stands("2026-03-01T08:15Z", 1, snapshotAllowed);
     erp.rows();
     List<String> requests = erp.server.requests();
-    assertThat(requests.get(0)).contains("MIN_ACTIVE_ROWVERSION");
     assertThat(requests.get(1))
         .contains("LOCK_TIMEOUT 10000;", "DEADLOCK_PRIORITY LOW;", "LEVEL " + isolation + ";")
         .endsWith("BEGIN TRANSACTION\n");
-    assertThat(requests.subList(2, 6))
-        .containsExactly("SET FMTONLY ON", QUERY, "SET FMTONLY OFF", QUERY);
-    assertThat(requests).hasSize(7).last().asString().endsWith("ROLLBACK TRANSACTION");
+    assertThat(requests.subList(2, 7))
+        .containsExactly(
+            "SET FMTONLY ON",
+            QUERY,
+            "SET FMTONLY OFF",
+            "ROLLBACK TRANSACTION; BEGIN TRANSACTION",
+            QUERY);
+    assertThat(requests).hasSize(8).last().asString().endsWith("ROLLBACK TRANSACTION");
     awaitDeparture();
   }
 
@@ -103,6 +110,35 @@ class SqlServerSessionTest {
       assertThat(erp.failure(ErrorCode.CONNECTION_LOST).isRetryable()).isTrue();
     }
     assertThat(erp.server.logins()).as("the driver does not reconnect by itself").hasSize(2);
+  }
+
+  @Test
+  void norIsACutAtAnyByte() {
+    erp.answer(new TdsReply().column("s", TdsType.NVARCHAR_MAX).row("a").row("数".repeat(3000)));
+    long total;
+    try (SourceSession session = erp.session()) {
+      assertThat(RowJson.firstRows(session.read(new SourceQuery(QUERY)), 9)).hasSize(2);
+      total = session.bytesRead();
+    }
+    for (long bytes = 1; bytes < total; bytes += bytes < 700 ? 23 : 499) {
+      try (FaultProxy network = new FaultProxy(erp.server.port())) {
+        network.cutAfter(bytes);
+        erp.port = network.port();
+        assertThat(erp.failure(ErrorCode.CONNECTION_LOST).isRetryable()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void theTestSaysWhenSnapshotIsolationIsOff() {
+    for (boolean allowed : List.of(true, false)) {
+      erp.server.stands("2026-03-01T08:15Z", 1, allowed);
+      erp.server.answer("fn_my_permissions", new TdsReply().column("", TdsType.nvarchar(99)));
+      assertThat(new Calls(erp.source()).test(false).getChecksList())
+          .filteredOn(check -> check.getName().equals("isolation"))
+          .extracting(WireSourceCheck::getWarning)
+          .containsExactly(!allowed);
+    }
   }
 
   @Test

@@ -82,8 +82,12 @@ class SqlServerTypesTest {
             "1969-12-31T20:00:00.25-03:30|1969-12-31T23:30:00.250000Z|1969-12-31 20:00:00.250 -03:30",
             "9999-12-31T23:59:59.999Z|9999-12-31T23:59:59.999000Z|9999-12-31 23:59:59.999 +00:00"),
         type(TdsType.ROWVERSION, "rowversion", "long", "4294967297|4294967297|0x0000000100000001"),
-        type(TdsType.binary(3), "binary(3)", "binary", "00ff00|AP8A|0x00FF00"),
-        type(TdsType.VARBINARY_MAX, "varbinary(max)", "binary", "||0x", "ff|/w==|0xFF"),
+        type(TdsType.binary(3), "binary(3)", "binary", "610062|YQBi|a\\u0000b"),
+        type(TdsType.VARBINARY_MAX, "varbinary(max)", "binary", "", "e695b0|5pWw|数"),
+        type(TdsType.IMAGE, "image", "binary", "", "6162|YWI=|ab"),
+        type(TdsType.TEXT, "text", "string", "é ".repeat(5000), ""),
+        type(TdsType.NTEXT, "ntext", "string", "数量\uFFFD", ""),
+        type(TdsType.numeric(5, 2), "numeric(5,2)", "decimal(5,2)", "-999.99"),
         type(TdsType.character(5), "char(5)", "string", " é€  | é€", "     |"),
         type(TdsType.nchar(4), "nchar(4)", "string", "数量  |数量"),
         type(TdsType.varchar(9, CHINESE), "varchar(9)", "string", "数量 ", ""),
@@ -96,6 +100,7 @@ class SqlServerTypesTest {
             "string",
             "6F9619FF-8B86-D011-B42D-00C04FC964FF"),
         type(TdsType.clr("hierarchyid"), "hierarchyid", "string", "5ac0|0x5AC0"),
+        type(TdsType.clr("geometry"), "geometry", "string", "00|0x00"),
         type(TdsType.clr("geography"), "geography", "string", "e610|0xE610"));
   }
 

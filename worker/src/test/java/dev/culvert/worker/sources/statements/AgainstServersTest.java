@@ -9,7 +9,6 @@ import dev.culvert.testing.MariaDbServer;
 import dev.culvert.testing.PostgresServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -76,6 +75,26 @@ class AgainstServersTest {
     assertThat(compared).isGreaterThan(TRIES / 10);
   }
 
+  /** A server's own views are a few hundred long queries that nobody wrote for this check. */
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  void everyViewOfTheServersOwnPasses(Syntax syntax) throws SQLException {
+    String views =
+        syntax == Syntax.POSTGRES
+            ? "SELECT definition FROM pg_views WHERE schemaname ~ '^(pg_catalog|information_schema)$'"
+            : "SELECT view_definition FROM information_schema.views WHERE table_schema = 'sys'";
+    int passed = 0;
+    try (Connection connection = connect(syntax);
+        ResultSet rows = connection.createStatement().executeQuery(views)) {
+      for (; rows.next(); passed++) {
+        String view = rows.getString(1);
+        assertThat(Select.withoutMarkers(syntax, view).text())
+            .hasSizeGreaterThanOrEqualTo(view.length() - 1);
+      }
+    }
+    assertThat(passed).isGreaterThan(90);
+  }
+
   @Test
   void theOddWaysToCallAFunctionAreReal() throws SQLException {
     try (Connection postgres = connect(Syntax.POSTGRES);
@@ -97,8 +116,9 @@ class AgainstServersTest {
       return false;
     }
     assertThat(run(connection, select.text())).as(query).contains(answer);
-    try (PreparedStatement statement = connection.prepareStatement(select.forDriver())) {
-      assertThat(values(statement.executeQuery())).as(query).isEqualTo(answer);
+    try (Statement throughDriver = connection.createStatement()) {
+      throughDriver.setEscapeProcessing(false);
+      assertThat(values(throughDriver.executeQuery(select.text()))).as(query).isEqualTo(answer);
     } catch (SQLException e) {
       throw new SQLException(query, e);
     }
@@ -143,7 +163,6 @@ class AgainstServersTest {
     Properties properties = new Properties();
     properties.setProperty("user", DatabaseServer.USER);
     properties.setProperty("password", DatabaseServer.PASSWORD);
-    properties.setProperty("processEscapeCodesForPrepStmts", "false");
     return DriverManager.getConnection(
         server.url("127.0.0.1", server.port(), server.systemDatabase()), properties);
   }

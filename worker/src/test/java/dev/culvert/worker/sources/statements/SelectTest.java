@@ -32,11 +32,9 @@ class SelectTest {
     Select append = Select.withMarkers(Syntax.POSTGRES, "SELECT 1 WHERE doc ?? 'a' AND at >?");
     assertThat(append.markers()).isOne();
     assertThat(append.withLiteral("5")).isEqualTo("SELECT 1 WHERE doc ? 'a' AND at > 5 ");
-    assertThat(append.forDriver()).isEqualTo("SELECT 1 WHERE doc ?? 'a' AND at > ? ");
 
     Select snapshot = Select.withoutMarkers(Syntax.POSTGRES, "SELECT doc ?| keys");
     assertThat(snapshot.text()).isEqualTo("SELECT doc ?| keys");
-    assertThat(snapshot.forDriver()).isEqualTo("SELECT doc ??| keys");
   }
 
   @ParameterizedTest
@@ -59,6 +57,7 @@ class SelectTest {
 
   @Test
   void twoMinusSignsNeverBecomeAMySqlComment() {
+    assertThat(Select.withoutMarkers(Syntax.MYSQL, "SELECT 1 --;").text()).isEqualTo("SELECT 1");
     assertThat(Select.withMarkers(Syntax.MYSQL, "SELECT 1--?, 2--#\n3").withLiteral("7"))
         .isEqualTo("SELECT 1- - 7 , 2- - \n3");
   }
