@@ -43,18 +43,12 @@ final class NetChanges implements Changes {
 
   @Override
   public RowStream removed(List<String> columns) {
-    List<Field> fields = version.schema().select(columns);
-    return mayCancel
-        ? difference().removedRows(fields, version.widestRow())
-        : recorded(removed, fields);
+    return stream(removed, Difference::removed, columns);
   }
 
   @Override
   public RowStream added(List<String> columns) {
-    List<Field> fields = version.schema().select(columns);
-    return mayCancel
-        ? difference().addedRows(fields, version.widestRow())
-        : recorded(added, fields);
+    return stream(added, Difference::added, columns);
   }
 
   @Override
@@ -62,14 +56,19 @@ final class NetChanges implements Changes {
     engine.close();
   }
 
-  private RowStream recorded(Side side, List<Field> fields) {
-    RowStream rows = Scans.stream(engine, side.rows(), fields, version.widestRow());
-    return new CountedRows(rows, side.count(), () -> {});
+  private RowStream stream(Side side, Function<Difference, String> left, List<String> columns) {
+    List<Field> fields = version.schema().select(columns);
+    Difference net = difference();
+    RowStream rows = Scans.stream(engine, left.apply(net), fields, version.widestRow());
+    return new CountedRows(rows, side.count() - net.cancelled(), () -> {});
   }
 
   private Difference difference() {
     if (difference == null) {
-      difference = new Difference(engine, version.schema(), removed.rows(), added.rows());
+      difference =
+          mayCancel
+              ? Difference.of(engine, version.schema(), removed.rows(), added.rows())
+              : new Difference(removed.rows(), added.rows(), 0);
     }
     return difference;
   }

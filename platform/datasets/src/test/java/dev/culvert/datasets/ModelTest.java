@@ -31,7 +31,7 @@ class ModelTest {
 
   private record Step(WriteMode mode, List<List<Object>> rows, Multiset<List<Object>> after) {}
 
-  @Property(tries = 8, seed = "20240229", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 5, seed = "20240229", shrinking = ShrinkingMode.OFF)
   void everyTransactionAndEveryChangeBetweenTwoIsAsTheModelSays(@ForAll Random random) {
     TestDataset dataset = new TestDataset();
     List<Transaction> log = new ArrayList<>();

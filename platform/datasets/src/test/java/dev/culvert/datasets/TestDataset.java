@@ -1,5 +1,8 @@
 package dev.culvert.datasets;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
@@ -9,6 +12,8 @@ import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Role;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
@@ -79,6 +84,14 @@ final class TestDataset {
     }
   }
 
+  /** Why a write is refused. It must leave no trace. */
+  Failure refusal(Write write, RowSource rows) {
+    List<Path> before = files();
+    CulvertException refusal = assertThrows(CulvertException.class, () -> write(write, rows));
+    assertThat(files()).isEqualTo(before);
+    return refusal.failure();
+  }
+
   static Transaction commit(StagedWrite staged) {
     return DATABASE.inTransaction(handle -> staged.commit(handle, "chain", null));
   }
@@ -97,7 +110,7 @@ final class TestDataset {
 
   /** Every file under the data and scratch directories. */
   List<Path> files() {
-    try (Stream<Path> all = Files.walk(home)) {
+    try (Stream<Path> all = Files.walk(Files.createDirectories(home))) {
       return all.filter(Files::isRegularFile).sorted().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * rows, and holds only a row group at a time, so it is allowed as much as the largest rows need.
  */
 public final class Engine implements AutoCloseable {
-  private static final int SMALL_MEGABYTES = 128;
+  private static final int SMALL_MEGABYTES = 256;
   private static final int LARGE_MEGABYTES = 2048;
   private static final int THREADS = Math.min(2, Runtime.getRuntime().availableProcessors());
   static final int CHECKPOINT_MILLIS = 100;

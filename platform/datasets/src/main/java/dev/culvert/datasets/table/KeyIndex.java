@@ -31,7 +31,7 @@ public final class KeyIndex {
 
   private static final long FORMAT_1 = 0x31_5359454B_564C43L;
   private static final int POSITION_BITS = 21;
-  private static final long POSITION = (1L << POSITION_BITS) - 1;
+  static final long POSITION = (1L << POSITION_BITS) - 1;
   private static final String DATA_SUFFIX = ".parquet";
 
   private final LongBuffer entries;

@@ -6,10 +6,13 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.RepeatedHashes;
 import dev.culvert.datasets.table.Scans;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
@@ -35,6 +38,18 @@ final class KeyCheck {
         throw violation("is null in a row", "");
       }
     }
+  }
+
+  /** Checks a table whose keys were all seen not to be null, by its indexes if it is large. */
+  void checkNew(Layout layout) {
+    if (Layout.rowsIn(layout.data()) < 8 * KeyIndex.MIN_ROWS) {
+      check(work.scans().live(layout));
+      return;
+    }
+    KeyLookup suspects = new KeyLookup(work);
+    List<Path> indexes = layout.data().stream().map(suspects::indexFile).toList();
+    RepeatedHashes.find(indexes, work.engine()::checkpoint, suspects::add);
+    check(suspects.candidates(layout));
   }
 
   /** Checks the keys of some of a table's files against all its rows. */

@@ -13,10 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 
 /** Narrows a search for some primary keys to the few rows that can have them. */
@@ -27,8 +30,8 @@ final class KeyLookup {
   private static final int MAX_POSITIONS = 20_000;
 
   private final Workspace work;
-  private final List<long[]> hashes = new ArrayList<>();
-  private long keys;
+  private long[] hashes = new long[1024];
+  private int keys;
 
   KeyLookup(Workspace work) {
     this.work = work;
@@ -36,9 +39,15 @@ final class KeyLookup {
 
   /** Adds the keys that stand at these places in the batch's rows. */
   void add(RowBatch batch, int[] places) {
-    keys += batch.rows();
     if (keys <= MAX_KEYS) {
-      hashes.add(RowEquality.hashes(batch, places));
+      LongStream.of(RowEquality.hashes(batch, places)).forEach(this::add);
+    }
+  }
+
+  void add(long hash) {
+    if (keys <= MAX_KEYS) {
+      hashes = keys < hashes.length ? hashes : Arrays.copyOf(hashes, 2 * keys);
+      hashes[keys++] = hash;
     }
   }
 
@@ -54,7 +63,7 @@ final class KeyLookup {
         whole.add(file);
         continue;
       }
-      int[] positions = positions(index(work, file));
+      int[] positions = positions(index(file));
       if (positions.length > MAX_POSITIONS) {
         whole.add(file);
       } else if (positions.length > 0) {
@@ -66,27 +75,32 @@ final class KeyLookup {
 
   private int[] positions(KeyIndex index) {
     IntStream.Builder positions = IntStream.builder();
-    for (long[] some : hashes) {
-      for (long hash : some) {
-        index.find(hash, positions);
-      }
+    for (int i = 0; i < keys; i++) {
+      index.find(hashes[i], positions);
     }
     return positions.build().sorted().distinct().toArray();
   }
 
-  /** A file that was written under another key, or under none, gets its index now. */
-  static KeyIndex index(Workspace work, DataFile file) {
-    List<Field> key = work.primaryKey();
-    return KeyIndex.open(work.storage(), file, key)
-        .or(
-            () -> {
-              buildIndex(work, file);
-              return KeyIndex.open(work.storage(), file, key);
-            })
-        .orElseThrow();
+  /** The path of the index of a file that this write made. */
+  Path indexFile(DataFile file) {
+    Path path = work.storage().local(KeyIndex.location(file.location(), work.primaryKey()));
+    if (!Files.exists(path)) {
+      buildIndex(file);
+      work.files().adopt(path.toString());
+    }
+    return path;
   }
 
-  private static void buildIndex(Workspace work, DataFile file) {
+  /** A file that was written under another key, or under none, gets its index now. */
+  private KeyIndex index(DataFile file) {
+    Optional<KeyIndex> index = KeyIndex.open(work.storage(), file, work.primaryKey());
+    if (index.isEmpty()) {
+      buildIndex(file);
+    }
+    return index.or(() -> KeyIndex.open(work.storage(), file, work.primaryKey())).orElseThrow();
+  }
+
+  private void buildIndex(DataFile file) {
     List<Field> key = work.primaryKey();
     int[] places = IntStream.range(0, key.size()).toArray();
     KeyIndex.Builder index = new KeyIndex.Builder();

@@ -32,6 +32,7 @@ final class RowMatcher implements AutoCloseable {
   private final Workspace work;
   private final RowStream held;
   private final int[] hashed;
+  private final Bearings bearings;
   private final List<HeldBatch> window = new ArrayList<>();
   private final Deque<RowBatch> spare = new ArrayDeque<>();
   private final RowBatch unmatchedRead;
@@ -40,6 +41,7 @@ final class RowMatcher implements AutoCloseable {
   private final DataFileWriter staged;
   private @Nullable ParquetWriter leftOver;
   private boolean more = true;
+  private int lostBatches;
 
   /** The held row that is expected next: its batch's place in the window, and its own. */
   private int expectedBatch;
@@ -50,6 +52,7 @@ final class RowMatcher implements AutoCloseable {
   RowMatcher(Workspace work, Layout layout, DataFileWriter staged) {
     this.work = work;
     this.staged = staged;
+    bearings = new Bearings(work, layout);
     List<Field> fields = work.schema().fields();
     List<Column> columns = new ArrayList<>(fields.stream().map(Field::stored).toList());
     columns.add(new Column("id", ColumnType.LONG));
@@ -62,6 +65,7 @@ final class RowMatcher implements AutoCloseable {
 
   void accept(RowBatch read) {
     long[] hashes = null;
+    int matched = 0;
     for (int row = 0; row < read.rows(); ) {
       slide();
       int run = matchExpected(read, row);
@@ -76,6 +80,11 @@ final class RowMatcher implements AutoCloseable {
         }
       }
       row += Math.max(1, run);
+      matched += run;
+    }
+    lostBatches = matched == 0 ? lostBatches + 1 : 0;
+    if (lostBatches > 1 && hashes != null) {
+      skipTo(bearings.of(hashes));
     }
   }
 
@@ -133,6 +142,14 @@ final class RowMatcher implements AutoCloseable {
   private void slide() {
     fill();
     while (more && (window.get(2).isReached() || window.get(3).isReached())) {
+      retireOldest();
+      fill();
+    }
+  }
+
+  /** Moves the window over a stretch of rows that the source no longer has here. */
+  private void skipTo(long id) {
+    while (more && window.get(1).id(0) < id) {
       retireOldest();
       fill();
     }

@@ -127,12 +127,14 @@ public final class Staging {
     }
     List<Field> fields = work.schema().fields();
     Difference difference =
-        new Difference(work.engine(), work.schema(), sides.held(), scan(sides.staged()));
+        Difference.of(work.engine(), work.schema(), sides.held(), scan(sides.staged()));
     List<DataFile> added =
-        difference.added() == Layout.rowsIn(sides.staged())
+        difference.cancelled() == 0
             ? sides.staged()
-            : work.writeData(difference.addedRows(fields, work.widestRow()));
-    if (!sides.removes() || difference.removed() == 0) {
+            : work.writeData(work.stream(difference.added(), fields));
+    List<DataFile> removed =
+        sides.removes() ? work.writeRemoved(work.stream(difference.removed(), fields)) : List.of();
+    if (removed.isEmpty()) {
       return new Delta(added, List.of(), List.of(), 0);
     }
     List<Field> key =
@@ -141,9 +143,9 @@ public final class Staging {
             : work.primaryKey();
     return new Delta(
         added,
-        work.writeRemoved(difference.removedRows(fields, work.widestRow())),
-        PositionDeletes.write(work, held, difference.removedIds()),
-        difference.pairs(key));
+        removed,
+        PositionDeletes.write(work, held, difference.removed()),
+        key.isEmpty() || added.isEmpty() ? 0 : difference.pairs(work.engine(), key));
   }
 
   /** Looks at no more rows than a violation could be in. */
@@ -153,7 +155,9 @@ public final class Staging {
       return;
     }
     KeyCheck check = new KeyCheck(work);
-    if (!keyHolds || baseRows == 0) {
+    if (baseRows == 0) {
+      check.checkNew(after);
+    } else if (!keyHolds) {
       check.check(work.scans().live(after));
     } else if (write.mode() instanceof WriteMode.Upsert) {
       check.check(scan(sides.staged()));

@@ -1,0 +1,109 @@
+package dev.culvert.datasets;
+
+import static dev.culvert.datasets.TestDataset.columns;
+import static dev.culvert.datasets.TestDataset.lines;
+import static dev.culvert.datasets.TestDataset.row;
+import static dev.culvert.datasets.TestDataset.rows;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.culvert.store.errors.CulvertException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ExportsTest {
+  private static final WriteMode APPEND = new WriteMode.Append();
+
+  private final TestDataset dataset = new TestDataset();
+
+  @Test
+  void jsonLinesHoldEachTypesForm() throws IOException {
+    dataset.write(
+        APPEND,
+        rows(
+            columns("n:long", "d:decimal(9,2)", "f:float", "t:timestamptz", "b:binary", "文:string"),
+            row(
+                1L << 62,
+                new BigDecimal("12.5"),
+                0.1f,
+                Instant.EPOCH,
+                new byte[] {-1},
+                "a\0\"😀\n"),
+            row(null, null, Float.NaN, Instant.MAX, null, "")));
+
+    assertThat(export(ExportFormat.JSONL).toString(UTF_8))
+        .isEqualTo(
+            """
+            {"n":4611686018427387904,"d":"12.50","f":0.1,"t":"1970-01-01T00:00:00Z","b":"/w==",\
+            "文":"a\\u0000\\"😀\\n"}
+            {"n":null,"d":null,"f":"NaN","t":"infinity","b":null,"文":""}
+            """);
+  }
+
+  @Test
+  void csvCellsStayText() throws IOException {
+    List<Object> cells = row("=1+1", " @x", "-5", "\tx", "a,\"b\"\n", "a;=b", "", null);
+    dataset.write(
+        APPEND,
+        rows(columns("=s:string", "n:integer"), IntStream.range(0, 8), i -> row(cells.get(i), -i)));
+
+    assertThat(export(ExportFormat.CSV).toString(UTF_8))
+        .isEqualTo(
+            "'=s,n\n'=1+1,0\n' @x,-1\n'-5,-2\n\"'\tx\",-3\n\"a,\"\"b\"\"\n\",-4\n\"a;=b\",-5\n"
+                + "\"\",-6\n,-7\n");
+  }
+
+  @Test
+  void parquetHasTheUsersNamesAndEveryValue() throws IOException {
+    var columns = columns("a\"b.c:double", "file_row_number:string");
+    dataset.write(APPEND, rows(columns, IntStream.range(0, 50), i -> row(i < 9 ? 0.0 : -0.0, "x")));
+    Path file =
+        Files.write(dataset.home.resolve("out"), export(ExportFormat.PARQUET).toByteArray());
+
+    assertThat(lines(dataset.datasets.readParquet(List.of(file), columns, 0)))
+        .isEqualTo(dataset.read());
+  }
+
+  @Test
+  void anEmptyDatasetStillExportsItsColumns() throws IOException {
+    dataset.write(APPEND, rows(columns("a:long")));
+    Path file =
+        Files.write(dataset.home.resolve("out"), export(ExportFormat.PARQUET).toByteArray());
+
+    assertThat(export(ExportFormat.CSV).toString(UTF_8)).isEqualTo("a\n");
+    assertThat(lines(dataset.datasets.readParquet(List.of(file), columns("a:long"), 0))).isEmpty();
+  }
+
+  @Test
+  void aDamagedFileFailsTheExportEvenAfterRowsWereSent() throws IOException {
+    dataset.write(
+        APPEND, rows(columns("a:string"), IntStream.range(0, 200_000), i -> row("v" + i)));
+    Path data =
+        dataset.files().stream().filter(f -> f.toString().endsWith(".parquet")).findAny().get();
+    try (RandomAccessFile file = new RandomAccessFile(data.toFile(), "rw")) {
+      file.seek(file.length() * 3 / 4);
+      file.write(new byte[100_000]);
+    }
+
+    for (ExportFormat format : ExportFormat.values()) {
+      assertThatThrownBy(() -> export(format))
+          .isInstanceOf(CulvertException.class)
+          .hasMessageContaining("files cannot be read");
+    }
+  }
+
+  private ByteArrayOutputStream export(ExportFormat format) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    dataset.datasets.export(dataset.latest(), format, out);
+    return out;
+  }
+}
