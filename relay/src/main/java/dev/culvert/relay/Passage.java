@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ final class Passage {
   private final CompletableFuture<Passage> agentJoined = new CompletableFuture<>();
   private @Nullable TunnelEnd agent;
   private @Nullable TunnelEnd worker;
+  private @Nullable Future<?> workerDeadline;
   private boolean accepted;
   private boolean closed;
 
@@ -46,14 +48,20 @@ final class Passage {
     return accepted || agent != null;
   }
 
-  synchronized boolean isSpliced() {
-    return worker != null;
+  /** The deadline is cancelled when the worker joins. */
+  synchronized void expectWorker(Future<?> deadline) {
+    workerDeadline = deadline;
   }
 
   /** Takes the chosen box's connection and then a worker's, each once. */
   boolean join(@Nullable Peer peer, TunnelEnd end) {
     synchronized (this) {
-      if (!closed && agent != null && worker == null && peer instanceof Peer.Worker) {
+      if (!closed
+          && agent != null
+          && workerDeadline != null
+          && worker == null
+          && peer instanceof Peer.Worker) {
+        workerDeadline.cancel(false);
         worker = end;
         agent.spliceTo(worker);
         worker.spliceTo(agent);

@@ -17,6 +17,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -69,8 +70,9 @@ public final class Relay implements AutoCloseable {
       stopThreads();
       throw e;
     }
-    var unusedReports = upkeep.scheduleWithFixedDelay(presence::report, 0, 500, MILLISECONDS);
-    var unusedRenewals = upkeep.scheduleWithFixedDelay(certificate::renewIfDue, 1, 1, SECONDS);
+    presence.report();
+    Timers.repeat(upkeep, Duration.ofMillis(500), presence::report);
+    Timers.repeat(upkeep, Duration.ofMillis(500), certificate::renewIfDue);
   }
 
   private NettyServerBuilder listener(RelaySettings settings, Entrance entrance) {

@@ -86,9 +86,11 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
             signed,
             settings.answerTimeout().multipliedBy(last ? 3 : 1),
             verified.target());
-        var unused =
+        passage.expectWorker(
             timer.schedule(
-                () -> abandonIfUnused(passage, session), WORKER_LIMIT.toSeconds(), SECONDS);
+                () -> passage.abort(session.offline("was left waiting by the worker")),
+                WORKER_LIMIT.toSeconds(),
+                SECONDS));
         return passage;
       } catch (WireException e) {
         passage.abort(e);
@@ -151,12 +153,6 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
       return false;
     } catch (ExecutionException e) {
       throw WireException.from(e).orElseThrow();
-    }
-  }
-
-  private static void abandonIfUnused(Passage passage, Session session) {
-    if (!passage.isSpliced()) {
-      passage.abort(session.offline("was left waiting by the worker"));
     }
   }
 }

@@ -71,6 +71,7 @@ final class EnrollCommand implements Callable<Integer> {
     return 0;
   }
 
+  @SuppressWarnings("SystemConsoleNull") // From Java 22 the launcher asks for this behaviour.
   private static String readToken() throws IOException {
     Console terminal = System.console();
     if (terminal == null) {

@@ -1,5 +1,7 @@
 package dev.culvert.agent.tunnel;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.culvert.agent.home.AuditLog;
 import dev.culvert.proto.tunnel.Compressors;
 import dev.culvert.proto.tunnel.Tunnel;
@@ -44,7 +46,7 @@ final class OpenTunnel {
       abort(Dialer.reason(e));
     }
     // What the other thread meets from here on is only this closing.
-    String reason = trouble.get();
+    String reason = requireNonNull(trouble.get());
     tunnel.abort();
     sending.join();
     return new AuditLog.Entry(

@@ -70,7 +70,7 @@ public final class SiteTunnels implements AutoCloseable {
     this.allowList = allowList;
     this.audit = audit;
     this.dialLimit = dialLimit;
-    var unused = timer.scheduleWithFixedDelay(this::review, 1, 1, SECONDS);
+    Timers.repeat(timer, Duration.ofSeconds(1), this::review);
   }
 
   /** Returns at once. {@code onRefusal} is called if no tunnel comes of the order. */

@@ -73,7 +73,10 @@ public final class TlsConnection implements AutoCloseable {
           }
         }
         case NEED_UNWRAP, NEED_UNWRAP_AGAIN -> {
-          if (!decryptRecord() && !receive()) {
+          // Also without new bytes: after a task, this call is what resumes the handshake.
+          if (!decryptRecord()
+              && engine.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_UNWRAP
+              && !receive()) {
             if (deadline - System.nanoTime() <= 0) {
               throw new SocketTimeoutException("The TLS handshake timed out");
             }
@@ -97,7 +100,7 @@ public final class TlsConnection implements AutoCloseable {
     ByteBuffer plain = decrypted.get();
     boolean more = true;
     while (more && !plain.hasRemaining()) {
-      more = decryptRecord() || receive();
+      more = (received.get().hasRemaining() && decryptRecord()) || receive();
     }
     return plain;
   }
@@ -108,9 +111,6 @@ public final class TlsConnection implements AutoCloseable {
 
   private boolean decryptRecord() throws IOException {
     ByteBuffer in = received.get();
-    if (!in.hasRemaining()) {
-      return false;
-    }
     ByteBuffer plain = decrypted.get().clear();
     SSLEngineResult result;
     try {

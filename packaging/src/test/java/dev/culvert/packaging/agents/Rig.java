@@ -1,0 +1,231 @@
+package dev.culvert.packaging.agents;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.culvert.agent.network.RelayAccess;
+import dev.culvert.cli.serve.LocalRelay;
+import dev.culvert.proto.trust.Certificates;
+import dev.culvert.proto.trust.Identity;
+import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.Liveness;
+import dev.culvert.relay.RelaySettings;
+import dev.culvert.server.agents.AgentDefinition;
+import dev.culvert.server.agents.AgentState;
+import dev.culvert.server.agents.Agents;
+import dev.culvert.server.agents.CertificateAuthority;
+import dev.culvert.server.agents.SitePackage;
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Ontologies;
+import dev.culvert.store.access.Ontology;
+import dev.culvert.store.access.Role;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.Scratch;
+import dev.culvert.worker.tunnel.Route;
+import io.grpc.BindableService;
+import io.grpc.ManagedChannel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+
+/**
+ * A real server, relay and worker's tunnel client in this JVM, with a clock that tests can move.
+ */
+public final class Rig implements AutoCloseable {
+  private static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
+
+  final MovableClock clock = new MovableClock();
+  final Path folder = Scratch.folder("rig");
+  final CertificateAuthority authority =
+      CertificateAuthority.open(folder.resolve("authority.pem"), clock);
+  final Scope developer = newOntology();
+  final Scope admin =
+      new Scope(new Caller("ri.token.admin", Role.ADMIN, null), developer.ontology());
+  final RelaySettings settings;
+
+  private final List<BindableService> forSites;
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private LocalRelay relay;
+
+  public Rig() {
+    this(standard -> standard);
+  }
+
+  Rig(UnaryOperator<RelaySettings> change, BindableService... forSites) {
+    int port = Scratch.freePort();
+    this.settings =
+        change.apply(new RelaySettings(new InetSocketAddress("127.0.0.1", port), local(port), 64));
+    this.forSites = List.of(forSites);
+    try {
+      Files.writeString(folder.resolve("culvert-agent.tar.gz.sha256"), "0".repeat(64));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    startRelay();
+  }
+
+  public static HostPort local(int port) {
+    return new HostPort("127.0.0.1", port);
+  }
+
+  static ConditionFactory eventually() {
+    return await()
+        .atMost(Duration.ofSeconds(90))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25));
+  }
+
+  static Scope newOntology() {
+    Caller admin = new Caller("ri.token.admin", Role.ADMIN, null);
+    String name = "plant-" + UUID.randomUUID().toString().substring(0, 8);
+    Ontology ontology = DATABASE.inTransaction(handle -> Ontologies.create(handle, admin, name));
+    return new Scope(new Caller("ri.token.developer", Role.DEVELOPER, ontology), ontology);
+  }
+
+  void startRelay() {
+    relay = new LocalRelay(settings, DATABASE, authority, SitePackage.in(folder), forSites, clock);
+  }
+
+  void stopRelay() {
+    relay.close();
+  }
+
+  public int port() {
+    return settings.listen().getPort();
+  }
+
+  int openTunnels() {
+    return relay.openTunnels();
+  }
+
+  Agents agents() {
+    return relay.agents();
+  }
+
+  AgentState state(String name) {
+    return agents().show(developer, name);
+  }
+
+  public Invitation register(String name) {
+    return parse(agents().register(developer, new AgentDefinition(name, null)));
+  }
+
+  Invitation anotherToken(String name) {
+    return parse(agents().token(admin, name));
+  }
+
+  void delete(String name) {
+    DATABASE.useTransaction(
+        handle ->
+            Resources.delete(
+                handle, developer, Resources.get(handle, developer, ResourceKind.AGENT, name)));
+  }
+
+  static Invitation parse(Agents.Issued issued) {
+    return Invitation.parse(Invitation.Kind.AGENT_TOKEN, issued.token());
+  }
+
+  /** The same token, for a site that reaches the relay by another address. */
+  public static Invitation via(Invitation token, HostPort address) {
+    return new Invitation(token.kind(), address, token.authority(), token.secret());
+  }
+
+  /** A running box of a new agent, which may dial these ports on loopback. */
+  Site online(String name, int... ports) {
+    return online(register(name), ports);
+  }
+
+  Site online(Invitation token, int... ports) {
+    Site site = enrolled(token, ports);
+    int before = state(site.name()).instances();
+    site.start();
+    awaitInstances(site.name(), before + 1);
+    return site;
+  }
+
+  Site enrolled(Invitation token, int... ports) {
+    Site site = own(new Site(clock));
+    site.enroll(token);
+    IntStream.of(ports).forEach(port -> site.allowList().allow(local(port)));
+    return site;
+  }
+
+  public void awaitInstances(String name, int count) {
+    eventually().until(() -> state(name).instances() == count);
+  }
+
+  public Route route(String name, HostPort target) {
+    return new Route(
+        developer.ontologyRid(),
+        List.of(state(name).rid()),
+        target.host(),
+        target.port(),
+        "ri.build.1",
+        false);
+  }
+
+  public Socket open(Route route) {
+    return relay.tunnels().open(route);
+  }
+
+  Socket open(String name, int port) {
+    return open(route(name, local(port)));
+  }
+
+  CulvertException refusal(Route route) {
+    CulvertException refusal =
+        catchThrowableOfType(CulvertException.class, () -> open(route).close());
+    assertThat(refusal).as("the refusal of %s", route).isNotNull();
+    return refusal;
+  }
+
+  Identity certify(Peer peer) {
+    KeyPair key = Certificates.newKey();
+    return Identity.of(key, authority.issue(peer, key.getPublic()));
+  }
+
+  RelayAccess access() {
+    return new RelayAccess(
+        local(port()), authority.fingerprint(), Optional.empty(), Liveness.DEFAULT, clock);
+  }
+
+  ManagedChannel channel(Identity identity) {
+    ManagedChannel channel = access().openChannel(identity);
+    own(channel::shutdownNow);
+    return channel;
+  }
+
+  synchronized <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+
+  @Override
+  public void close() throws Exception {
+    relay.close();
+    for (AutoCloseable part : parts) {
+      part.close();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.culvert.packaging.agents;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.agent.control.Agent;
+import dev.culvert.agent.control.AgentSettings;
+import dev.culvert.agent.doctor.Check;
+import dev.culvert.agent.doctor.Doctor;
+import dev.culvert.agent.home.AllowList;
+import dev.culvert.agent.home.Credentials;
+import dev.culvert.agent.home.Enroller;
+import dev.culvert.agent.home.Home;
+import dev.culvert.agent.network.RelayAccess;
+import dev.culvert.agent.network.WebProxy;
+import dev.culvert.packaging.harness.Client;
+import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.wire.Liveness;
+import dev.culvert.testing.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A box whose agent runs in this JVM. A test may change its fields before it starts. */
+final class Site implements AutoCloseable {
+  final Home home = new Home(Scratch.folder("site"));
+  Clock clock;
+  Optional<WebProxy> proxy = Optional.empty();
+  Liveness liveness = Liveness.DEFAULT;
+  Duration dialLimit = Duration.ofSeconds(10);
+  Duration drainLimit = Duration.ZERO;
+  private Agent agent;
+
+  Site(Clock clock) {
+    this.clock = clock;
+  }
+
+  Credentials enroll(Invitation token) {
+    return enroll(token, false);
+  }
+
+  Credentials enroll(Invitation token, boolean replace) {
+    return new Enroller(home)
+        .enroll(
+            token,
+            new RelayAccess(token.relay(), token.authority(), proxy, liveness, clock),
+            replace);
+  }
+
+  void start() {
+    agent = Agent.start(home, settings());
+  }
+
+  Credentials credentials() {
+    return Credentials.load(home);
+  }
+
+  String name() {
+    return credentials().agentName();
+  }
+
+  AllowList allowList() {
+    return new AllowList(home);
+  }
+
+  List<JsonNode> audit() throws IOException {
+    Path file = home.directory().resolve("audit.jsonl");
+    return Files.exists(file)
+        ? Files.readAllLines(file).stream().map(Client::parse).toList()
+        : List.of();
+  }
+
+  List<String> events() throws IOException {
+    return audit().stream().map(line -> line.path("event").asText()).toList();
+  }
+
+  List<Check> failedChecks() {
+    return new Doctor(home, settings()).examine().stream().filter(check -> !check.ok()).toList();
+  }
+
+  private AgentSettings settings() {
+    return new AgentSettings(Map.of(), clock, liveness, dialLimit, drainLimit);
+  }
+
+  @Override
+  public void close() {
+    if (agent != null) {
+      agent.close();
+      agent = null;
+    }
+  }
+}
