@@ -20,6 +20,10 @@
       <artifactId>culvert-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cel</groupId>
+      <artifactId>cel</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.culvert</groupId>
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>

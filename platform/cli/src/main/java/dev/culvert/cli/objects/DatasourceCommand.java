@@ -1,6 +1,118 @@
 package dev.culvert.cli.objects;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.culvert.cli.builds.BuildText;
+import dev.culvert.cli.builds.BuildWaiter;
+import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.CommandFailure;
+import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.Request;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "datasource")
-public final class DatasourceCommand {}
+@Command(
+    name = "datasource",
+    description = "See how far object types are with their datasets and streams, and sync them.",
+    footer = {"%nExample:", "  culvert datasource sync WorkOrder --wait"})
+public final class DatasourceCommand {
+  private final Cli cli;
+
+  public DatasourceCommand(Cli cli) {
+    this.cli = cli;
+  }
+
+  @Command(description = "List each datasource with its progress, lag and rejected rows.")
+  void list(@Parameters(paramLabel = "TYPE", arity = "0..1") @Nullable String type) {
+    JsonNode bindings =
+        (type == null ? cli.api("datasources") : cli.api("object-types", type, "datasources"))
+            .get();
+    cli.print(
+        bindings,
+        () ->
+            bindings.isEmpty()
+                ? "No datasources yet. Define an object type: culvert object-types put --file F"
+                : describe(bindings));
+  }
+
+  @Command(description = "Run the imports of one object type, or of all, now.")
+  void sync(
+      @Parameters(paramLabel = "TYPE", arity = "0..1") @Nullable String type,
+      @Option(names = "--wait", description = "Wait until the objects have been synced.")
+          boolean wait,
+      @Option(names = "--full", description = "Also compare every object with its datasources.")
+          boolean full) {
+    Request request =
+        type == null
+            ? cli.api("datasources", "sync")
+            : cli.api("object-types", type, "datasources", "sync");
+    ObjectNode started = (ObjectNode) request.query("full", full).post();
+    ArrayNode builds = (ArrayNode) started.path("builds");
+    for (int i = 0; wait && i < builds.size(); i++) {
+      builds.set(i, new BuildWaiter(cli).await(builds.get(i).path("rid").asText()));
+    }
+    Optional<JsonNode> error =
+        Optional.ofNullable(started.path("refused").get(0)).or(() -> lastingError(builds));
+    if (error.isEmpty() || !cli.json()) {
+      StringJoiner lines = new StringJoiner("\n").setEmptyValue("Nothing was started.");
+      builds.forEach(build -> lines.add(BuildText.summary(build)));
+      cli.print(started, lines::toString);
+    }
+    if (error.isPresent()) {
+      throw new CommandFailure(started.set("error", error.get()));
+    }
+  }
+
+  /** A sync that failed on the old rows and then succeeded on the new ones is no failure. */
+  private static Optional<JsonNode> lastingError(JsonNode reports) {
+    List<JsonNode> builds = new ArrayList<>();
+    for (JsonNode report : reports) {
+      builds.add(report);
+      report.path("downstream").forEach(builds::add);
+    }
+    builds.sort(Comparator.comparing(build -> Instant.parse(build.path("queuedAt").asText())));
+    Map<String, JsonNode> errors = new LinkedHashMap<>();
+    builds.forEach(build -> errors.put(build.path("targetRid").asText(), build.path("error")));
+    return errors.values().stream().filter(JsonNode::isObject).findFirst();
+  }
+
+  private static String describe(JsonNode bindings) {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add(
+        Layout.table(
+            bindings,
+            "objectType",
+            "type",
+            "source",
+            "mode",
+            "status",
+            "rows",
+            "pendingRows",
+            "lagSeconds",
+            "rejected"));
+    for (JsonNode binding : bindings) {
+      String subject = binding.path("objectType").asText() + ", " + binding.path("source").asText();
+      JsonNode error = binding.path("error");
+      if (error.isObject()) {
+        lines.add("\n" + subject + ": " + error.path("message").asText());
+        lines.add(error.path("hint").asText());
+      }
+      if (!binding.path("rejections").isEmpty()) {
+        lines.add("\n" + subject + ": the latest rejected rows");
+        lines.add(Layout.table(binding.path("rejections"), "key", "reason"));
+      }
+    }
+    return lines.toString();
+  }
+}

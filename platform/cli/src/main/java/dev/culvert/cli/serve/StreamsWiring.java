@@ -1,5 +1,6 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.objects.writing.StreamFeed;
 import dev.culvert.server.streams.PublishingService;
 import dev.culvert.server.streams.StreamCatalog;
 import dev.culvert.server.streams.StreamDatasets;
@@ -13,7 +14,7 @@ final class StreamsWiring {
   static void wire(
       Assembly assembly, RelayRole relay, DatasetsWiring datasets, ObjectsWiring objects) {
     Database database = assembly.database();
-    relay.serveSites(new PublishingService(database, assembly.limits(), (a, b, c, d) -> 0));
+    relay.serveSites(new PublishingService(database, assembly.limits(), new StreamFeed()::apply));
     new StreamRoutes(new StreamCatalog(database, relay.address(), relay.authority()))
         .addTo(assembly.api());
     assembly.own(

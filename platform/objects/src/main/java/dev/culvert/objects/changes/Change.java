@@ -1,0 +1,35 @@
+package dev.culvert.objects.changes;
+
+import dev.culvert.objects.types.PropertyValues;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change of one object.
+ *
+ * @param cursor reading from it gives the changes that follow this one
+ * @param before null when the object is created; its last values when it is restored
+ * @param after null when the object vanishes
+ * @param changed the properties whose values the change set or altered
+ * @param version the object's, afterwards
+ */
+public record Change(
+    String cursor,
+    Kind change,
+    String key,
+    @Nullable PropertyValues before,
+    @Nullable PropertyValues after,
+    List<String> changed,
+    long version,
+    Instant time,
+    String chainId) {
+
+  /** What happened to the object. */
+  public enum Kind {
+    CREATED,
+    CHANGED,
+    VANISHED,
+    RESTORED
+  }
+}

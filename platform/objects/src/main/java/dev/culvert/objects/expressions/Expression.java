@@ -1,0 +1,77 @@
+package dev.culvert.objects.expressions;
+
+import com.google.common.base.Throwables;
+import dev.cel.runtime.CelEvaluationException;
+import dev.cel.runtime.CelRuntime;
+import dev.cel.runtime.CelUnknownSet;
+import dev.culvert.objects.values.PropertyType;
+import dev.culvert.objects.values.Tokens;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A checked CEL expression over an object's properties. Thread-safe. */
+public final class Expression {
+  /** The expression has no value for this object, as when it divides by zero. */
+  public static final class Failure extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Failure(String message) {
+      super(message, null, false, false);
+    }
+  }
+
+  private final CelRuntime.Program program;
+  private final PropertyType type;
+  private final Set<String> uses;
+
+  Expression(CelRuntime.Program program, PropertyType type, Set<String> uses) {
+    this.program = program;
+    this.type = type;
+    this.uses = uses;
+  }
+
+  /** The properties that it names. */
+  public Set<String> uses() {
+    return uses;
+  }
+
+  /**
+   * Computes it for one object. As in SQL, {@code false && x} and the branch of a condition that is
+   * not taken need nothing.
+   *
+   * @param properties gives a property's value, as one of the Java values that datasets hold
+   * @return a value of the expression's type, or null if a property that it needs is null
+   */
+  public @Nullable Object evaluate(Function<String, @Nullable Object> properties) throws Failure {
+    Object result;
+    try {
+      result = program.eval(name -> variable(name, properties));
+    } catch (CelEvaluationException e) {
+      throw new Failure(explain(e));
+    }
+    if (result instanceof CelUnknownSet) {
+      return null;
+    }
+    Object value = CelValues.fromCel(type, result);
+    if (value == null) {
+      throw new Failure(Tokens.shown(CelValues.plain(result)) + " does not fit " + type);
+    }
+    return value;
+  }
+
+  /** CEL takes a variable that has no value as unknown, and carries that through. */
+  private static Optional<Object> variable(
+      String name, Function<String, @Nullable Object> properties) {
+    if (name.startsWith(Expressions.HAS)) {
+      return Optional.of(properties.apply(name.substring(Expressions.HAS.length())) != null);
+    }
+    return Optional.ofNullable(properties.apply(name)).map(CelValues::toCel);
+  }
+
+  private static String explain(CelEvaluationException e) {
+    String cause = String.valueOf(Throwables.getRootCause(e).getMessage());
+    return Tokens.shortened(cause.replace("/ by zero", "division by zero"));
+  }
+}

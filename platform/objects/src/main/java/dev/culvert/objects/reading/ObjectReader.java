@@ -1,0 +1,172 @@
+package dev.culvert.objects.reading;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one type's objects as of one moment. */
+public final class ObjectReader {
+  /** A page ends early once it holds this much. */
+  private static final int PAGE_BYTES = 8 << 20;
+
+  private static final int EXPORT_PAGE = 5_000;
+  private static final String COLUMNS = "id, version, waiting IS NOT NULL AS vanished";
+
+  /**
+   * That a property has a value.
+   *
+   * @param value in its text form, or null for none
+   */
+  public record Where(String property, @Nullable String value) {}
+
+  /** Which objects a listing wants. */
+  public record Listing(
+      List<Where> where, boolean includeVanished, int limit, @Nullable String pageToken) {}
+
+  /** Objects in the order of their keys, and the token of the next page unless this is the last. */
+  public record Page(List<ObjectView> objects, @Nullable String nextPageToken) {}
+
+  private record Row(ObjectId id, @Nullable ObjectView object) {}
+
+  private final Handle handle;
+  private final Resource resource;
+  private final TypeState type;
+  private final ListingIndexes indexes;
+
+  ObjectReader(Handle handle, Resource resource, TypeState type, ListingIndexes indexes) {
+    this.indexes = indexes;
+    this.handle = handle;
+    this.resource = resource;
+    this.type = type;
+  }
+
+  public TypeState state() {
+    return type;
+  }
+
+  /** Finds a vanished object too. */
+  public ObjectView get(String key) {
+    return find(key, COLUMNS + ", shown", this::view);
+  }
+
+  /** An object's kept changes, newest first. */
+  public List<Change> history(String key, int limit) {
+    return ChangeLog.history(handle, type, find(key, "last_change", row -> row.getLong(1)), limit);
+  }
+
+  public Page list(Listing listing) {
+    Layout layout = type.layout();
+    if (layout == null) {
+      return new Page(List.of(), null);
+    }
+    List<Filter> filters = new ArrayList<>();
+    for (Where where : listing.where()) {
+      Layout.Slot slot = layout.require(where.property());
+      filters.add(new Filter(slot, slot.parse(where.value())));
+    }
+    indexes.want(type, filters);
+    String token = listing.pageToken();
+    ObjectId after = token == null ? ObjectId.FIRST : PageTokens.read(type.rid(), token);
+    List<Row> rows = rows(filters, listing.includeVanished(), after, listing.limit() + 1);
+    List<ObjectView> objects =
+        rows.stream()
+            .limit(listing.limit())
+            .flatMap(row -> Optional.ofNullable(row.object()).stream())
+            .toList();
+    boolean more = rows.size() > objects.size();
+    return new Page(
+        objects, more ? PageTokens.write(type.rid(), rows.get(objects.size() - 1).id()) : null);
+  }
+
+  /** Every object in the order of the keys, in bounded memory. */
+  public void forEach(boolean includeVanished, Consumer<ObjectView> action) {
+    String token = null;
+    do {
+      Page page = list(new Listing(List.of(), includeVanished, EXPORT_PAGE, token));
+      page.objects().forEach(action);
+      token = page.nextPageToken();
+    } while (token != null);
+  }
+
+  /** The id of a key as a user types it: "1.5" finds a decimal key "1.50". */
+  public static ObjectId idOf(Layout layout, String key) {
+    return ObjectId.of(
+        requireNonNullElse(Conversion.convert(layout.primaryKey().type(), key), key));
+  }
+
+  public static CulvertException missing(Resource type, String key) {
+    return new CulvertException(
+        ErrorCode.NOT_FOUND,
+        type.described() + " has no object with the key " + Tokens.shown(key),
+        "See its objects: culvert objects list " + type.apiName());
+  }
+
+  private interface Mapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  private <T> T find(String key, String columns, Mapper<T> mapper) {
+    Layout layout = type.layout();
+    if (layout == null) {
+      throw missing(resource, key);
+    }
+    return handle
+        .select(
+            "SELECT " + columns + " FROM " + type.objectTable() + " WHERE id = ? AND version > 0",
+            (Object) idOf(layout, key).bytes())
+        .map((row, context) -> mapper.map(row))
+        .findOne()
+        .orElseThrow(() -> missing(resource, key));
+  }
+
+  /** The rows past the page's size in bytes come without their objects. */
+  private List<Row> rows(List<Filter> filters, boolean includeVanished, ObjectId after, int limit) {
+    StringBuilder condition =
+        new StringBuilder(includeVanished ? "version > 0" : "waiting IS NULL");
+    List<Object> arguments = new ArrayList<>(List.of(PAGE_BYTES, after.bytes()));
+    for (Filter filter : filters) {
+      condition.append(" AND ").append(filter.condition());
+      arguments.addAll(filter.arguments());
+    }
+    arguments.add(limit);
+    return handle
+        .select(
+            """
+            SELECT %s,
+                   CASE WHEN sum(octet_length(shown)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING)
+                             - octet_length(shown) < ? THEN shown END AS shown
+            FROM (SELECT * FROM %s WHERE id > ? AND %s ORDER BY id LIMIT ?) page
+            ORDER BY id
+            """
+                .formatted(COLUMNS, type.objectTable(), condition),
+            arguments.toArray())
+        .map(
+            (row, context) ->
+                new Row(new ObjectId(row.getBytes(1)), row.getString(4) == null ? null : view(row)))
+        .list();
+  }
+
+  private ObjectView view(ResultSet row) throws SQLException {
+    PropertyValues values = new PropertyValues(requireNonNull(type.layout()), row.getString(4));
+    return ObjectView.of(values, row.getBoolean(3), row.getLong(2));
+  }
+}

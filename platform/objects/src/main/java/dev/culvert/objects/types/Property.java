@@ -1,0 +1,23 @@
+package dev.culvert.objects.types;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.culvert.objects.values.PropertyType;
+import dev.culvert.store.errors.CulvertException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One property of an object type.
+ *
+ * @param writeback whether editors set it, rather than a datasource
+ * @param derived a CEL expression over the object's other properties
+ */
+@JsonInclude(JsonInclude.Include.NON_DEFAULT)
+public record Property(
+    PropertyType type, @Nullable String displayName, boolean writeback, @Nullable String derived) {
+  public Property {
+    if (writeback && derived != null) {
+      throw CulvertException.invalidDefinition(
+          "a property cannot be both writeback and derived", "Keep one of the two.");
+    }
+  }
+}

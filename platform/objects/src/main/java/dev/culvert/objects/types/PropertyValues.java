@@ -1,0 +1,78 @@
+package dev.culvert.objects.types;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonSerializable;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
+import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.Tokens;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An object's values. In JSON they are an object with every property, null if it has no value. */
+public final class PropertyValues extends JsonSerializable.Base {
+  private final Layout layout;
+  private final @Nullable String[] tokens;
+
+  public PropertyValues(Layout layout, String joinedTokens) {
+    this.layout = layout;
+    tokens = Tokens.split(joinedTokens, layout.width());
+  }
+
+  public String key() {
+    return Tokens.text(requireNonNull(tokens[Layout.KEY_SLOT]));
+  }
+
+  /** A property's value as one of the Java values that datasets hold. */
+  public @Nullable Object value(String property) {
+    Layout.Slot slot = layout.require(property);
+    String token = tokens[slot.index()];
+    return token == null ? null : Conversion.convert(slot.type(), Tokens.text(token));
+  }
+
+  /** The properties whose values differ from the earlier ones. */
+  public List<String> changedSince(PropertyValues earlier) {
+    List<String> changed = new ArrayList<>();
+    for (int i = Layout.KEY_SLOT + 1; i < tokens.length; i++) {
+      if (!Objects.equals(tokens[i], earlier.tokens[i])) {
+        changed.add(layout.slotNames().get(i));
+      }
+    }
+    return changed;
+  }
+
+  @Override
+  public void serialize(JsonGenerator json, SerializerProvider provider) throws IOException {
+    json.writeStartObject();
+    for (Layout.Slot slot : layout.properties()) {
+      write(json, slot.name(), tokens[slot.index()]);
+    }
+    // A change from before a redefinition shows the properties that the type had then.
+    if (layout.properties().size() + 1 < tokens.length) {
+      for (int i = Layout.KEY_SLOT + 1; i < tokens.length; i++) {
+        String name = layout.slotNames().get(i);
+        if (tokens[i] != null && layout.find(name).isEmpty()) {
+          write(json, name, tokens[i]);
+        }
+      }
+    }
+    json.writeEndObject();
+  }
+
+  @Override
+  public void serializeWithType(
+      JsonGenerator json, SerializerProvider provider, TypeSerializer types) throws IOException {
+    serialize(json, provider);
+  }
+
+  private static void write(JsonGenerator json, String name, @Nullable String token)
+      throws IOException {
+    json.writeFieldName(name);
+    json.writeRawValue(token == null ? "null" : token);
+  }
+}

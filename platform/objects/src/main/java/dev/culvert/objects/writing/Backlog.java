@@ -1,0 +1,106 @@
+package dev.culvert.objects.writing;
+
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.store.database.Rows;
+import dev.culvert.store.json.Json;
+import dev.culvert.store.streams.RowChange;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The publishes that came while a sync held their type. They are added with the type locked. */
+public final class Backlog {
+  private static final int PUBLISHES_AT_ONCE = 8;
+
+  /** How many of a stream's rows wait, and since when. */
+  public record Waiting(long rows, @Nullable Instant since) {}
+
+  record Publish(String streamRid, String chainId, List<RowChange> changes) {}
+
+  private record Entry(long id, Publish publish) {}
+
+  private Backlog() {}
+
+  public static Waiting waiting(Handle handle, TypeState type, String streamRid) {
+    return handle
+        .select(
+            """
+            SELECT sum(row_count) AS rows, min(queued_at) AS since FROM object_backlog
+            WHERE type_id = ? AND stream_rid = ?
+            """,
+            type.id(),
+            streamRid)
+        .map((row, context) -> new Waiting(row.getLong("rows"), Rows.instantOrNull(row, "since")))
+        .one();
+  }
+
+  static void add(Handle handle, TypeState type, Publish publish) {
+    handle.execute(
+        """
+        INSERT INTO object_backlog (type_id, stream_rid, chain_id, row_count, changes)
+        VALUES (?, ?, ?, ?, ?)
+        """,
+        type.id(),
+        publish.streamRid(),
+        publish.chainId(),
+        publish.changes().size(),
+        Json.write(publish.changes()));
+  }
+
+  /** Applies and removes, in order, the publishes that are there now. Returns how many. */
+  static int replay(Handle handle, TypeState type, ObjectWriter writer) {
+    long last =
+        handle
+            .select("SELECT coalesce(max(id), 0) FROM object_backlog WHERE type_id = ?", type.id())
+            .mapTo(Long.class)
+            .one();
+    int replayed = 0;
+    long done = 0;
+    while (done < last) {
+      List<Entry> entries = after(handle, type, done);
+      entries.forEach(entry -> apply(handle, type, writer, entry.publish()));
+      replayed += entries.size();
+      done = entries.isEmpty() ? last : entries.get(entries.size() - 1).id();
+    }
+    if (replayed > 0) {
+      handle.execute("DELETE FROM object_backlog WHERE type_id = ? AND id <= ?", type.id(), done);
+    }
+    return replayed;
+  }
+
+  static void discard(Handle handle, TypeState type) {
+    handle.execute("DELETE FROM object_backlog WHERE type_id = ?", type.id());
+  }
+
+  private static void apply(Handle handle, TypeState type, ObjectWriter writer, Publish publish) {
+    Optional<Layout.Source> source = writer.layout().stream(publish.streamRid());
+    if (source.isPresent()) {
+      StreamInputs reader = new StreamInputs(writer.layout(), source.get());
+      List<Input> inputs = StreamFeed.read(reader, publish.changes(), new BitSet());
+      StreamFeed.write(writer, inputs, publish.chainId());
+      Bindings.addRejections(handle, type, reader);
+    }
+  }
+
+  private static List<Entry> after(Handle handle, TypeState type, long id) {
+    return handle
+        .select(
+            "SELECT * FROM object_backlog WHERE type_id = ? AND id > ? ORDER BY id LIMIT ?",
+            type.id(),
+            id,
+            PUBLISHES_AT_ONCE)
+        .map(
+            (row, context) ->
+                new Entry(
+                    row.getLong("id"),
+                    new Publish(
+                        row.getString("stream_rid"),
+                        row.getString("chain_id"),
+                        List.of(Json.read(row.getString("changes"), RowChange[].class)))))
+        .list();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.culvert.objects.writing;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an object keeps through a full sync, which may be one of a new definition: the values that
+ * no datasource can state again. Those are its edits, its last values if it has vanished, and what
+ * a stream gave it in a row that has since been deleted or replaced by one that does not fit.
+ */
+final class Carryover {
+  private final Layout from;
+  private final Layout to;
+  private final List<Layout.Slot> kept = new ArrayList<>();
+
+  Carryover(Layout from, Layout to) {
+    this.from = from;
+    this.to = to;
+    for (Layout.Slot slot : to.properties()) {
+      if (slot.property().writeback()
+          && from.find(slot.name()).filter(old -> old.property().writeback()).isPresent()) {
+        kept.add(slot);
+      }
+    }
+    for (Layout.Source stream : to.streams()) {
+      List<Layout.Mapping> earlier =
+          from.stream(stream.rid()).map(Layout.Source::mappings).orElse(List.of());
+      for (Layout.Mapping mapping : stream.mappings()) {
+        if (earlier.stream()
+            .anyMatch(
+                old ->
+                    old.field().equals(mapping.field())
+                        && old.slot().index() == mapping.slot().index())) {
+          kept.add(mapping.slot());
+        }
+      }
+    }
+  }
+
+  /** The object before the inputs, which are all that its datasources hold for it, are applied. */
+  Draft draft(StoredObject object, List<Input> inputs) {
+    @Nullable String[] old =
+        Tokens.split(requireNonNullElse(object.waiting(), object.shown()), to.width());
+    @Nullable String[] tokens = convert(old, kept);
+    String key = old[Layout.KEY_SLOT];
+    if (key != null && inputs.stream().noneMatch(input -> input.kind() == Input.Kind.ROW)) {
+      tokens[to.primaryKey().index()] = Conversion.token(to.primaryKey().type(), Tokens.text(key));
+    }
+    String lastShown =
+        from == to
+            ? object.shown()
+            : Tokens.join(convert(Tokens.split(object.shown(), to.width()), to.properties()));
+    Draft draft = new Draft(to, object, tokens, lastShown, holders(object));
+    for (Layout.Source stream : to.streams()) {
+      boolean misfit =
+          inputs.stream()
+              .anyMatch(
+                  each -> each.source() == stream.index() && each.kind() == Input.Kind.MISFIT);
+      if (!misfit || !draft.isHeldBy(stream.index())) {
+        draft.release(stream);
+      }
+    }
+    return draft;
+  }
+
+  private long holders(StoredObject object) {
+    long holders = 0;
+    for (Layout.Source stream : to.streams()) {
+      boolean held =
+          from.stream(stream.rid())
+              .filter(old -> (object.holders() & 1L << old.index()) != 0)
+              .isPresent();
+      if (held && stream.datasource().holdsKeys()) {
+        holders |= 1L << stream.index();
+      }
+    }
+    return holders;
+  }
+
+  private @Nullable String[] convert(@Nullable String[] old, List<Layout.Slot> slots) {
+    @Nullable String[] tokens = new String[old.length];
+    tokens[Layout.KEY_SLOT] = old[Layout.KEY_SLOT];
+    for (Layout.Slot slot : slots) {
+      String token = old[slot.index()];
+      if (token != null) {
+        tokens[slot.index()] = convert(token, slot, requireNonNull(old[Layout.KEY_SLOT]));
+      }
+    }
+    return tokens;
+  }
+
+  /** An edit exists nowhere else, so one that does not fit fails the sync. */
+  private @Nullable String convert(String token, Layout.Slot slot, String key) {
+    Layout.Slot earlier = from.require(slot.name());
+    if (slot.property().writeback() && !earlier.property().writeback()) {
+      return null;
+    }
+    if (earlier.type().equals(slot.type())) {
+      return token;
+    }
+    String text = Tokens.text(token);
+    String converted = Conversion.token(slot.type(), text);
+    if (converted == null && slot.property().writeback()) {
+      throw new CulvertException(
+          ErrorCode.VALUE_NOT_REPRESENTABLE,
+          "the edit %s of the object %s does not fit the %s property \"%s\""
+              .formatted(
+                  Tokens.shown(text), Tokens.shown(Tokens.text(key)), slot.type(), slot.name()),
+          "Edit that object and put the type again, or keep the property's type "
+              + earlier.type()
+              + ".");
+    }
+    return converted;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.culvert.objects.writing;
+
+import dev.culvert.objects.types.DefinitionRules;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Turns one dataset's rows into a type's inputs. A row that does not fit fails the sync. */
+final class DatasetInputs {
+  private final Layout layout;
+  private final Layout.Source source;
+  private final DatasetVersion dataset;
+  private final List<String> columns;
+  private final int[] columnOfMapping;
+
+  DatasetInputs(Layout layout, Layout.Source source, DatasetVersion dataset) {
+    DefinitionRules.checkColumns(source.datasource(), dataset.columns(), ErrorCode.SCHEMA_CHANGED);
+    this.layout = layout;
+    this.source = source;
+    this.dataset = dataset;
+    List<String> fields = source.mappings().stream().map(Layout.Mapping::field).toList();
+    columns = Stream.concat(Stream.of(source.keyField()), fields.stream()).distinct().toList();
+    columnOfMapping = fields.stream().mapToInt(columns::indexOf).toArray();
+  }
+
+  Layout.Source source() {
+    return source;
+  }
+
+  DatasetVersion dataset() {
+    return dataset;
+  }
+
+  void readAll(Consumer<Input> inputs) {
+    dataset.readAll(columns, row -> inputs.accept(row(row)));
+  }
+
+  /** Returns false if the dataset cannot tell what changed. */
+  boolean readChanges(long afterSequence, Consumer<Input> inputs) {
+    if (afterSequence == 0) {
+      readAll(inputs);
+      return true;
+    }
+    return afterSequence == dataset.sequence()
+        || dataset.readChanges(
+            afterSequence,
+            columns,
+            row ->
+                inputs.accept(Input.of(ObjectId.of(key(row)), source.index(), Input.Kind.REMOVAL)),
+            row -> inputs.accept(row(row)));
+  }
+
+  static CulvertException repeatedKey(Layout.Source source, String keyToken) {
+    return new CulvertException(
+        ErrorCode.KEY_VIOLATION,
+        "%s has more than one row with %s in the key column \"%s\""
+            .formatted(
+                source.datasource().described(), Tokens.shortened(keyToken), source.keyField()),
+        "Map a column that is unique to the primary key, or group the rows in a transform.");
+  }
+
+  private Input row(DatasetVersion.Row row) {
+    Object key = key(row);
+    Input input = Input.row(layout, source, key);
+    for (int i = 0; i < columnOfMapping.length; i++) {
+      Object value = row.value(columnOfMapping[i]);
+      if (value != null) {
+        Layout.Mapping mapping = source.mappings().get(i);
+        input.tokens()[mapping.slot().index()] =
+            Tokens.of(convert(value, mapping.field(), mapping.slot(), key));
+      }
+    }
+    return input;
+  }
+
+  private Object key(DatasetVersion.Row row) {
+    Object key = row.value(0);
+    if (key == null) {
+      throw new CulvertException(
+          ErrorCode.KEY_VIOLATION,
+          "%s has a row with null in the key column \"%s\""
+              .formatted(source.datasource().described(), source.keyField()),
+          "Leave such rows out in the query, or map another column to the primary key.");
+    }
+    return convert(key, source.keyField(), layout.primaryKey(), key);
+  }
+
+  private Object convert(Object value, String column, Layout.Slot slot, Object key) {
+    Object converted = Conversion.convert(slot.type(), value);
+    if (converted == null) {
+      throw new CulvertException(
+          ErrorCode.VALUE_NOT_REPRESENTABLE,
+          "%s in the column \"%s\" of %s (key %s) does not fit the %s property \"%s\""
+              .formatted(
+                  Tokens.shown(value),
+                  column,
+                  source.datasource().described(),
+                  Tokens.shown(key),
+                  slot.type(),
+                  slot.name()),
+          "The property takes %s. Give it the column's type, or convert the value in the query."
+              .formatted(Conversion.example(slot.type())));
+    }
+    return converted;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.culvert.objects.writing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Sets writeback properties. */
+public final class Edits {
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
+
+  /**
+   * New values for one object.
+   *
+   * @param values by property, in their text form; null clears one
+   * @param ifVersion refuses the edit if the object has another version by now
+   */
+  public record Edit(String key, Map<String, @Nullable String> values, @Nullable Long ifVersion) {}
+
+  private final Database database;
+  private final TypeStates states;
+  private final Duration patience;
+
+  /**
+   * @param patience how long an edit waits for a sync of its type
+   */
+  public Edits(Database database, TypeStates states, Duration patience) {
+    this.database = database;
+    this.states = states;
+    this.patience = patience;
+  }
+
+  /** Makes the edit in a transaction of its own, once no sync holds the type. */
+  public ObjectView apply(Resource type, Edit edit, String chainId) throws InterruptedException {
+    long start = System.nanoTime();
+    try (Notifications.Watch watch = database.notifications().watch(type.rid())) {
+      do {
+        Optional<ObjectView> edited =
+            database.inTransaction(handle -> tryApply(handle, type, edit, chainId));
+        if (edited.isPresent()) {
+          return edited.get();
+        }
+        watch.await(LOOK_AGAIN);
+      } while (System.nanoTime() - start < patience.toNanos());
+    }
+    throw CulvertException.retryable(
+        ErrorCode.UNAVAILABLE,
+        "a long sync of " + type.described() + " is under way, so the edit was not made",
+        "Try again when it has ended: culvert datasource list",
+        null);
+  }
+
+  /** Makes the edit in the caller's transaction, or nothing if a sync holds the type. */
+  public Optional<ObjectView> tryApply(
+      Handle handle, Resource resource, Edit edit, String chainId) {
+    TypeState type = states.lock(handle, resource.rid()).orElseThrow(TypeStates::deleted);
+    if (type.heldBy() != null) {
+      return Optional.empty();
+    }
+    Layout layout = type.layout();
+    if (layout == null) {
+      throw ObjectReader.missing(resource, edit.key());
+    }
+    ObjectId id = ObjectReader.idOf(layout, edit.key());
+    ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
+    writer.fetch(List.of(id));
+    Draft draft = new Draft(layout, writer.current(id));
+    edit.values().forEach((name, text) -> set(draft, writeback(layout, name), text));
+    requireEditable(resource, edit, draft.before());
+    writer.save(draft, chainId);
+    StoredObject after = writer.current(id);
+    writer.flush();
+    writer.finish();
+    return Optional.of(
+        ObjectView.of(new PropertyValues(layout, after.shown()), false, after.version()));
+  }
+
+  private static void set(Draft draft, Layout.Slot slot, @Nullable String text) {
+    if (text != null && !UTF_8.newEncoder().canEncode(text)) {
+      throw new CulvertException(
+          ErrorCode.VALUE_NOT_REPRESENTABLE,
+          "the value for \"" + slot.name() + "\" holds half of a surrogate pair",
+          "Send whole characters.");
+    }
+    draft.set(slot, slot.parse(text));
+  }
+
+  private static Layout.Slot writeback(Layout layout, String name) {
+    Layout.Slot slot = layout.require(name);
+    if (!slot.property().writeback()) {
+      List<String> editable =
+          layout.properties().stream()
+              .filter(each -> each.property().writeback())
+              .map(Layout.Slot::name)
+              .toList();
+      throw new CulvertException(
+          ErrorCode.FORBIDDEN,
+          "\"" + name + "\" is not a writeback property, so it cannot be edited",
+          editable.isEmpty()
+              ? "Change it at its source, or add a property with \"writeback\": true to the type."
+              : "Change it at its source. These can be edited: " + String.join(", ", editable));
+    }
+    return slot;
+  }
+
+  private static void requireEditable(Resource type, Edit edit, StoredObject object) {
+    String subject = "the object " + Tokens.shown(edit.key()) + " of " + type.described();
+    if (object.version() == 0) {
+      throw ObjectReader.missing(type, edit.key());
+    }
+    if (!object.live()) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          subject + " has vanished from its source, and keeps its last values",
+          "It can be edited again when the source holds its key.");
+    }
+    if (edit.ifVersion() != null && edit.ifVersion() != object.version()) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          subject + " is at version " + object.version() + ", not " + edit.ifVersion(),
+          "Read it again, and edit that version.");
+    }
+  }
+}

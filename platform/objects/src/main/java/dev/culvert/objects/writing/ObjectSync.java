@@ -1,0 +1,37 @@
+package dev.culvert.objects.writing;
+
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.store.database.Database;
+
+/** Brings a type's objects up to its definition and its datasets, in one transaction. */
+public final class ObjectSync {
+  private static final long STAGING_BYTES = 32 << 20;
+
+  private final Database database;
+  private final long stagingBytes;
+  private final TypeStates states = new TypeStates();
+
+  public ObjectSync(Database database) {
+    this(database, STAGING_BYTES);
+  }
+
+  /**
+   * @param stagingBytes how much of a sync's input may stay in memory
+   */
+  public ObjectSync(Database database, long stagingBytes) {
+    this.database = database;
+    this.stagingBytes = stagingBytes;
+  }
+
+  public void run(SyncJob job) {
+    try (SyncHold hold = new SyncHold(database, new Holds(states), job)) {
+      database.useTransaction(
+          handle -> {
+            TypeState type = states.get(handle, job.type().rid());
+            new SyncAttempt(handle, job, hold, type, stagingBytes).run();
+          });
+      hold.committed();
+    }
+  }
+}

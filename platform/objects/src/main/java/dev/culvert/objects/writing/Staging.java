@@ -1,0 +1,142 @@
+package dev.culvert.objects.writing;
+
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Gathers a sync's inputs and gives them back key by key, so that an object changes once however
+ * many of its datasources did. Few stay in memory; many go to a temporary table.
+ */
+final class Staging {
+  private static final int COPY_BYTES = 1 << 20;
+  private static final Input.Kind[] KINDS = Input.Kind.values();
+
+  private final Handle handle;
+  private final int width;
+  private final long memoryBytes;
+  private final NavigableMap<ObjectId, List<Input>> inMemory = new TreeMap<>();
+  private final CopyBuffer uncopied = new CopyBuffer();
+  private long bytes;
+  private long largest = 1;
+  private boolean spilled;
+
+  Staging(Handle handle, int width, long memoryBytes) {
+    this.handle = handle;
+    this.width = width;
+    this.memoryBytes = memoryBytes;
+  }
+
+  void add(Input input) {
+    long size = input.bytes();
+    bytes += size;
+    largest = Math.max(largest, size);
+    if (spilled) {
+      copy(input);
+    } else {
+      inMemory.computeIfAbsent(input.id(), id -> new ArrayList<>(2)).add(input);
+      if (bytes > memoryBytes) {
+        spill();
+      }
+    }
+  }
+
+  /** Adds a visit of every object that the type has. */
+  void visitAll(TypeState type) {
+    spill();
+    handle.execute(
+        "INSERT INTO staged SELECT -1, ?, id, '' FROM " + type.objectTable(),
+        Input.Kind.VISIT.ordinal());
+  }
+
+  boolean isInMemory() {
+    return !spilled;
+  }
+
+  /** Takes a key's inputs out of memory, and returns them together with one more. */
+  List<Input> takeWith(Input input) {
+    List<Input> inputs = inMemory.remove(input.id());
+    if (inputs == null) {
+      return List.of(input);
+    }
+    inputs.add(input);
+    inputs.sort(Input.ORDER);
+    return inputs;
+  }
+
+  /**
+   * Gives each key's inputs in their {@link Input#ORDER}, and the keys in the order of their ids.
+   */
+  void forEachKey(Consumer<List<Input>> action) {
+    if (!spilled) {
+      for (List<Input> inputs : inMemory.values()) {
+        inputs.sort(Input.ORDER);
+        action.accept(inputs);
+      }
+      return;
+    }
+    uncopied.copyInto(handle, "staged", "");
+    List<Input> inputs = new ArrayList<>();
+    handle
+        .createQuery("SELECT source, kind, id, tokens FROM staged ORDER BY id, source, kind")
+        .setFetchSize((int) Math.max(1, Math.min(5_000, 8L * COPY_BYTES / largest)))
+        .map(
+            (row, context) ->
+                new Input(
+                    new ObjectId(row.getBytes(3)),
+                    row.getInt(1),
+                    KINDS[row.getInt(2)],
+                    Tokens.split(row.getString(4), width)))
+        .forEach(
+            input -> {
+              if (!inputs.isEmpty() && !inputs.get(0).id().equals(input.id())) {
+                action.accept(List.copyOf(inputs));
+                inputs.clear();
+              }
+              // A third from one datasource adds nothing: two rows are a repeated key already.
+              if (inputs.size() < 2
+                  || Input.ORDER.compare(inputs.get(inputs.size() - 2), input) != 0) {
+                inputs.add(input);
+              }
+            });
+    if (!inputs.isEmpty()) {
+      action.accept(inputs);
+    }
+  }
+
+  void clear() {
+    if (spilled) {
+      uncopied.copyInto(handle, "staged", "");
+      handle.execute("TRUNCATE staged");
+    }
+    inMemory.clear();
+    bytes = 0;
+  }
+
+  private void spill() {
+    if (!spilled) {
+      spilled = true;
+      handle.execute(
+          """
+          CREATE TEMPORARY TABLE staged (source bigint, kind bigint, id bytea, tokens text)
+          ON COMMIT DROP
+          """);
+      inMemory.values().forEach(inputs -> inputs.forEach(this::copy));
+      inMemory.clear();
+    }
+  }
+
+  private void copy(Input input) {
+    uncopied.row(4).add(input.source()).add(input.kind().ordinal());
+    uncopied.add(input.id().bytes()).add(Tokens.join(input.tokens()));
+    if (uncopied.size() >= COPY_BYTES) {
+      uncopied.copyInto(handle, "staged", "");
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.culvert.objects.writing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Multimaps;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.streams.RowChange;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+
+/** Turns one stream's rows into a type's inputs, and keeps count of those that do not fit. */
+final class StreamInputs {
+  private final Layout layout;
+  private final Layout.Source source;
+  private final ImmutableListMultimap<String, Layout.Mapping> byField;
+  private final Queue<Bindings.Rejection> latest = EvictingQueue.create(Bindings.KEPT_REJECTIONS);
+  private int rejected;
+
+  StreamInputs(Layout layout, Layout.Source source) {
+    this.layout = layout;
+    this.source = source;
+    byField = Multimaps.index(source.mappings(), Layout.Mapping::field);
+  }
+
+  /** Nothing if the row's key is no key of the type. */
+  Optional<Input> read(RowChange change) {
+    Object key = Conversion.convert(layout.primaryKey().type(), change.key());
+    // The stream keeps "7" and "007" apart. As one object, deleting either would take the other.
+    if (key == null || !ObjectId.identity(key).equals(change.key())) {
+      if (!change.deleted()) {
+        String spelling = key == null ? "" : ", which writes it " + Tokens.shown(key);
+        reject(change, misfit(source.keyField(), change.key(), layout.primaryKey()) + spelling);
+      }
+      return Optional.empty();
+    }
+    if (change.deleted()) {
+      return Optional.of(Input.of(ObjectId.of(key), source.index(), Input.Kind.REMOVAL));
+    }
+    Input row = Input.row(layout, source, key);
+    try {
+      return Optional.of(
+          fill(row, change) ? row : Input.of(row.id(), source.index(), Input.Kind.MISFIT));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String streamRid() {
+    return source.rid();
+  }
+
+  int rejected() {
+    return rejected;
+  }
+
+  List<Bindings.Rejection> latestRejections() {
+    return List.copyOf(latest);
+  }
+
+  Optional<BuildWarning> warning() {
+    return Optional.ofNullable(latest.peek())
+        .map(
+            one ->
+                new BuildWarning(
+                    "ROWS_REJECTED",
+                    null,
+                    rejected,
+                    "rows of %s were left out; in one, %s"
+                        .formatted(source.datasource().described(), one.reason())));
+  }
+
+  private boolean fill(Input row, RowChange change) throws IOException {
+    try (JsonParser parser = Tokens.JSON.createParser(change.json())) {
+      parser.nextToken();
+      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+        List<Layout.Mapping> mappings = byField.get(field);
+        if (parser.nextToken() == JsonToken.VALUE_NULL || mappings.isEmpty()) {
+          parser.skipChildren();
+          continue;
+        }
+        String text = text(parser, change.json());
+        for (Layout.Mapping mapping : mappings) {
+          String token = Conversion.token(mapping.slot().type(), text);
+          if (token == null) {
+            reject(change, misfit(field, text, mapping.slot()));
+            return false;
+          }
+          row.tokens()[mapping.slot().index()] = token;
+        }
+      }
+      return true;
+    }
+  }
+
+  /** A number as it was written; an array or an object as its JSON. */
+  private static String text(JsonParser parser, byte[] json) throws IOException {
+    if (parser.currentToken().isScalarValue()) {
+      return parser.getText();
+    }
+    int start = (int) parser.currentTokenLocation().getByteOffset();
+    int end = (int) parser.skipChildren().currentLocation().getByteOffset();
+    return new String(json, start, end - start, UTF_8);
+  }
+
+  private static String misfit(String field, String value, Layout.Slot slot) {
+    return "%s in the field \"%s\" does not fit the %s property \"%s\""
+        .formatted(Tokens.shown(value), field, slot.type(), slot.name());
+  }
+
+  private void reject(RowChange change, String reason) {
+    rejected++;
+    latest.add(new Bindings.Rejection(Tokens.shortened(change.key()), reason));
+  }
+}

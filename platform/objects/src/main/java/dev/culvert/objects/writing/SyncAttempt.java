@@ -1,0 +1,236 @@
+package dev.culvert.objects.writing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.ObjectTypes;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.store.builds.BuildResult;
+import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.streams.StreamRows;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The phases of one sync, within its transaction: read, write, commit. */
+final class SyncAttempt {
+  private static final int BATCH_KEYS = 2_000;
+  private static final long BATCH_BYTES = 8 << 20;
+
+  /** The backlog is replayed while publishes go on, until so little is left, or so often. */
+  private static final int FEW_PUBLISHES = 4;
+
+  private static final int CATCH_UP_ROUNDS = 5;
+
+  private final Handle handle;
+  private final SyncJob job;
+  private final SyncHold hold;
+  private final TypeState atStart;
+  private final Layout layout;
+  private final Staging staging;
+  private final List<DatasetInputs> datasets = new ArrayList<>();
+  private final List<StreamInputs> streams = new ArrayList<>();
+  private final List<List<Input>> batch = new ArrayList<>();
+  private long batchBytes;
+  private long rowsRead;
+
+  SyncAttempt(Handle handle, SyncJob job, SyncHold hold, TypeState type, long stagingBytes) {
+    this.handle = handle;
+    this.job = job;
+    this.hold = hold;
+    atStart = type;
+    layout = ObjectTypes.layoutFor(handle, job.type(), type.layout());
+    staging = new Staging(handle, layout.width(), stagingBytes);
+  }
+
+  void run() {
+    job.phase("read");
+    for (Layout.Source source : layout.datasets()) {
+      job.latest(source.rid())
+          .ifPresent(dataset -> datasets.add(new DatasetInputs(layout, source, dataset)));
+    }
+    Layout earlier = atStart.layout();
+    String reason = whyInFull(earlier);
+    if (reason == null && !stageChanges()) {
+      reason = "a dataset's columns changed, or its changes since the last sync have expired";
+      staging.clear();
+      rowsRead = 0;
+    }
+    // A first sync takes its largest dataset straight to the objects.
+    Optional<DatasetInputs> direct =
+        datasets.stream()
+            .filter(each -> earlier == null)
+            .max(Comparator.comparingLong(each -> each.dataset().rows()));
+    if (reason != null) {
+      datasets.stream()
+          .filter(each -> !direct.equals(Optional.of(each)))
+          .forEach(each -> each.readAll(this::stage));
+      layout.streams().forEach(source -> streams.add(new StreamInputs(layout, source)));
+    }
+    TypeState type = hold.take(streams, (stream, row) -> stream.read(row).ifPresent(this::stage));
+
+    job.phase("write");
+    handle.execute(
+        """
+        SELECT set_config('idle_in_transaction_session_timeout', '60s', true),
+               set_config('work_mem', '32MB', true), set_config('jit', 'off', true)
+        """);
+    ObjectWriter writer = new ObjectWriter(handle, type, layout, reason != null);
+    if (earlier == null) {
+      load(type, writer, direct);
+    } else {
+      merge(type, writer, reason == null ? null : new Carryover(earlier, layout));
+    }
+    commit(type, writer, reason);
+  }
+
+  private @Nullable String whyInFull(@Nullable Layout earlier) {
+    if (earlier == null) {
+      return "it is the first sync";
+    } else if (earlier.version() != layout.version()) {
+      return "the definition changed";
+    }
+    return job.build().full() ? "a full sync was asked for" : null;
+  }
+
+  private boolean stageChanges() {
+    Map<String, Bindings.Binding> bindings = Bindings.of(handle, atStart);
+    for (DatasetInputs dataset : datasets) {
+      Bindings.Binding binding =
+          bindings.getOrDefault(dataset.source().rid(), Bindings.Binding.NONE);
+      if (!dataset.readChanges(binding.readSequence(), this::stage)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void stage(Input input) {
+    countRow();
+    staging.add(input);
+  }
+
+  private void countRow() {
+    if (++rowsRead % BATCH_KEYS == 0) {
+      job.checkpoint(rowsRead);
+    }
+  }
+
+  private void load(TypeState type, ObjectWriter writer, Optional<DatasetInputs> direct) {
+    String chainId = job.build().chainId();
+    try (FirstLoad load = new FirstLoad(handle, type, writer)) {
+      Consumer<List<Input>> create =
+          inputs -> {
+            Draft draft = new Draft(layout, StoredObject.absent(inputs.get(0).id()));
+            load.add(apply(draft, inputs), chainId);
+          };
+      if (staging.isInMemory()) {
+        direct.ifPresent(
+            dataset ->
+                dataset.readAll(
+                    input -> {
+                      countRow();
+                      create.accept(staging.takeWith(input));
+                    }));
+      } else {
+        direct.ifPresent(dataset -> dataset.readAll(this::stage));
+      }
+      staging.forEachKey(create.andThen(inputs -> job.checkpoint(rowsRead)));
+      job.phase("index");
+      Optional<String> repeated = load.finish();
+      if (repeated.isPresent()) {
+        throw DatasetInputs.repeatedKey(direct.orElseThrow().source(), repeated.get());
+      }
+    }
+  }
+
+  /**
+   * @param carryover null unless the inputs are all that the datasources hold
+   */
+  private void merge(TypeState type, ObjectWriter writer, @Nullable Carryover carryover) {
+    if (carryover != null) {
+      staging.visitAll(type);
+    }
+    StreamRows.useIndexes(handle);
+    staging.forEachKey(
+        inputs -> {
+          batch.add(inputs);
+          inputs.forEach(input -> batchBytes += input.bytes());
+          if (batch.size() >= BATCH_KEYS || batchBytes >= BATCH_BYTES) {
+            mergeBatch(writer, carryover);
+          }
+        });
+    mergeBatch(writer, carryover);
+  }
+
+  private void mergeBatch(ObjectWriter writer, @Nullable Carryover carryover) {
+    job.checkpoint(rowsRead);
+    String chainId = job.build().chainId();
+    writer.fetch(batch.stream().map(inputs -> inputs.get(0).id()).toList());
+    for (List<Input> inputs : batch) {
+      StoredObject object = writer.current(inputs.get(0).id());
+      Draft draft = carryover == null ? new Draft(layout, object) : carryover.draft(object, inputs);
+      writer.save(apply(draft, inputs), chainId);
+    }
+    writer.flush();
+    batch.clear();
+    batchBytes = 0;
+  }
+
+  private Draft apply(Draft draft, List<Input> inputs) {
+    for (Input input : inputs) {
+      if (input.kind() == Input.Kind.ROW && draft.isHeldBy(input.source())) {
+        throw DatasetInputs.repeatedKey(
+            layout.sources().get(input.source()),
+            requireNonNull(input.tokens()[layout.primaryKey().index()]));
+      }
+      draft.apply(input);
+    }
+    return draft;
+  }
+
+  private void commit(TypeState type, ObjectWriter writer, @Nullable String reason) {
+    // Taken first: what the backlog changes is its publishes' doing.
+    BuildResult result = result(writer, reason);
+    job.checkpoint(rowsRead);
+    streams.forEach(stream -> Bindings.setRejections(handle, type, stream, Bindings.Binding.NONE));
+    for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
+      if (Backlog.replay(handle, type, writer) <= FEW_PUBLISHES) {
+        break;
+      }
+    }
+    job.commit(
+        () -> {
+          for (DatasetInputs each : datasets) {
+            Bindings.recordRead(handle, type, each.source().rid(), each.dataset().sequence());
+            job.pin(handle, each.source().rid(), each.dataset().sequence());
+          }
+          hold.complete(handle, writer);
+          List<String> rids = layout.sources().stream().map(Layout.Source::rid).toList();
+          Bindings.retain(handle, type, rids).forEach(rid -> job.unpin(handle, rid));
+          return result;
+        });
+  }
+
+  private BuildResult result(ObjectWriter writer, @Nullable String reason) {
+    List<BuildWarning> warnings = new ArrayList<>(writer.errors().warnings());
+    streams.forEach(stream -> stream.warning().ifPresent(warnings::add));
+    return new BuildResult(
+        reason == null,
+        rowsRead,
+        writer.count(Change.Kind.CREATED) + writer.count(Change.Kind.RESTORED),
+        writer.count(Change.Kind.CHANGED),
+        writer.count(Change.Kind.VANISHED),
+        null,
+        null,
+        warnings,
+        null,
+        reason);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.culvert.server.objects;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Snapshots;
+import dev.culvert.objects.writing.Edits;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.json.Json;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Rids;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An ontology's objects, as readers and editors reach them. */
+public final class ObjectAccess {
+  private static final ObjectWriter LINES =
+      Json.MAPPER.writerFor(ObjectView.class).without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
+
+  /**
+   * One page of a listing.
+   *
+   * @param cursor a subscription from it gets every change that the page does not show yet
+   */
+  public record Page(
+      List<ObjectView> objects, @Nullable String nextPageToken, SyncStatus sync, String cursor) {}
+
+  private final Database database;
+  private final Snapshots snapshots;
+  private final Freshness freshness;
+  private final Edits edits;
+  private final Path temporary;
+
+  public ObjectAccess(
+      Database database, Snapshots snapshots, Freshness freshness, Edits edits, Path temporary) {
+    this.database = database;
+    this.snapshots = snapshots;
+    this.freshness = freshness;
+    this.edits = edits;
+    this.temporary = temporary;
+  }
+
+  public Page list(Scope scope, String type, ObjectReader.Listing listing, boolean fresh)
+      throws InterruptedException {
+    return read(
+        scope,
+        type,
+        fresh,
+        reader -> {
+          ObjectReader.Page page = reader.list(listing);
+          return new Page(
+              page.objects(),
+              page.nextPageToken(),
+              database.query(handle -> freshness.status(handle, reader.state())),
+              ChangeLog.end(reader.state()).toString());
+        });
+  }
+
+  public ObjectView get(Scope scope, String type, String key, boolean fresh)
+      throws InterruptedException {
+    return read(scope, type, fresh, reader -> reader.get(key));
+  }
+
+  public List<Change> history(Scope scope, String type, String key, int limit) {
+    return snapshots.read(find(scope, type), reader -> reader.history(key, limit));
+  }
+
+  /**
+   * Writes the objects of one moment as JSON Lines. They go by way of a file, so that a slow reader
+   * keeps no database connection.
+   */
+  public void export(
+      Scope scope, String type, boolean withVanished, boolean fresh, OutputStream out)
+      throws IOException, InterruptedException {
+    Path path = temporary.resolve("objects-" + UUID.randomUUID());
+    try (FileChannel file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+        JsonGenerator json =
+            Json.MAPPER.createGenerator(
+                new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16))) {
+      json.setRootValueSeparator(null);
+      read(
+          scope,
+          type,
+          fresh,
+          reader -> {
+            reader.forEach(withVanished, object -> writeLine(json, object));
+            return reader;
+          });
+      json.flush();
+      Channels.newInputStream(file.position(0)).transferTo(out);
+    }
+  }
+
+  public ObjectView edit(Scope scope, String type, Edits.Edit edit) throws InterruptedException {
+    return edits.apply(find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
+  }
+
+  /** Every read of objects comes through here, and so counts as a reader of its type. */
+  public <T> T read(Scope scope, String reference, boolean fresh, Function<ObjectReader, T> work)
+      throws InterruptedException {
+    Resource type = find(scope, reference);
+    freshness.beforeRead(type, fresh);
+    return snapshots.read(type, work);
+  }
+
+  private Resource find(Scope scope, String reference) {
+    return database.query(handle -> ObjectTypeCatalog.get(handle, scope, reference));
+  }
+
+  private static void writeLine(JsonGenerator json, ObjectView object) {
+    try {
+      LINES.writeValue(json, object);
+      json.writeRaw('\n');
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.culvert.server.objects;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.Transaction;
+import dev.culvert.objects.types.ObjectTypeDefinition;
+import dev.culvert.objects.types.ObjectTypes;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.server.builds.BuildReport;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** An ontology's object types, as developers see and change them. */
+public final class ObjectTypeCatalog {
+  /**
+   * A type's definition and where its objects stand.
+   *
+   * @param objects how many are live
+   */
+  public record ObjectType(
+      String rid,
+      @JsonUnwrapped ObjectTypeDefinition definition,
+      long objects,
+      long vanished,
+      SyncStatus sync,
+      List<TypeState.DerivedError> derivedErrors) {}
+
+  /**
+   * The outcome of a put.
+   *
+   * @param build the sync that it asked for, if one is needed and it was no dry run
+   */
+  public record Saved(
+      @JsonUnwrapped ObjectType type, List<String> warnings, @Nullable BuildReport build) {}
+
+  private final Database database;
+  private final TypeStates states;
+  private final Freshness freshness;
+  private final Upkeep upkeep;
+  private final ObjectTypes types;
+
+  public ObjectTypeCatalog(
+      Database database, TypeStates states, Datasets datasets, Freshness freshness, Upkeep upkeep) {
+    this.database = database;
+    this.states = states;
+    this.freshness = freshness;
+    this.upkeep = upkeep;
+    types = new ObjectTypes(states, rid -> datasets.latest(rid).map(Transaction::columns));
+  }
+
+  public Saved put(Scope scope, ObjectTypeDefinition definition, boolean dryRun) {
+    return database.inTransaction(
+        dryRun,
+        handle -> {
+          ObjectTypes.Put put = types.put(handle, scope, definition);
+          return new Saved(
+              describe(handle, put.resource()),
+              put.warnings(),
+              dryRun || put.sync() == null ? null : BuildReport.of(handle, put.sync()));
+        });
+  }
+
+  public List<ObjectType> list(Scope scope) {
+    return database.query(
+        handle ->
+            Resources.list(handle, scope.ontologyRid(), ResourceKind.OBJECT_TYPE).stream()
+                .map(type -> describe(handle, type))
+                .toList());
+  }
+
+  public ObjectType show(Scope scope, String reference) {
+    return database.query(handle -> describe(handle, get(handle, scope, reference)));
+  }
+
+  /** Deletes the type with its objects, their edits and their changes. Returns it as it was. */
+  public ObjectType delete(Scope scope, String reference) {
+    ObjectType deleted =
+        database.inTransaction(
+            handle -> {
+              Resource type = get(handle, scope, reference);
+              ObjectType last = describe(handle, type);
+              ObjectTypes.delete(handle, scope, type);
+              return last;
+            });
+    upkeep.dropDeleted();
+    return deleted;
+  }
+
+  static Resource get(Handle handle, Scope scope, String reference) {
+    return Resources.get(handle, scope, ResourceKind.OBJECT_TYPE, reference);
+  }
+
+  private ObjectType describe(Handle handle, Resource type) {
+    TypeState state = states.get(handle, type.rid());
+    return new ObjectType(
+        type.rid(),
+        type.definition(ObjectTypeDefinition.class),
+        state.live(),
+        state.vanished(),
+        freshness.status(handle, state),
+        state.derivedErrors());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.culvert.server.objects;
+
+import dev.culvert.objects.changes.Cursor;
+import dev.culvert.server.api.ErrorReplies;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One open subscription. It takes a step whenever there may be something to do, and never blocks on
+ * its socket: while that is full, all it holds is its cursor and one write. The log is its queue.
+ */
+final class Subscriber implements WriteListener {
+  /** Where a subscriber's events come from. Either method throws to end the subscription. */
+  interface Source {
+    Events after(Cursor cursor);
+
+    /** Called with each heartbeat. */
+    void stillReading() throws InterruptedException;
+  }
+
+  private final ServletOutputStream out;
+  private final Source source;
+  private final Executor executor;
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private final AtomicInteger wakes = new AtomicInteger();
+  private final AtomicBoolean mayHaveChanges = new AtomicBoolean(true);
+  private final AtomicBoolean heartbeatDue = new AtomicBoolean();
+  private volatile boolean listening;
+
+  // Only steps use these, and one runs at a time.
+  private Cursor cursor;
+  private boolean opened;
+  private boolean unflushed;
+  private boolean failed;
+
+  Subscriber(ServletOutputStream out, Source source, Cursor start, Executor executor) {
+    this.out = out;
+    this.source = source;
+    this.executor = executor;
+    cursor = start;
+  }
+
+  CompletableFuture<@Nullable Void> ended() {
+    return ended;
+  }
+
+  void changed() {
+    mayHaveChanges.set(true);
+    wake();
+  }
+
+  void heartbeat() {
+    heartbeatDue.set(true);
+    changed();
+  }
+
+  @Override
+  public void onWritePossible() {
+    listening = true;
+    wake();
+  }
+
+  @Override
+  public void onError(Throwable gone) {
+    ended.complete(null);
+  }
+
+  private void wake() {
+    if (listening && wakes.getAndIncrement() == 0) {
+      executor.execute(this::run);
+    }
+  }
+
+  /** Goes to the back of the queue after each step, so that one who is far behind delays nobody. */
+  private void run() {
+    int seen = wakes.get();
+    boolean again = false;
+    try {
+      again = !ended.isDone() && step();
+    } catch (IOException | RuntimeException e) {
+      onError(e);
+    }
+    if (again || wakes.addAndGet(-seen) > 0) {
+      executor.execute(this::run);
+    }
+  }
+
+  /** Returns whether there is more to do at once. A full socket calls back when it has room. */
+  private boolean step() throws IOException {
+    if (!flushed()) {
+      return false;
+    }
+    if (failed) {
+      ended.complete(null);
+      return false;
+    }
+    byte[] bytes = next();
+    if (bytes.length > 0) {
+      out.write(bytes);
+      unflushed = true;
+    }
+    return flushed() && (failed || mayHaveChanges.get());
+  }
+
+  private boolean flushed() throws IOException {
+    if (unflushed && out.isReady()) {
+      unflushed = false;
+      out.flush();
+    }
+    return !unflushed && out.isReady();
+  }
+
+  private byte[] next() {
+    try {
+      if (!opened) {
+        opened = true;
+        return Events.opening(cursor);
+      }
+      if (heartbeatDue.getAndSet(false)) {
+        source.stillReading();
+        return Events.heartbeat();
+      }
+      if (!mayHaveChanges.getAndSet(false)) {
+        return new byte[0];
+      }
+      Events events = source.after(cursor);
+      cursor = events.next();
+      mayHaveChanges.compareAndSet(false, events.more());
+      return events.bytes();
+    } catch (InterruptedException | RuntimeException e) {
+      failed = true;
+      Failure failure = ErrorReplies.explain(e);
+      // An outage only closes the stream, which makes a client connect again.
+      return failure.code() == ErrorCode.UNAVAILABLE ? new byte[0] : Events.error(failure);
+    }
+  }
+}

@@ -1,0 +1,204 @@
+package dev.culvert.server.objects;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.server.api.Call;
+import dev.culvert.store.access.Tokens;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import jakarta.servlet.ServletOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Sends the changes of objects as server-sent events. A few threads serve all subscribers, and
+ * those who are at the same place in a log share one read of it.
+ */
+public final class Subscriptions implements AutoCloseable {
+  static final String CONTENT_TYPE = "text/event-stream";
+
+  private static final int THREADS = 4;
+  private static final long SHARED_BYTES = 16 << 20;
+
+  /** Also how soon a lost notification is made up for, and a revoked token shut out. */
+  private static final Duration HEARTBEAT = Duration.ofSeconds(5);
+
+  /**
+   * A read of a log.
+   *
+   * @param round changes whenever the log may have, so a read is never shared past a change
+   */
+  private record Read(Cursor after, long round) {}
+
+  private final Database database;
+  private final TypeStates states;
+  private final Freshness freshness;
+  private final AtomicLong rounds = new AtomicLong();
+  private final Map<String, Audience> audiences = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(
+          THREADS,
+          new ThreadFactoryBuilder().setNameFormat("subscriptions-%d").setDaemon(true).build());
+  private final LoadingCache<Read, Events> reads =
+      CacheBuilder.newBuilder()
+          .maximumWeight(SHARED_BYTES)
+          .weigher((Read read, Events events) -> 200 + events.bytes().length)
+          .expireAfterWrite(Duration.ofSeconds(1))
+          .build(CacheLoader.from(read -> read(read.after())));
+
+  public Subscriptions(Database database, TypeStates states, Freshness freshness) {
+    this.database = database;
+    this.states = states;
+    this.freshness = freshness;
+    long pause = HEARTBEAT.toMillis();
+    var unused = threads.scheduleWithFixedDelay(this::beat, pause, pause, TimeUnit.MILLISECONDS);
+  }
+
+  /** Refuses a cursor that cannot be served before anything is sent. */
+  void open(Call call) throws IOException, InterruptedException {
+    Resource type =
+        database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
+    Cursor start = start(call, type);
+    read(start);
+    freshness.beforeRead(type, false);
+    call.http().contentType(CONTENT_TYPE).header("X-Accel-Buffering", "no");
+    ServletOutputStream out = call.http().res().getOutputStream();
+    Subscriber subscriber =
+        new Subscriber(out, new TypeEvents(type, call.caller().tokenRid()), start, threads);
+    call.http()
+        .future(
+            () -> {
+              join(type.rid(), subscriber);
+              var unused = subscriber.ended().whenComplete((x, e) -> leave(type.rid(), subscriber));
+              out.setWriteListener(subscriber);
+              return subscriber.ended();
+            });
+  }
+
+  /** How many are open. */
+  public int count() {
+    return audiences.values().stream().mapToInt(audience -> audience.subscribers.size()).sum();
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    audiences.values().forEach(audience -> audience.watch.close());
+  }
+
+  /** A client that connects again sends its last id along with the URL that it began with. */
+  private Cursor start(Call call, Resource type) {
+    return Optional.ofNullable(call.http().header("Last-Event-ID"))
+        .filter(id -> !id.isEmpty())
+        .or(() -> call.query("from"))
+        .map(text -> Cursor.parse(type.rid(), text))
+        .orElseGet(() -> ChangeLog.end(database.query(handle -> states.get(handle, type.rid()))));
+  }
+
+  private Events read(Cursor after) {
+    return database.query(
+        handle -> {
+          TypeState type = states.get(handle, after.typeRid());
+          ChangeLog.Page page = ChangeLog.read(handle, type, after);
+          return Events.of(page, !page.next().equals(ChangeLog.end(type)));
+        });
+  }
+
+  private void join(String typeRid, Subscriber subscriber) {
+    audiences.compute(
+        typeRid,
+        (rid, present) -> {
+          Audience audience = present == null ? new Audience(rid) : present;
+          audience.subscribers.add(subscriber);
+          audience.nextRound();
+          return audience;
+        });
+  }
+
+  private void leave(String typeRid, Subscriber subscriber) {
+    audiences.computeIfPresent(
+        typeRid,
+        (rid, audience) -> {
+          audience.subscribers.remove(subscriber);
+          if (!audience.subscribers.isEmpty()) {
+            return audience;
+          }
+          audience.watch.close();
+          return null;
+        });
+  }
+
+  private void beat() {
+    for (Audience audience : List.copyOf(audiences.values())) {
+      audience.nextRound();
+      audience.subscribers.forEach(Subscriber::heartbeat);
+    }
+  }
+
+  /** The subscribers of one type. */
+  private final class Audience {
+    private final Set<Subscriber> subscribers = ConcurrentHashMap.newKeySet();
+    private final AtomicLong round = new AtomicLong();
+    private final Notifications.Watch watch;
+
+    Audience(String typeRid) {
+      watch = database.notifications().watch(typeRid, this::changed);
+    }
+
+    void nextRound() {
+      round.accumulateAndGet(rounds.incrementAndGet(), Math::max);
+    }
+
+    private void changed() {
+      nextRound();
+      subscribers.forEach(Subscriber::changed);
+    }
+  }
+
+  private final class TypeEvents implements Subscriber.Source {
+    private final Resource type;
+    private final String tokenRid;
+
+    TypeEvents(Resource type, String tokenRid) {
+      this.type = type;
+      this.tokenRid = tokenRid;
+    }
+
+    @Override
+    public Events after(Cursor cursor) {
+      Audience audience = audiences.get(type.rid());
+      return audience == null
+          ? read(cursor)
+          : reads.getUnchecked(new Read(cursor, audience.round.get()));
+    }
+
+    @Override
+    public void stillReading() throws InterruptedException {
+      if (database.query(handle -> Tokens.holder(handle, tokenRid)).isEmpty()) {
+        throw new CulvertException(
+            ErrorCode.UNAUTHENTICATED,
+            "the token has been revoked",
+            "Subscribe again with another, from the last cursor.");
+      }
+      freshness.beforeRead(type, false);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.culvert.server.objects;
+
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.BuildStatus;
+import dev.culvert.store.builds.Builds;
+import dev.culvert.store.errors.Failure;
+import java.time.Instant;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a type's objects are up to date.
+ *
+ * @param error why the last sync that ended did not succeed
+ */
+public record SyncStatus(@Nullable Instant lastSyncedAt, boolean stale, @Nullable Failure error) {
+  /** A type has one queued and one running build at most, so one of its last three has ended. */
+  private static final int BUILDS = 3;
+
+  /**
+   * Going by the type's own syncs. Whatever changes its definition or a dataset of its queues one
+   * in the same transaction, so it lags exactly while its latest has not succeeded.
+   */
+  static SyncStatus of(Handle handle, TypeState type) {
+    List<Build> builds = Builds.of(handle, type.rid(), BUILDS);
+    return new SyncStatus(
+        type.syncedAt(),
+        builds.isEmpty() || builds.get(0).status() != BuildStatus.SUCCEEDED,
+        builds.stream()
+            .filter(build -> build.status().hasEnded())
+            .findFirst()
+            .map(Build::error)
+            .orElse(null));
+  }
+}

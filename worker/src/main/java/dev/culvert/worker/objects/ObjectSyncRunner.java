@@ -1,0 +1,82 @@
+package dev.culvert.worker.objects;
+
+import dev.culvert.datasets.Datasets;
+import dev.culvert.objects.writing.DatasetVersion;
+import dev.culvert.objects.writing.ObjectSync;
+import dev.culvert.objects.writing.SyncJob;
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.BuildResult;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.worker.builds.BuildRun;
+import dev.culvert.worker.builds.BuildRunner;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jdbi.v3.core.Handle;
+
+/** Runs object syncs as builds, on the datasets' latest transactions. */
+public final class ObjectSyncRunner implements BuildRunner {
+  private final ObjectSync sync;
+  private final Datasets datasets;
+
+  public ObjectSyncRunner(ObjectSync sync, Datasets datasets) {
+    this.sync = sync;
+    this.datasets = datasets;
+  }
+
+  @Override
+  public void run(BuildRun run) {
+    AtomicLong rows = new AtomicLong();
+    run.track(rows::get, () -> 0);
+    sync.run(new Job(run, datasets, rows));
+  }
+
+  /** Each has up to three of the store's connections, and some 100 MB of heap. */
+  @Override
+  public int slots() {
+    return 2;
+  }
+
+  private record Job(BuildRun run, Datasets datasets, AtomicLong rows) implements SyncJob {
+    @Override
+    public Build build() {
+      return run.build();
+    }
+
+    @Override
+    public Resource type() {
+      return run.target();
+    }
+
+    @Override
+    public Optional<DatasetVersion> latest(String datasetRid) {
+      return datasets.latest(datasetRid).map(at -> new CommittedDataset(datasets, at));
+    }
+
+    @Override
+    public void phase(String name) {
+      run.phase(name);
+    }
+
+    @Override
+    public void checkpoint(long rowsRead) {
+      rows.set(rowsRead);
+      run.stop().check();
+    }
+
+    @Override
+    public void pin(Handle handle, String datasetRid, long sequence) {
+      Datasets.pin(handle, datasetRid, type().rid(), sequence);
+    }
+
+    @Override
+    public void unpin(Handle handle, String datasetRid) {
+      Datasets.unpin(handle, datasetRid, type().rid());
+    }
+
+    @Override
+    public void commit(Supplier<BuildResult> lastStep) {
+      run.commit(handle -> lastStep.get());
+    }
+  }
+}
