@@ -59,6 +59,6 @@ CREATE TABLE stream_dataset_batch (
     version      bigint NOT NULL,
     key_highs    bigint[] NOT NULL,
     key_lows     bigint[] NOT NULL,
-    deleted_rows bytea[] NOT NULL,
-    PRIMARY KEY (stream_id, version)
+    deleted_rows bytea[] NOT NULL
 );
+CREATE INDEX ON stream_dataset_batch (stream_id, version);

@@ -59,7 +59,7 @@ record Entry(Kind kind, long run, long digest, KeyId key, long hash, byte[] row)
     return HEADER_BYTES + row.length;
   }
 
-  /** The buffer must have an array behind it, as for {@link #read}. */
+  @SuppressWarnings("EnumOrdinal") // The order of the kinds is part of the format.
   void write(ByteBuffer to) {
     int start = to.position();
     to.putInt(size()).putInt(0).put((byte) kind.ordinal()).putLong(run).putLong(digest);
@@ -96,7 +96,7 @@ record Entry(Kind kind, long run, long digest, KeyId key, long hash, byte[] row)
 
   private static int checksum(ByteBuffer buffer, int start, int size) {
     CRC32C crc = new CRC32C();
-    crc.update(buffer.array(), start + 8, size - 8);
+    crc.update(buffer.slice(start + 8, size - 8));
     return (int) crc.getValue();
   }
 }

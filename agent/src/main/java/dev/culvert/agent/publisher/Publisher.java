@@ -14,21 +14,24 @@ import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CancellationException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of a publisher. One thread reads and spools, one sends, and one syncs and compacts the
  * spool, so that neither the network nor the disk holds up the others.
  */
 final class Publisher implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
   private static final long SYNC_INTERVAL = MILLISECONDS.toNanos(200);
   private static final long REJECTED_FILE_BYTES = 4 << 20;
 
   private final Signal signal = new Signal();
-  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final CompletableFuture<Summary> outcome = new CompletableFuture<>();
   private final List<Thread> helpers = new CopyOnWriteArrayList<>();
   private final StateDirectory state;
   private final Settings settings;
@@ -74,19 +77,17 @@ final class Publisher implements Closeable {
           input.run();
           inputEnded = true;
           signal.raise();
+          signal.await(() -> ledger.isVerified() && unsentBytes() == 0);
+          outcome.complete(new Summary(differ.rows(), rejected.count(), rejected.path()));
         });
     try {
-      signal.await(() -> inputEnded && ledger.isVerified() && unsentBytes() == 0);
-    } catch (CancellationException stopped) {
-      Throwable cause = failure.get();
-      if (cause == null) {
-        throw stopped;
-      }
+      return outcome.join();
+    } catch (CompletionException e) {
+      Throwable cause = Objects.requireNonNull(e.getCause());
       Throwables.throwIfInstanceOf(cause, IOException.class);
       Throwables.throwIfUnchecked(cause);
-      throw new IllegalStateException(cause);
+      throw e;
     }
-    return new Summary(differ.rows(), rejected.count(), rejected.path());
   }
 
   /** Reads one run of an adapter, or stdin, to its end. */
@@ -103,10 +104,16 @@ final class Publisher implements Closeable {
     return spool.written() - state.bookmark().settled();
   }
 
-  private void keepSpool() throws IOException {
+  /** A disk that fails here may yet take the spool's writes, so sending goes on. */
+  private void keepSpool() {
     while (true) {
-      signal.sleep(ledger.compact() ? 0 : SYNC_INTERVAL);
-      spool.sync();
+      try {
+        signal.sleep(ledger.compact() ? 0 : SYNC_INTERVAL);
+        spool.sync();
+      } catch (IOException e) {
+        LOG.warn("Cannot sync or compact the spool in {} ({}).", state.path(), e.getMessage());
+        signal.sleep(50 * SYNC_INTERVAL);
+      }
     }
   }
 
@@ -115,10 +122,9 @@ final class Publisher implements Closeable {
         () -> {
           try {
             task.run();
-          } catch (CancellationException stopped) {
-            return;
           } catch (IOException | RuntimeException | Error e) {
-            failure.compareAndSet(null, e);
+            // Only the first counts: the others are the stop that it causes.
+            outcome.completeExceptionally(e);
             signal.stop();
           }
         };

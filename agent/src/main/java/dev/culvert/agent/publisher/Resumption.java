@@ -30,7 +30,7 @@ final class Resumption {
     Bookmark after = caughtUp.storedAt(platform, welcome.getVersion());
     boolean missedRefusal = welcome.getLastRefusal() > before.version();
     if (caughtUp.platform().equals(platform) && !before.mustCompare() && !missedRefusal) {
-      state.save(after);
+      state.advance(after);
       ledger.setVerified();
       return new Batcher(spool, after, welcome.getLimits(), null);
     }

@@ -2,12 +2,12 @@ package dev.culvert.agent.publisher;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.publishing.Allowance;
+import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishLimits;
 import dev.culvert.proto.v1.PublishReply;
-import dev.culvert.proto.v1.PublishRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -70,7 +70,7 @@ final class Sender {
         acknowledged(inFlight.remove(), reply.getAck());
       }
       if (inFlight.isEmpty() && batcher.offset() > state.bookmark().settled()) {
-        state.save(state.bookmark().settledAt(batcher.offset()));
+        state.advance(state.bookmark().settledAt(batcher.offset()));
         signal.raise();
       }
       long now = System.nanoTime();
@@ -104,19 +104,19 @@ final class Sender {
   }
 
   private void send(PublishBatch batch) {
-    session.send(PublishRequest.newBuilder().setBatch(batch));
+    session.send(Batches.pack(batch));
     inFlight.add(new Sent(batch, batcher.offset()));
     bytesInFlight += batch.getSerializedSize();
     lastSent = System.nanoTime();
   }
 
-  private void acknowledged(Sent sent, PublishAck ack) throws IOException {
+  private void acknowledged(Sent sent, PublishAck ack) {
     bytesInFlight -= sent.batch().getSerializedSize();
     if (ack.getRefusedCount() > 0) {
       forget(ack, sent.end());
     }
     if (sent.batch().getChangesCount() > 0) {
-      state.save(
+      state.advance(
           state
               .bookmark()
               .storedAt(sent.batch().getThrough(), ack.getVersion())

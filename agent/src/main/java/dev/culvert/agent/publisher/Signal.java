@@ -1,6 +1,8 @@
 package dev.culvert.agent.publisher;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -9,14 +11,14 @@ import java.util.function.BooleanSupplier;
  * raises it. Once the publisher stops, every wait ends in a {@link CancellationException}.
  */
 final class Signal {
-  private boolean stopped;
+  private final CountDownLatch stopped = new CountDownLatch(1);
 
   synchronized void raise() {
     notifyAll();
   }
 
   synchronized void stop() {
-    stopped = true;
+    stopped.countDown();
     notifyAll();
   }
 
@@ -24,7 +26,7 @@ final class Signal {
   synchronized boolean await(BooleanSupplier condition, long nanos) {
     long start = System.nanoTime();
     try {
-      while (!stopped && !condition.getAsBoolean()) {
+      while (stopped.getCount() > 0 && !condition.getAsBoolean()) {
         long left = nanos - (System.nanoTime() - start);
         if (left <= 0) {
           return false;
@@ -35,8 +37,8 @@ final class Signal {
       Thread.currentThread().interrupt();
       stop();
     }
-    if (stopped) {
-      throw new CancellationException("the publisher is stopping");
+    if (stopped.getCount() == 0) {
+      throw stopping();
     }
     return true;
   }
@@ -45,7 +47,14 @@ final class Signal {
     await(condition, Long.MAX_VALUE);
   }
 
+  /** Is not woken by {@link #raise}, which a busy publisher calls for each line. */
   void sleep(long nanos) {
-    await(() -> false, nanos);
+    if (Uninterruptibles.awaitUninterruptibly(stopped, nanos, TimeUnit.NANOSECONDS)) {
+      throw stopping();
+    }
+  }
+
+  private static CancellationException stopping() {
+    return new CancellationException("the publisher is stopping");
   }
 }

@@ -93,7 +93,7 @@ final class Spool implements Closeable {
       throw e;
     }
     unsynced.add(headStart);
-    written += size;
+    written = end();
     unwritten =
         unwritten.capacity() > BUFFER_BYTES ? ByteBuffer.allocate(BUFFER_BYTES) : unwritten.clear();
   }

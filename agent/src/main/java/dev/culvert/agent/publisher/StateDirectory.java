@@ -119,12 +119,21 @@ final class StateDirectory implements Closeable {
     bookmark = next;
   }
 
+  /** For progress that may be forgotten. Some file systems need room even to overwrite. */
+  synchronized void advance(Bookmark next) {
+    try {
+      save(next);
+    } catch (IOException diskIsFull) {
+      bookmark = next;
+    }
+  }
+
   void sync() throws IOException {
     position.getFD().sync();
   }
 
   private static int checksum(ByteBuffer bytes) {
-    return Hashing.crc32().hashBytes(bytes.array(), 0, FILE_BYTES - 4).asInt();
+    return Hashing.crc32().hashBytes(bytes.slice(0, FILE_BYTES - 4)).asInt();
   }
 
   @Override

@@ -2,8 +2,10 @@ package dev.culvert.agent.publisher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.trust.Fingerprint;
+import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishReply;
 import dev.culvert.proto.v1.PublishRequest;
 import dev.culvert.proto.wire.HostPort;
@@ -186,8 +188,9 @@ final class TestStream implements AutoCloseable {
         public void onMessage(Q message) {
           PublishRequest request = (PublishRequest) message;
           if (!broken.get()) {
-            carried.addAndGet(request.getBatch().getChangesCount());
-            batches.addAndGet(request.getBatch().getChangesCount() > 0 ? 1 : 0);
+            int changes = Batches.unpack(request).map(PublishBatch::getChangesCount).orElse(0);
+            carried.addAndGet(changes);
+            batches.addAndGet(changes > 0 ? 1 : 0);
             comparisons.addAndGet(
                 request.hasHashes() && request.getHashes().getAfter().isEmpty() ? 1 : 0);
             super.onMessage(message);

@@ -5,7 +5,12 @@ import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.publishing.RowParser;
 import dev.culvert.proto.v1.PublishedChange;
+import dev.culvert.store.streams.StreamRows.Hashed;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +21,29 @@ import org.jspecify.annotations.Nullable;
  * @param row null if the key's row is to go
  */
 record Change(UUID id, @Nullable Row row) {
+  private static final int PART_BYTES = 8 << 20;
+
+  /**
+   * Splits a batch by the size of the rows that it replaces, since those are read: a thousand
+   * deletions are small to send, and may each stand for a megabyte.
+   */
+  static List<List<Change>> inParts(List<Change> changes, List<Hashed> held) {
+    Map<UUID, Integer> sizes = new HashMap<>();
+    held.forEach(each -> sizes.put(each.id(), each.bytes()));
+    List<List<Change>> parts = new ArrayList<>();
+    int start = 0;
+    long bytes = 0;
+    for (int end = 1; end <= changes.size(); end++) {
+      bytes += sizes.getOrDefault(changes.get(end - 1).id(), 0);
+      if (bytes >= PART_BYTES || end == changes.size()) {
+        parts.add(changes.subList(start, end));
+        start = end;
+        bytes = 0;
+      }
+    }
+    return parts;
+  }
+
   /** Empty if it is neither a row of the stream nor a key. */
   static Optional<Change> read(PublishedChange published, RowParser parser) {
     if (published.getDeleted().size() == KeyId.BYTES) {

@@ -28,23 +28,33 @@ final class Effect {
   private final Set<UUID> refused = new LinkedHashSet<>();
   private @Nullable Limit exceeded;
   private long rows;
+  private int earlierEvents;
   private int rejected;
 
   /**
    * Starts from the stream as it is.
    *
    * @param rows how many it holds
-   * @param toPut its hashes for the keys that the batch puts
-   * @param toDelete its rows for the keys that the batch deletes
+   * @param held what it has for the keys of the batch
    */
-  Effect(Limits limits, long rows, List<Hashed> toPut, List<Stored> toDelete) {
+  Effect(Limits limits, long rows, List<Hashed> held) {
     this.limits = limits;
     this.rows = rows;
-    toPut.forEach(each -> hashes.put(each.id(), each.hash()));
-    for (Stored each : toDelete) {
-      hashes.put(each.id(), each.hash());
-      lastValues.put(each.id(), each.row());
-    }
+    held.forEach(each -> hashes.put(each.id(), each.hash()));
+  }
+
+  /**
+   * Starts a part of the batch, once what came before it is stored.
+   *
+   * @param toDelete the stream's rows for the keys that the part deletes
+   */
+  void startPart(List<Stored> toDelete) {
+    earlierEvents += events.size();
+    events.clear();
+    put.clear();
+    deleted.clear();
+    lastValues.clear();
+    toDelete.forEach(each -> lastValues.put(each.id(), each.row()));
   }
 
   void apply(Change change) {
@@ -57,7 +67,7 @@ final class Effect {
     }
   }
 
-  void countUnreadable(int count) {
+  void countRejected(int count) {
     rejected += count;
   }
 
@@ -95,9 +105,13 @@ final class Effect {
     refused.add(id);
   }
 
-  /** The changes that changed something, in order. */
+  int eventCount() {
+    return earlierEvents + events.size();
+  }
+
+  /** The part's changes that changed something, in order. */
   List<RowChange> events() {
-    return events;
+    return List.copyOf(events);
   }
 
   /** The last value of each key that is left with a new one. */

@@ -61,7 +61,7 @@ final class Positions {
   }
 
   static void advance(
-      Handle handle, Stream stream, long version, SpoolPosition through, Effect effect, int unfit) {
+      Handle handle, Stream stream, long version, SpoolPosition through, Effect effect) {
     handle.execute(
         """
         WITH position AS (
@@ -78,8 +78,8 @@ final class Positions {
         version,
         version,
         effect.rows(),
-        effect.events().size(),
-        effect.rejected() + unfit,
+        effect.eventCount(),
+        effect.rejected(),
         effect.refused().isEmpty() ? 0 : version,
         stream.id());
   }

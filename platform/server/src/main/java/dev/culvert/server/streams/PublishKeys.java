@@ -114,11 +114,10 @@ public final class PublishKeys {
   }
 
   static void requireLive(Handle handle, String keyRid) {
-    handle
-        .select("SELECT true FROM publish_key WHERE rid = ? AND revoked_at IS NULL", keyRid)
-        .mapTo(boolean.class)
-        .findOne()
-        .orElseThrow(PublishKeys::refused);
+    String live = "SELECT EXISTS (SELECT FROM publish_key WHERE rid = ? AND revoked_at IS NULL)";
+    if (!handle.select(live, keyRid).mapTo(boolean.class).one()) {
+      throw refused();
+    }
   }
 
   static CulvertException refused() {

@@ -1,5 +1,7 @@
 package dev.culvert.server.streams;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.RowParser;
@@ -23,7 +25,6 @@ import dev.culvert.store.streams.StreamRows;
 import dev.culvert.store.streams.StreamRows.Hashed;
 import dev.culvert.store.streams.StreamRows.Stored;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -109,10 +110,9 @@ final class PublishSession {
     Effect stored =
         database.inTransaction(
             handle -> {
-              Effect effect = effectOf(handle, hold(handle), changes);
-              effect.countUnreadable(batch.getChangesCount() - changes.size());
-              int unfit = effect.events().isEmpty() ? 0 : write(handle, effect);
-              Positions.advance(handle, stream, version + 1, batch.getThrough(), effect, unfit);
+              Effect effect = apply(handle, hold(handle), changes);
+              effect.countRejected(batch.getChangesCount() - changes.size());
+              Positions.advance(handle, stream, version + 1, batch.getThrough(), effect);
               return effect;
             });
     PublishAck.Builder ack = PublishAck.newBuilder().setVersion(++version);
@@ -121,22 +121,25 @@ final class PublishSession {
     return ack.build();
   }
 
-  private Effect effectOf(Handle handle, Standing standing, List<Change> changes) {
-    Set<UUID> toPut = new HashSet<>();
-    Set<UUID> toDelete = new HashSet<>();
-    changes.forEach(change -> (change.row() == null ? toDelete : toPut).add(change.id()));
-    Effect effect =
-        new Effect(
-            limits,
-            standing.rows(),
-            toPut.isEmpty() ? List.of() : StreamRows.hashes(handle, stream, toPut),
-            toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
-    changes.forEach(effect::apply);
+  private Effect apply(Handle handle, Standing standing, List<Change> changes) {
+    List<Hashed> held =
+        StreamRows.hashes(handle, stream, changes.stream().map(Change::id).collect(toSet()));
+    Effect effect = new Effect(limits, standing.rows(), held);
+    String chain = Rids.newChain(stream.ontologyRid());
+    for (List<Change> part : Change.inParts(changes, held)) {
+      Set<UUID> toDelete =
+          part.stream().filter(change -> change.row() == null).map(Change::id).collect(toSet());
+      effect.startPart(toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
+      part.forEach(effect::apply);
+      if (!effect.events().isEmpty()) {
+        effect.countRejected(write(handle, effect, chain));
+      }
+    }
     return effect;
   }
 
   /** Returns how many rows did not fit an object type. */
-  private int write(Handle handle, Effect effect) {
+  private int write(Handle handle, Effect effect, String chain) {
     List<Stored> put = effect.put();
     if (!put.isEmpty()) {
       StreamRows.put(handle, stream, put);
@@ -150,8 +153,7 @@ final class PublishSession {
         version + 1,
         put.stream().map(Stored::id).toList(),
         effect.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
-    return consumers.apply(
-        handle, stream.rid(), effect.events(), Rids.newChain(stream.ontologyRid()));
+    return consumers.apply(handle, stream.rid(), effect.events(), chain);
   }
 
   /** Locks the stream, which must be as this session left it. */

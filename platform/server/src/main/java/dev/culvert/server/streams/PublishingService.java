@@ -3,6 +3,7 @@ package dev.culvert.server.streams;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import dev.culvert.proto.publishing.Allowance;
+import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
@@ -25,6 +26,7 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,6 +69,9 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
 
   /** Whatever is not the publisher's own doing may pass, and it has nowhere else to send. */
   private static WireException forPublisher(RuntimeException thrown) {
+    if (thrown instanceof WireException ready) {
+      return ready;
+    }
     CulvertException failure = Faults.explain(thrown);
     boolean ours = failure.code() == ErrorCode.INTERNAL || failure.code() == ErrorCode.UNAVAILABLE;
     if (failure.code() == ErrorCode.INTERNAL) {
@@ -75,7 +80,7 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
     return new WireException(
         WireFailure.newBuilder()
             .setCode(failure.code().name())
-            .setMessage(failure.getMessage())
+            .setMessage(failure.failure().message())
             .setHint(failure.failure().hint())
             .setRetryable(ours || failure.isRetryable())
             .build(),
@@ -121,10 +126,13 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
       PublishReply.Builder reply = PublishReply.newBuilder();
       if (session == null && request.hasHello()) {
         return reply.setWelcome(welcome(request.getHello()));
-      } else if (session != null && request.hasBatch()) {
-        return reply.setAck(take(session, request.getBatch()));
       } else if (session != null && request.hasHashes()) {
         return reply.setHashes(session.hashesAfter(request.getHashes().getAfter()));
+      } else if (session != null) {
+        Optional<PublishBatch> batch = Batches.unpack(request);
+        if (batch.isPresent()) {
+          return reply.setAck(take(session, batch.get()));
+        }
       }
       throw new CulvertException(
           ErrorCode.INVALID_ARGUMENT,

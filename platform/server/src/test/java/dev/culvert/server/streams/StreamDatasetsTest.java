@@ -27,6 +27,7 @@ import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -45,6 +46,7 @@ class StreamDatasetsTest {
           ADMIN, DATABASE.inTransaction(h -> Ontologies.create(h, ADMIN, "o" + UUID.randomUUID())));
   private final StreamCatalog catalog =
       new StreamCatalog(DATABASE, HostPort.parse("127.0.0.1:1"), new Fingerprint("00".repeat(32)));
+  private final List<Integer> handedOn = new ArrayList<>();
   private Duration pause = Duration.ZERO;
   private PublishSession session;
 
@@ -53,7 +55,15 @@ class StreamDatasetsTest {
     String secret =
         PublishKey.parse(catalog.createKey(scope, "s").publishKey()).invitation().secret();
     PublishKeys.Grant grant = DATABASE.query(h -> PublishKeys.authenticate(h, secret, rid));
-    session = new PublishSession(DATABASE, LIMITS, (a, b, c, d) -> 0, grant);
+    session =
+        new PublishSession(
+            DATABASE,
+            LIMITS,
+            (handle, stream, changes, chain) -> {
+              handedOn.add(changes.size());
+              return 0;
+            },
+            grant);
     session.open(PublishHello.getDefaultInstance());
   }
 
@@ -167,6 +177,27 @@ class StreamDatasetsTest {
     publish("{'id':2}");
     assertThat(commit()).isEqualTo(first);
     assertThat(rows(first)).containsExactly("{'id':1}");
+  }
+
+  @Test
+  void aBatchThatReplacesManyMegabytesIsStoredInPartsToTheSameEffect() {
+    create("d", "id");
+    List<String> changes = new ArrayList<>();
+    for (int id = 0; id < 12; id++) {
+      publish("{'id':" + id + ",'v':'" + "x".repeat(1_000_000) + "'}");
+      changes.add("{'id':" + id + ",'_deleted':true}");
+    }
+    commit();
+    changes.addAll(1, List.of("{'id':20}", "{'id':21}"));
+    changes.addAll(List.of("{'id':0}", "{'id':20,'_deleted':true}"));
+    handedOn.clear();
+    publish(changes.toArray(String[]::new));
+
+    assertThat(handedOn).containsExactly(11, 5);
+    assertThat(rows(commit())).containsExactly("{'id':0,'v':null}", "{'id':21,'v':null}");
+    assertThat(catalog.show(scope, "s"))
+        .returns(2L, StreamReport::rows)
+        .returns(28L, StreamReport::events);
   }
 
   @Test

@@ -22,6 +22,8 @@ public final class StreamRows {
   private static final int FETCH_ROWS = 64;
 
   private static final RowMapper<RowChange> ROW = (row, context) -> change(row);
+  private static final RowMapper<Hashed> HASHED =
+      (row, context) -> new Hashed(id(row), row.getLong(3), row.getInt(4));
 
   /** One look-up in the index for each of the keys, whatever the planner thinks of the table. */
   private static final String OF_KEYS =
@@ -31,7 +33,7 @@ public final class StreamRows {
         WHERE stream_id = ? AND key_high = k.high AND key_low = k.low LIMIT 1) r
       """;
 
-  public record Hashed(UUID id, long hash) {}
+  public record Hashed(UUID id, long hash, int bytes) {}
 
   public record Stored(UUID id, long hash, RowChange row) {}
 
@@ -66,7 +68,7 @@ public final class StreamRows {
     return handle
         .select(
             """
-            SELECT key_high, key_low, hash FROM stream_row
+            SELECT key_high, key_low, hash, octet_length(json) FROM stream_row
             WHERE stream_id = ? AND (stream_id, key_high, key_low) > (?, ?, ?)
             ORDER BY stream_id, key_high, key_low LIMIT ?
             """,
@@ -75,13 +77,14 @@ public final class StreamRows {
             after.getMostSignificantBits(),
             after.getLeastSignificantBits(),
             limit)
-        .map((row, context) -> new Hashed(id(row), row.getLong(3)))
+        .map(HASHED)
         .list();
   }
 
   public static List<Hashed> hashes(Handle handle, Stream stream, Collection<UUID> ids) {
-    return ofKeys(handle, "SELECT key_high, key_low, hash " + OF_KEYS, stream, ids)
-        .map((row, context) -> new Hashed(id(row), row.getLong(3)))
+    return ofKeys(
+            handle, "SELECT key_high, key_low, hash, octet_length(json) " + OF_KEYS, stream, ids)
+        .map(HASHED)
         .list();
   }
 
