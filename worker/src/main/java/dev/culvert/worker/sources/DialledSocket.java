@@ -1,7 +1,5 @@
 package dev.culvert.worker.sources;
 
-import java.io.BufferedInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,33 +10,24 @@ import java.net.SocketException;
 import java.net.SocketImpl;
 import java.net.SocketOption;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A socket that is connected already, as a driver sees it. It counts what arrives, and takes that
- * in larger pieces than drivers ask for. Options that tune a TCP connection are the dialer's
- * business, and are ignored here.
+ * A socket that is connected already, as a driver sees it, with streams of our choosing. Options
+ * that tune a TCP connection are the dialer's business, and are ignored here.
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // The wrapped socket does its own locking.
-final class DialledSocket extends Socket {
-  private static final int BUFFER_BYTES = 128 * 1024;
+public final class DialledSocket extends Socket {
+  static final int BUFFER_BYTES = 128 * 1024;
 
   private final Socket socket;
   private final InputStream input;
+  private final OutputStream output;
 
-  DialledSocket(Socket socket, AtomicLong bytesRead) throws IOException {
+  public DialledSocket(Socket socket, InputStream input, OutputStream output) throws IOException {
     super((SocketImpl) null);
     this.socket = socket;
-    InputStream counted =
-        new FilterInputStream(socket.getInputStream()) {
-          @Override
-          public int read(byte[] bytes, int offset, int length) throws IOException {
-            int count = in.read(bytes, offset, length);
-            bytesRead.addAndGet(Math.max(count, 0));
-            return count;
-          }
-        };
-    this.input = new BufferedInputStream(counted, BUFFER_BYTES);
+    this.input = input;
+    this.output = output;
   }
 
   @Override
@@ -47,8 +36,8 @@ final class DialledSocket extends Socket {
   }
 
   @Override
-  public OutputStream getOutputStream() throws IOException {
-    return socket.getOutputStream();
+  public OutputStream getOutputStream() {
+    return output;
   }
 
   @Override

@@ -1,7 +1,10 @@
 package dev.culvert.worker.sources;
 
 import dev.culvert.store.errors.CulvertException;
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.Socket;
 import java.net.SocketException;
 import java.util.ArrayList;
@@ -30,6 +33,14 @@ public final class SourceLink {
   private boolean closed;
   private volatile boolean cancelling;
   private volatile @Nullable CulvertException dialFailure;
+
+  private volatile Layer layer = socket -> socket;
+
+  /** What a dialect puts between its driver and each socket. */
+  @FunctionalInterface
+  public interface Layer {
+    Socket over(Socket dialled) throws IOException;
+  }
 
   private SourceLink(Dialer dialer, SourceTrust trust) {
     this.dialer = dialer;
@@ -69,14 +80,41 @@ public final class SourceLink {
       dialFailure = e;
       throw new IOException(e.getMessage(), e);
     }
-    synchronized (this) {
-      if (!closed) {
-        sockets.add(socket);
-        return new DialledSocket(socket, bytesRead);
-      }
+    if (!adopt(socket)) {
+      socket.close();
+      throw new SocketException("The session has ended");
     }
-    socket.close();
-    throw new SocketException("The session has ended");
+    return layer.over(
+        new DialledSocket(socket, counted(socket.getInputStream()), socket.getOutputStream()));
+  }
+
+  /** Applies to every socket that is dialled from now on. */
+  public void setLayer(Layer next) {
+    layer = next;
+  }
+
+  private synchronized boolean adopt(Socket socket) {
+    return !closed && sockets.add(socket);
+  }
+
+  /** Also reads in larger pieces than drivers ask for. */
+  private InputStream counted(InputStream raw) {
+    InputStream counting =
+        new FilterInputStream(raw) {
+          @Override
+          public int read(byte[] bytes, int offset, int length) throws IOException {
+            int count = in.read(bytes, offset, length);
+            bytesRead.addAndGet(Math.max(count, 0));
+            return count;
+          }
+
+          /** Spares the buffer above a system call after each read. */
+          @Override
+          public int available() {
+            return 0;
+          }
+        };
+    return new BufferedInputStream(counting, DialledSocket.BUFFER_BYTES);
   }
 
   @Nullable CulvertException dialFailure() {

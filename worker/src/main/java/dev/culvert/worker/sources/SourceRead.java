@@ -3,9 +3,6 @@ package dev.culvert.worker.sources;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.limits.Limit;
 import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.SourceConnection.Rows;
 import java.sql.SQLException;
@@ -82,23 +79,13 @@ public final class SourceRead implements RowSource {
   }
 
   private boolean readInto(RowBatch batch) throws SQLException {
-    try {
-      while (!batch.isFull()) {
-        if (!rows.next(sinks)) {
-          return false;
-        }
-        batch.endRow();
+    while (!batch.isFull()) {
+      if (!rows.next(sinks)) {
+        return false;
       }
-      return true;
-    } catch (OutOfMemoryError e) {
-      // Drivers allocate a whole row before its values can be measured.
-      throw new CulvertException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "A row is too large for the worker's memory; the limit %s is %s bytes a value"
-              .formatted(Limit.IMPORT_VALUE_BYTES.setting(), sinks[0].maxValueBytes()),
-          "Leave the large column or row out of the query, or give the worker more heap.",
-          e);
+      batch.endRow();
     }
+    return true;
   }
 
   private static void convert(ColumnVector from, ColumnVector to, int count) {

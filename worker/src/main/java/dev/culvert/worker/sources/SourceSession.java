@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources;
 
+import com.google.common.base.Throwables;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.SourceConnection.Prepared;
@@ -169,6 +170,9 @@ public final class SourceSession implements AutoCloseable {
       return result;
     } catch (SQLException e) {
       failIfCancelled();
+      if (connection != null && Throwables.getRootCause(e) instanceof CulvertException ours) {
+        throw ours;
+      }
       CulvertException failure = connection == null ? failures.ofLogin(e) : failures.ofQuery(e);
       // Only a lost connection leaves a query running, with nobody to read its rows.
       reading &= failure.code() == ErrorCode.CONNECTION_LOST;

@@ -2,6 +2,7 @@ package dev.culvert.worker.sources.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.mysql.cj.NativeSession;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
 import dev.culvert.worker.sources.Login;
@@ -64,6 +65,7 @@ final class MysqlConnection implements SourceConnection {
   public void begin() throws SQLException {
     // The driver refuses rows beyond the server's max_allowed_packet, which bounds only requests.
     jdbc.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket).setValue(1 << 30);
+    RowSizeGuard.install(((NativeSession) jdbc.getSession()).getProtocol(), login.options());
     try (Statement statement = jdbc.createStatement()) {
       ResultSet server = statement.executeQuery("SELECT @@sql_mode, version() LIMIT 1");
       server.next();

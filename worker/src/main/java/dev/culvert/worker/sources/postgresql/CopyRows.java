@@ -36,36 +36,53 @@ final class CopyRows implements SourceConnection.Rows {
   private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
 
   private final CopyOut copy;
+  private final BackendMessages messages;
   private final WireType[] types;
   private final @Nullable Source standby;
   private boolean pastHeader;
 
   /** Takes the source only if it is a hot standby. */
-  CopyRows(CopyOut copy, List<WireType> types, @Nullable Source standby) {
+  CopyRows(CopyOut copy, BackendMessages messages, List<WireType> types, @Nullable Source standby) {
     this.copy = copy;
+    this.messages = messages;
     this.types = types.toArray(WireType[]::new);
     this.standby = standby;
   }
 
   @Override
   public boolean next(ValueSink[] row) throws SQLException {
-    byte[] message = receive();
-    if (message == null) {
-      throw misshapen();
+    try {
+      int body = messages.takeCopyData();
+      if (body >= 0) {
+        return decodeRow(messages.buffer(), body, messages.position(), row);
+      }
+      byte[] message = copy.readFromCopy();
+      if (message == null) {
+        throw misshapen();
+      }
+      return decodeRow(message, 0, message.length, row);
+    } catch (IOException e) {
+      throw lost(new SQLException(e.getMessage(), "08006", e));
+    } catch (SQLException e) {
+      throw lost(e);
     }
-    int at = pastHeader ? 0 : HEADER_BYTES + (int) INTS.get(message, HEADER_BYTES - 4);
+  }
+
+  private boolean decodeRow(byte[] message, int start, int end, ValueSink[] row)
+      throws SQLException {
+    int at = pastHeader ? start : start + HEADER_BYTES + intAt(message, start + HEADER_BYTES - 4);
     pastHeader = true;
     int count = shortAt(message, at);
     if (count != types.length) {
       // Only the server's last word, after the trailer, says that the statement succeeded.
-      if (count != -1 || receive() != null) {
+      if (count != -1 || copy.readFromCopy() != null) {
         throw misshapen();
       }
       return false;
     }
     at += 2;
     for (int i = 0; i < count; i++) {
-      int length = (int) INTS.get(message, at);
+      int length = intAt(message, at);
       at += 4;
       if (length < 0) {
         row[i].putNull();
@@ -74,7 +91,7 @@ final class CopyRows implements SourceConnection.Rows {
         at += length;
       }
     }
-    if (at != message.length) {
+    if (at != end) {
       throw misshapen();
     }
     return true;
@@ -84,16 +101,20 @@ final class CopyRows implements SourceConnection.Rows {
     switch (type) {
       case BOOL -> sink.putBoolean(bytes[at] != 0);
       case INT2 -> sink.putInt(shortAt(bytes, at));
-      case INT4 -> sink.putInt((int) INTS.get(bytes, at));
+      case INT4 -> sink.putInt(intAt(bytes, at));
       case INT8 -> sink.putLong((long) LONGS.get(bytes, at));
-      case FLOAT4 -> sink.putFloat(Float.intBitsToFloat((int) INTS.get(bytes, at)));
+      case FLOAT4 -> sink.putFloat(Float.intBitsToFloat(intAt(bytes, at)));
       case FLOAT8 -> sink.putDouble(Double.longBitsToDouble((long) LONGS.get(bytes, at)));
       case NUMERIC -> BinaryNumeric.decode(bytes, at, sink);
-      case DATE -> sink.putInt(days((int) INTS.get(bytes, at)));
+      case DATE -> sink.putInt(days(intAt(bytes, at)));
       case TIMESTAMP, TIMESTAMPTZ -> sink.putLong(micros((long) LONGS.get(bytes, at), sink));
       case TEXT, BYTEA -> sink.putBytes(bytes, at, length);
       case PADDED_TEXT -> sink.putBytes(bytes, at, unpadded(bytes, at, length));
     }
+  }
+
+  static int intAt(byte[] bytes, int at) {
+    return (int) INTS.get(bytes, at);
   }
 
   static int shortAt(byte[] bytes, int at) {
@@ -127,21 +148,17 @@ final class CopyRows implements SourceConnection.Rows {
     return left;
   }
 
-  private byte @Nullable [] receive() throws SQLException {
-    try {
-      return copy.readFromCopy();
-    } catch (SQLException e) {
-      // A standby may end a conflict by hanging up, and the driver drops the words before that.
-      if (standby != null && e.getCause() instanceof IOException) {
-        throw CulvertException.retryable(
-            ErrorCode.CONNECTION_LOST,
-            "Source " + standby + " is a standby, and its connection ended during the read",
-            "It may have ended the read to keep up. Turn on hot_standby_feedback or raise"
-                + " max_standby_streaming_delay there, or read from the primary.",
-            e);
-      }
-      throw e;
+  /** A standby may end a conflict by hanging up, and the driver drops the words before that. */
+  private SQLException lost(SQLException error) {
+    if (standby != null && error.getCause() instanceof IOException) {
+      throw CulvertException.retryable(
+          ErrorCode.CONNECTION_LOST,
+          "Source " + standby + " is a standby, and its connection ended during the read",
+          "It may have ended the read to keep up. Turn on hot_standby_feedback or raise"
+              + " max_standby_streaming_delay there, or read from the primary.",
+          error);
     }
+    return error;
   }
 
   private static CulvertException misshapen() {

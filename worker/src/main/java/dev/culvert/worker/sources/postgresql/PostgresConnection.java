@@ -17,12 +17,13 @@ import org.postgresql.PGConnection;
 
 /** One transaction. Every setting is local to it, so a pooler's next client finds none. */
 final class PostgresConnection implements SourceConnection {
-  /** What a query means, and how values are written, must not vary with the server's defaults. */
+  /**
+   * How the query is read, and how values are written, must not vary with the server's defaults.
+   */
   private static final String BEGIN =
       """
       SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY;
       SET LOCAL standard_conforming_strings = on;
-      SET LOCAL TimeZone = 'UTC';
       SET LOCAL IntervalStyle = postgres;
       SET LOCAL extra_float_digits = 3;
       SET LOCAL bytea_output = hex;
@@ -43,29 +44,12 @@ final class PostgresConnection implements SourceConnection {
       WHERE name <> 'client_connection_check_interval' OR version() ~* 'linux'
       """;
 
-  /**
-   * The driver overrides TimeZone as it logs in, and no ordinary account can read the value
-   * beneath. So the zone is the role's or database's own, or else log_timezone, which initdb sets
-   * alike.
-   */
-  private static final String CLOCK =
-      """
-      SELECT moment, moment AT TIME ZONE coalesce(
-        (SELECT split_part(setting, '=', 2)
-         FROM pg_catalog.pg_db_role_setting, unnest(setconfig) AS setting
-         WHERE lower(setting) LIKE 'timezone=%'
-           AND setdatabase IN (0, (SELECT oid FROM pg_catalog.pg_database
-                                   WHERE datname = current_database()))
-           AND setrole IN (0, (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user))
-         ORDER BY setdatabase DESC, setrole DESC LIMIT 1),
-        current_setting('log_timezone'))
-      FROM clock_timestamp() AS moment
-      """;
-
   private final Connection jdbc;
+  private final BackendMessages messages;
   private final Login login;
 
-  PostgresConnection(Connection jdbc, Login login) {
+  PostgresConnection(Connection jdbc, BackendMessages messages, Login login) {
+    this.messages = messages;
     this.jdbc = jdbc;
     this.login = login;
   }
@@ -100,13 +84,14 @@ final class PostgresConnection implements SourceConnection {
 
   @Override
   public Prepared prepare(String sql) throws SQLException {
-    return new PostgresQuery(jdbc, login, sql, PostgresColumns.describe(jdbc, sql));
+    return new PostgresQuery(jdbc, messages, login, sql, PostgresColumns.describe(jdbc, sql));
   }
 
   @Override
   public SourceClock clock() throws SQLException {
     try (Statement statement = jdbc.createStatement();
-        ResultSet row = statement.executeQuery(CLOCK)) {
+        ResultSet row =
+            statement.executeQuery("SELECT t, t::timestamp FROM clock_timestamp() AS t")) {
       row.next();
       return new SourceClock(
           row.getObject(1, OffsetDateTime.class).toInstant(),

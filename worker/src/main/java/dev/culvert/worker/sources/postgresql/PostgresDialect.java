@@ -23,14 +23,7 @@ public final class PostgresDialect implements Dialect {
   static final String BINARY_TRANSFER = "binaryTransfer";
 
   private static final AllowedProperties ALLOWED =
-      new AllowedProperties(
-          Map.of(
-              CURRENT_SCHEMA,
-              ".+",
-              BINARY_TRANSFER,
-              "true|false",
-              "channelBinding",
-              "disable|prefer|require"));
+      new AllowedProperties(Map.of(CURRENT_SCHEMA, ".+", BINARY_TRANSFER, "true|false"));
   private static final DateTimeFormatter AFTER_YEAR =
       DateTimeFormatter.ofPattern("-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
@@ -90,7 +83,7 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public SourceConnection connect(Login login) throws SQLException {
-    return new PostgresConnection(PostgresLogin.connect(login), login);
+    return PostgresLogin.connect(login);
   }
 
   @Override

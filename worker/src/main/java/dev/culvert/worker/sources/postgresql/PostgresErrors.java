@@ -3,7 +3,6 @@ package dev.culvert.worker.sources.postgresql;
 import dev.culvert.worker.sources.Trouble;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.util.GT;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -15,6 +14,9 @@ final class PostgresErrors {
   private PostgresErrors() {}
 
   static Trouble classify(SQLException error) {
+    if (error.getCause() instanceof PostgresWire.NoTlsException) {
+      return Trouble.TLS_NOT_OFFERED;
+    }
     String message = message(error);
     return switch (String.valueOf(error.getSQLState())) {
       case TLS_REQUIRED -> Trouble.TLS_REQUIRED;
@@ -32,11 +34,7 @@ final class PostgresErrors {
           message.contains("timeout") ? Trouble.STATEMENT_TIMEOUT : Trouble.QUERY_FAILED;
       case "22021", "22P05" -> Trouble.BAD_ENCODING;
       case "57P01", "57P02", "25P03", "08003", "08006" -> Trouble.CONNECTION_LOST;
-      // The driver's own refusals differ only in their words, which follow the worker's locale.
-      case "08004" ->
-          message.equals(GT.tr("The server does not support SSL."))
-              ? Trouble.TLS_NOT_OFFERED
-              : Trouble.LOGIN_REFUSED;
+      case "08004" -> Trouble.LOGIN_REFUSED;
       case "08P01" -> fromPgBouncer(message);
       default -> Trouble.QUERY_FAILED;
     };

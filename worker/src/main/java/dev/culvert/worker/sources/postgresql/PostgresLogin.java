@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.culvert.worker.sources.LinkSocketFactory;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.Tls;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URLEncoder;
@@ -18,17 +17,18 @@ import org.postgresql.PGProperty;
 
 /** Sets the driver up and logs in. */
 final class PostgresLogin {
-  private static final int SSL_REQUEST = 80_877_103;
-
   private PostgresLogin() {}
 
-  static Connection connect(Login login) throws SQLException {
+  static PostgresConnection connect(Login login) throws SQLException {
+    PostgresWire wire = new PostgresWire(login);
+    login.link().setLayer(wire);
     String database =
         login.url().database().isEmpty() ? login.source().username() : login.url().database();
     String url =
         "jdbc:postgresql://" + login.url().address() + "/" + URLEncoder.encode(database, UTF_8);
     try {
-      return Objects.requireNonNull(new Driver().connect(url, properties(login)));
+      Connection jdbc = Objects.requireNonNull(new Driver().connect(url, properties(login)));
+      return new PostgresConnection(jdbc, wire.messages(), login);
     } catch (SQLException e) {
       if (login.source().tls() == Tls.OFF && PostgresErrors.isHostRefused(e) && offersTls(login)) {
         throw new SQLException(PostgresErrors.message(e), PostgresErrors.TLS_REQUIRED, e);
@@ -46,16 +46,14 @@ final class PostgresLogin {
     PGProperty.PASSWORD.set(properties, login.source().password());
     PGProperty.SOCKET_FACTORY.set(properties, LinkSocketFactory.class.getName());
     PGProperty.SOCKET_FACTORY_ARG.set(properties, login.link().key());
-    PGProperty.SSL_MODE.set(properties, login.source().tls() == Tls.OFF ? "disable" : "require");
-    PGProperty.SSL_FACTORY.set(properties, PostgresTlsFactory.class.getName());
-    PGProperty.SSL_FACTORY_ARG.set(properties, login.link().key());
+    // The wire beneath has made TLS already, if the connection asks for it.
+    PGProperty.SSL_MODE.set(properties, "disable");
     PGProperty.GSS_ENC_MODE.set(properties, "disable");
     // A server may not ask for the worker's own Kerberos or Windows identity.
     PGProperty.REQUIRE_AUTH.set(properties, "!gss,!sspi");
     int seconds = (int) Login.TIMEOUT.toSeconds();
     PGProperty.CONNECT_TIMEOUT.set(properties, seconds);
     PGProperty.SOCKET_TIMEOUT.set(properties, seconds);
-    PGProperty.SSL_RESPONSE_TIMEOUT.set(properties, seconds * 1000);
     // These keep the driver from a SET or a named statement that would outlive us in a pooler.
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "9.6");
     PGProperty.PREPARE_THRESHOLD.set(properties, 0);
@@ -65,12 +63,9 @@ final class PostgresLogin {
 
   /** Asks the server's first question again, and leaves before any name or password is sent. */
   private static boolean offersTls(Login login) {
+    login.link().setLayer(socket -> socket);
     try (Socket socket = login.link().dial()) {
-      socket.setSoTimeout((int) Login.TIMEOUT.toMillis());
-      DataOutputStream out = new DataOutputStream(socket.getOutputStream());
-      out.writeLong(8L << 32 | SSL_REQUEST);
-      out.flush();
-      return socket.getInputStream().read() == 'S';
+      return PostgresWire.askForTls(socket);
     } catch (IOException e) {
       return false;
     }

@@ -12,7 +12,8 @@ import java.util.StringJoiner;
 import org.postgresql.PGConnection;
 
 /** Runs the user's query inside one that gives every column a {@link WireType}. */
-record PostgresQuery(Connection jdbc, Login login, String sql, PostgresColumns described)
+record PostgresQuery(
+    Connection jdbc, BackendMessages messages, Login login, String sql, PostgresColumns described)
     implements SourceConnection.Prepared {
 
   @Override
@@ -40,6 +41,7 @@ record PostgresQuery(Connection jdbc, Login login, String sql, PostgresColumns d
     }
     return new CopyRows(
         driver.getCopyAPI().copyOut("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
+        messages,
         wire,
         "on".equals(driver.getParameterStatus("in_hot_standby")) ? login.source() : null);
   }

@@ -3,7 +3,7 @@ package dev.culvert.worker.sources.postgresql;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.SignStyle;
@@ -11,14 +11,16 @@ import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Map;
 
-/** Reads dates and times as a session in UTC writes them. The driver fails on a leap day BC. */
+/** Reads dates and times in the ISO style. The driver fails on a leap day BC. */
 final class TimeText {
   private static final DateTimeFormatter FORMAT =
       new DateTimeFormatterBuilder()
           .appendValue(ChronoField.YEAR_OF_ERA, 4, 7, SignStyle.NOT_NEGATIVE)
           .appendPattern("-MM-dd[ HH:mm:ss]")
           .appendFraction(ChronoField.NANO_OF_SECOND, 0, 6, true)
-          .appendPattern("['+00']")
+          .optionalStart()
+          .appendOffset("+HH:mm:ss", "+00")
+          .optionalEnd()
           .optionalStart()
           .appendText(ChronoField.ERA, Map.of(0L, " BC"))
           .optionalEnd()
@@ -47,7 +49,7 @@ final class TimeText {
     return switch (text) {
       case "infinity" -> Instant.MAX;
       case "-infinity" -> Instant.MIN;
-      default -> wallClock(text).toInstant(ZoneOffset.UTC);
+      default -> OffsetDateTime.parse(text, FORMAT).toInstant();
     };
   }
 }

@@ -5,6 +5,7 @@ import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.MariaDbServer;
 import dev.culvert.testing.Scratch;
 import dev.culvert.testing.TestAuthority.Identity;
+import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.TlsSuite;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,6 +27,11 @@ class MariaDbTlsTest extends TlsSuite {
   protected void show(DatabaseServer running, Identity identity) throws IOException {
     identity.writeTo(folder);
     running.sql("mysql", "FLUSH SSL");
+  }
+
+  @Override
+  protected SourceFixture fixture(DatabaseServer running) {
+    return new MysqlFixture(running);
   }
 
   @Override

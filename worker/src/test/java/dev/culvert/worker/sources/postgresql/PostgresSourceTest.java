@@ -11,12 +11,14 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.SessionOptions;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -77,6 +79,20 @@ class PostgresSourceTest extends SourceSuite {
   }
 
   @Test
+  void aHugeRowIsRefusedBeforeItIsHeld() {
+    SessionOptions small = new SessionOptions("small", Duration.ofMinutes(3), 10, 1000);
+    try (SourceSession session = SourceFixture.open(erp().source(), small)) {
+      SourceQuery huge = new SourceQuery("SELECT " + erp().letters(15_000_000) + " AS v");
+
+      CulvertException failure = failure(() -> SourceFixture.texts(session.read(huge)));
+
+      assertThat(failure.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+      assertThat(failure.getMessage()).contains("import-value-bytes");
+      assertThat(session.bytesRead()).isLessThan(1_000_000);
+    }
+  }
+
+  @Test
   void aQueryThatFailsHalfWayIsNoShortResult() {
     CulvertException failure =
         failure(() -> erp().read("SELECT 1 / (20000 - n) AS q FROM generate_series(1, 20000) n"));
@@ -113,6 +129,32 @@ class PostgresSourceTest extends SourceSuite {
       assertThat(clock.wallClock())
           .isEqualTo(LocalDateTime.ofInstant(clock.now(), ZoneOffset.ofHours(8)));
     }
+  }
+
+  @Test
+  void aQueryRunsInTheServersOwnZone() {
+    String url = erp().server.url(SourceFixture.HOST, 1, "postgres");
+    Source plain =
+        erp().source(url, DatabaseServer.USER, DatabaseServer.PASSWORD, erp().server.port());
+
+    assertThat(
+            read(
+                plain, new SourceQuery("SELECT timestamptz '2026-03-01 20:00+00'::timestamp AS v")))
+        .containsExactly(List.of("2026-03-02T01:45:00"));
+  }
+
+  @Test
+  void noticesAndRowsLargerThanTheBufferKeepTheOrder() {
+    erp()
+        .sql(
+            """
+      CREATE FUNCTION chatty(n integer) RETURNS text LANGUAGE plpgsql
+        AS $$BEGIN RAISE INFO 'row %', n; RETURN repeat('x', n * 50000); END$$
+      """);
+
+    assertThat(erp().read("SELECT chatty(n % 8) AS v FROM generate_series(0, 9) n"))
+        .map(row -> row.get(0).length() / 50_000)
+        .containsExactly(0, 1, 2, 3, 4, 5, 6, 7, 0, 1);
   }
 
   @Test

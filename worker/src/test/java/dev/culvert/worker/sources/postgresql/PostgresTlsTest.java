@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.TestAuthority.Identity;
+import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.TlsSuite;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +35,11 @@ class PostgresTlsTest extends TlsSuite {
     await()
         .atMost(Duration.ofMinutes(1))
         .until(() -> !running.sql("postgres", "SELECT pg_conf_load_time()").equals(before));
+  }
+
+  @Override
+  protected SourceFixture fixture(DatabaseServer running) {
+    return new PostgresFixture(running);
   }
 
   @Override

@@ -74,7 +74,7 @@ final class PostgresTypeCases {
           same("integer[]", "{1,NULL,3}", "string"),
           same("numeric(5,2)[]", "{1.50}", "string"),
           same("bytea[]", "{\"\\\\x00ff\"}", "string"),
-          same("tstzrange", "[\"2026-03-01 00:15:00+00\",)", "string"));
+          same("tstzrange", "[\"2026-03-01 08:15:00+08\",)", "string"));
 
   private PostgresTypeCases() {}
 

@@ -13,6 +13,7 @@ import dev.culvert.testing.TestAuthority;
 import dev.culvert.testing.TestAuthority.Identity;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Tls;
 import java.io.IOException;
 import java.util.List;
@@ -34,6 +35,8 @@ public abstract class TlsSuite {
   protected abstract void show(DatabaseServer running, Identity identity) throws IOException;
 
   protected abstract DatabaseServer serverWithoutTls();
+
+  protected abstract SourceFixture fixture(DatabaseServer running);
 
   protected List<ErrorCode> codesForMissingTls() {
     return List.of(ErrorCode.SOURCE_TLS_FAILED);
@@ -93,6 +96,23 @@ public abstract class TlsSuite {
       assertReads(source(server, HOST, Tls.VERIFY, TestAuthority.pem(own.certificate())));
     } finally {
       show(server, issued);
+    }
+  }
+
+  @Test
+  void cancelWorksUnderTls() {
+    SourceFixture erp = fixture(server);
+    Source source =
+        new Source(
+            "erp", erp.url(), USER, PASSWORD, Tls.VERIFY, plant.pem(), erp.dialer(server.port()));
+    StopChecks checks = () -> erp;
+    try (SourceSession session = SourceFixture.open(source, SourceFixture.options())) {
+      var end = checks.start(session, "under_tls");
+
+      session.cancel();
+
+      assertThat(end.join().code()).isEqualTo(ErrorCode.CANCELLED);
+      checks.awaitEnd("under_tls");
     }
   }
 
