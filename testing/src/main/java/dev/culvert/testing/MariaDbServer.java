@@ -1,11 +1,12 @@
 package dev.culvert.testing;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A server of the system's MariaDB. Columns that {@link #sql} prints are split by tabs. */
 public final class MariaDbServer implements DatabaseServer {
-  private final Path home = Scratch.folder("mariadb");
+  private final Path home;
   private final int port = Scratch.freePort();
   private final Daemon daemon;
 
@@ -13,18 +14,21 @@ public final class MariaDbServer implements DatabaseServer {
     static final MariaDbServer SERVER = start();
   }
 
-  private MariaDbServer(String... flags) {
+  private MariaDbServer(Path home, String... flags) {
+    this.home = home;
     List<String> common =
         Program.spread(
             List.of("--no-defaults", "--datadir=" + home.resolve("data"), "--tmpdir=" + home),
             List.of("--innodb-log-file-size=16M", "--innodb-flush-method=nosync"),
             Scratch.isRoot() ? List.of("--user=root") : List.of());
-    Program.of(
-            "mariadb-install-db",
-            common,
-            List.of("--auth-root-authentication-method=normal", "--skip-test-db"))
-        .run()
-        .succeeded();
+    if (Files.notExists(home.resolve("data"))) {
+      Program.of(
+              "mariadb-install-db",
+              common,
+              List.of("--auth-root-authentication-method=normal", "--skip-test-db"))
+          .run()
+          .succeeded();
+    }
     daemon =
         Program.of(
                 "/usr/sbin/mariadbd",
@@ -46,10 +50,15 @@ public final class MariaDbServer implements DatabaseServer {
 
   /** Starts a new server, with further flags for {@code mariadbd}. */
   public static MariaDbServer start(String... flags) {
-    MariaDbServer server = new MariaDbServer(flags);
+    return keptIn(Scratch.folder("mariadb"), flags);
+  }
+
+  /** Starts the server whose data is in the folder, making it there the first time. */
+  public static MariaDbServer keptIn(Path home, String... flags) {
+    MariaDbServer server = new MariaDbServer(Scratch.kept(home), flags);
     server.sql(
         "mysql",
-        "CREATE USER %1$s@'%%' IDENTIFIED BY '%2$s'; GRANT ALL ON *.* TO %1$s@'%%'"
+        "CREATE USER IF NOT EXISTS %1$s@'%%' IDENTIFIED BY '%2$s'; GRANT ALL ON *.* TO %1$s@'%%'"
             .formatted(USER, PASSWORD));
     return server;
   }

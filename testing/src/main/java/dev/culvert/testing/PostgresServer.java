@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -49,7 +50,17 @@ public final class PostgresServer implements DatabaseServer {
 
   /** Starts a new cluster whose server runs under a command such as {@code nsenter}. */
   public static PostgresServer startUnder(List<String> wrapper, String... settings) {
-    Path home = ownedFolder();
+    return create(ownedFolder(), wrapper, settings);
+  }
+
+  /** Starts the cluster in a folder that outlasts this JVM, making it there the first time. */
+  public static PostgresServer keptIn(Path home, String... settings) {
+    return Files.exists(home.resolve("data"))
+        ? new PostgresServer(home, List.of(), settings)
+        : create(own(Scratch.kept(home)), List.of(), settings);
+  }
+
+  private static PostgresServer create(Path home, List<String> wrapper, String... settings) {
     asOwner(
             program("initdb"),
             List.of("-D", home.resolve("data"), "-U", "postgres", "-E", "UTF8", "--no-sync"),
@@ -78,7 +89,10 @@ public final class PostgresServer implements DatabaseServer {
 
   /** A new folder that the server's user owns. */
   public static Path ownedFolder() {
-    Path folder = Scratch.folder("postgres");
+    return own(Scratch.folder("postgres"));
+  }
+
+  private static Path own(Path folder) {
     if (Scratch.isRoot()) {
       Program.of("chown", "postgres", folder).run().succeeded();
     }

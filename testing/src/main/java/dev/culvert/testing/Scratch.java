@@ -30,6 +30,15 @@ public final class Scratch {
     return create(ROOT, prefix);
   }
 
+  /** Makes a folder of the caller's choice, which is left in place. */
+  static Path kept(Path folder) {
+    try {
+      return Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** A free port below the range that the kernel hands out, so that nothing takes it by chance. */
   public static synchronized int freePort() {
     for (int tries = 0; ; tries++) {

@@ -10,10 +10,11 @@ import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.builds.DefinitionChanged;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
@@ -33,7 +34,7 @@ record ImportJob(
   static ImportJob load(Handle handle, Build build, Resource resource) {
     Import target = Import.of(resource);
     String datasetRid =
-        Lineage.output(handle, target.rid()).orElseThrow(DefinitionChanged::new).rid();
+        Lineage.output(handle, target.rid()).orElseThrow(() -> datasetDeleted(resource)).rid();
     Optional<Transaction> latest = Datasets.latest(handle, datasetRid);
     return new ImportJob(
         build,
@@ -52,5 +53,12 @@ record ImportJob(
         settings,
         definition.primaryKey(),
         columns);
+  }
+
+  private static CulvertException datasetDeleted(Resource resource) {
+    return new CulvertException(
+        ErrorCode.NOT_FOUND,
+        "the dataset of " + resource.described() + " was deleted",
+        "Put the import again.");
   }
 }

@@ -10,7 +10,6 @@ import dev.culvert.store.builds.Lease;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.connectivity.Imports;
 import dev.culvert.store.connectivity.PasswordSealer;
 import dev.culvert.store.connectivity.Saved;
 import dev.culvert.store.database.Database;
@@ -111,7 +110,7 @@ public final class ConnectionRoutes {
     return database.query(
         handle ->
             Lineage.users(handle, connection.rid()).stream()
-                .anyMatch(each -> !Imports.inFlight(handle, each.rid()).isEmpty()));
+                .anyMatch(each -> !Builds.inFlight(handle, each.rid()).isEmpty()));
   }
 
   private Connection setPaused(Call call, boolean paused) {

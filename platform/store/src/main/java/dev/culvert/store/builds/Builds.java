@@ -82,6 +82,12 @@ public final class Builds {
     return select(handle, "target_rid = ? ORDER BY seq DESC LIMIT ?", targetRid, limit);
   }
 
+  /** A target's running and queued builds, of which there is one each at most. */
+  public static List<Build> inFlight(Handle handle, String targetRid) {
+    return select(
+        handle, "target_rid = ? AND status IN ('QUEUED', 'RUNNING') ORDER BY seq", targetRid);
+  }
+
   /** A target's latest build that succeeded or failed. */
   public static Optional<Build> lastOutcome(Handle handle, String targetRid) {
     return select(

@@ -85,13 +85,6 @@ public final class Imports {
     BuildQueue.cancelAll(handle, target.rid());
   }
 
-  /** The builds that are queued or running, of which there are two at most. */
-  public static List<Build> inFlight(Handle handle, String importRid) {
-    return Builds.of(handle, importRid, 10).stream()
-        .filter(each -> each.endedAt() == null)
-        .toList();
-  }
-
   /** Does what a changed definition calls for, and returns the warnings. */
   private static List<String> follow(Handle handle, Import before, Import after) {
     List<String> warnings = new ArrayList<>();
@@ -108,7 +101,7 @@ public final class Imports {
     // A reconciliation that is already on its way would remove what is now to be kept.
     if (after.definition().keepsHistory()
         && !before.definition().keepsHistory()
-        && inFlight(handle, after.rid()).stream().anyMatch(Build::full)) {
+        && Builds.inFlight(handle, after.rid()).stream().anyMatch(Build::full)) {
       BuildQueue.cancelAll(handle, after.rid());
       warnings.add("this change cancels the reconciliation that is under way");
     }

@@ -1,5 +1,6 @@
 package dev.culvert.store.connectivity;
 
+import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Resources;
@@ -32,7 +33,7 @@ public final class Reconciliations {
     if (target == null
         || target.definition().incremental() == null
         || target.definition().keepsHistory()
-        || Imports.inFlight(handle, rid).stream()
+        || Builds.inFlight(handle, rid).stream()
             .anyMatch(build -> build.full() || build.startedAt() == null)) {
       return;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.errors.ErrorCode;
 import java.time.Clock;
@@ -134,7 +135,7 @@ class AutomaticBuildsTest {
   }
 
   private List<Build> inFlight() {
-    return DATABASE.query(handle -> Imports.inFlight(handle, moves.rid()));
+    return DATABASE.query(handle -> Builds.inFlight(handle, moves.rid()));
   }
 
   private AppendState.Basis basis() {

@@ -1,0 +1,204 @@
+package dev.culvert.bench.imports;
+
+import static dev.culvert.bench.Report.Target.atLeast;
+import static dev.culvert.bench.Report.Target.atMost;
+import static dev.culvert.bench.Report.median;
+
+import dev.culvert.bench.Report;
+import dev.culvert.packaging.harness.Platform;
+import dev.culvert.testing.Scratch;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Times imports of a table shaped like TPC-H's lineitem, each beside its peer. */
+@Command(name = "scripts/bench import", mixinStandardHelpOptions = true, showDefaultValues = true)
+public final class ImportBench implements Callable<Integer> {
+  enum Part {
+    DIRECT,
+    KEYLESS,
+    AGENT,
+    MARIADB,
+    APPEND,
+    SCALE
+  }
+
+  @Parameters(paramLabel = "PART", description = "Any of ${COMPLETION-CANDIDATES}.")
+  private List<Part> parts = List.of(Part.values());
+
+  @Option(names = "--rows", description = "APPEND takes 1/20 and 5 times as many, SCALE 10 times.")
+  private long rows = 2_000_000;
+
+  @Option(names = "--rounds", description = "How many runs give each median.")
+  private int rounds = 3;
+
+  @Option(names = "--warm-ups", description = "How many runs before those are not counted.")
+  private int warmUps = 1;
+
+  @Option(names = "--keep", paramLabel = "DIR", description = "Keep the source tables there.")
+  private Path keep;
+
+  @Option(names = "--prepare", description = "Only make the tables and fetch Spark.")
+  private boolean prepare;
+
+  @Option(names = "--no-spark", description = "Leave out the comparisons with Spark.")
+  private boolean noSpark;
+
+  @Option(names = "--java-options", description = "The platform's, such as a profiler's flags.")
+  private String javaOptions = "-Xmx512m";
+
+  private final Report report = new Report();
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new ImportBench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    try (BenchSources sources = new BenchSources(keep == null ? Scratch.folder("bench") : keep)) {
+      List<List<Lineitem>> tables = parts.stream().map(part -> tables(part, sources)).toList();
+      boolean needsSpark = parts.contains(Part.AGENT) || parts.contains(Part.MARIADB);
+      Spark spark = needsSpark && !noSpark ? new Spark() : null;
+      for (int i = 0; i < parts.size() && !prepare; i++) {
+        measure(parts.get(i), tables.get(i), spark);
+      }
+    }
+    report.print();
+    return 0;
+  }
+
+  private List<Lineitem> tables(Part part, BenchSources sources) {
+    return switch (part) {
+      case DIRECT, KEYLESS, AGENT -> List.of(Lineitem.of(sources.postgres(), rows));
+      case MARIADB -> List.of(Lineitem.of(sources.mariaDb(), rows));
+      case APPEND ->
+          List.of(
+              Lineitem.withTimes(sources.postgres(), rows / 20),
+              Lineitem.withTimes(sources.postgres(), rows * 5));
+      case SCALE ->
+          List.of(
+              Lineitem.of(sources.postgres(), rows), Lineitem.of(sources.postgres(), rows * 10));
+    };
+  }
+
+  /** Each part has a platform of its own, so that it measures the same alone or with others. */
+  private void measure(Part part, List<Lineitem> tables, Spark spark) throws Exception {
+    System.err.println(part);
+    Lineitem table = tables.get(0);
+    try (Platform platform = Platform.forBenchmark(javaOptions);
+        Importer importer = new Importer(platform, table, part == Part.AGENT)) {
+      switch (part) {
+        case DIRECT -> direct(importer, table);
+        case KEYLESS -> keyless(importer, table);
+        case AGENT -> agent(importer, table, spark);
+        case MARIADB -> mariaDb(importer, table, spark);
+        case APPEND -> append(importer, new Importer(platform, table, false), tables);
+        case SCALE -> scale(importer, table, tables.get(1));
+      }
+    }
+  }
+
+  private void direct(Importer importer, Lineitem table) throws Exception {
+    double[] seconds =
+        medians(
+            rounds,
+            List.of(
+                table::secondsToDump,
+                () -> importer.snapshot(table, Lineitem.KEY),
+                () -> {
+                  table.change(100);
+                  return importer.again(0, 100);
+                }));
+    report.add("PostgreSQL, direct", "s", seconds[1], "psql COPY", seconds[0], atMost(1.4));
+    report.add(
+        "The same again, 100 rows changed", "s", seconds[2], "the first", seconds[1], atMost(1.3));
+  }
+
+  private void keyless(Importer importer, Lineitem table) throws Exception {
+    double[] seconds =
+        medians(rounds, List.of(table::secondsToDump, () -> importer.snapshot(table, List.of())));
+    report.add("PostgreSQL, direct, no key", "s", seconds[1], "psql COPY", seconds[0], atMost(1.4));
+  }
+
+  private void agent(Importer importer, Lineitem table, Spark spark) throws Exception {
+    double ours = medians(rounds, List.of(() -> importer.snapshot(table, Lineitem.KEY)))[0];
+    addSpark("PostgreSQL, through agent and relay", table, ours, spark, 1.2);
+  }
+
+  private void mariaDb(Importer importer, Lineitem table, Spark spark) throws Exception {
+    double[] seconds =
+        medians(
+            rounds, List.of(table::secondsToDump, () -> importer.snapshot(table, Lineitem.KEY)));
+    report.add("MariaDB, direct", "s", seconds[1], "mariadb --quick", seconds[0], atMost(2));
+    addSpark("MariaDB, direct", table, seconds[1], spark, 1);
+  }
+
+  private void addSpark(String work, Lineitem table, double seconds, Spark spark, double target) {
+    if (spark != null) {
+      double theirs = median(spark.copy(table, warmUps, rounds));
+      double thousands = table.rows() / 1000.0;
+      report.add(
+          work, "k rows/s", thousands / seconds, "Spark", thousands / theirs, atLeast(target));
+    }
+  }
+
+  /** These builds are short, so there are more of them. */
+  private void append(Importer small, Importer large, List<Lineitem> tables) throws Exception {
+    small.startAppending(tables.get(0));
+    large.startAppending(tables.get(1));
+    double[] seconds =
+        medians(
+            5 * rounds,
+            List.of(
+                () -> appendOnce(small, tables.get(0)), () -> appendOnce(large, tables.get(1))));
+    report.add(
+        "APPEND of 900 new and 100 changed rows to " + count(tables.get(1)),
+        "ms",
+        1000 * seconds[1],
+        "to " + count(tables.get(0)),
+        1000 * seconds[0],
+        atMost(1.5));
+  }
+
+  private static double appendOnce(Importer importer, Lineitem table) {
+    table.changeAndAdd(100, 900);
+    return importer.again(900, 100);
+  }
+
+  private void scale(Importer importer, Lineitem usual, Lineitem large) throws Exception {
+    double seconds = medians(rounds, List.of(() -> importer.snapshot(usual, Lineitem.KEY)))[0];
+    double megabytes = importer.peakMegabytes();
+    String work = count(large) + " rows";
+    report.add(
+        work, "s", importer.snapshot(large, Lineitem.KEY), count(usual), seconds, atMost(11));
+    report.add(
+        work + ", peak memory",
+        "MB",
+        importer.peakMegabytes(),
+        count(usual),
+        megabytes,
+        atMost(1.25));
+  }
+
+  /** Runs the steps in turn, round after round, so that a slow spell hits them all alike. */
+  private double[] medians(int counted, List<Callable<Double>> steps) throws Exception {
+    double[][] seconds = new double[steps.size()][counted];
+    for (int round = -warmUps; round < counted; round++) {
+      for (int step = 0; step < steps.size(); step++) {
+        seconds[step][Math.max(round, 0)] = steps.get(step).call();
+      }
+    }
+    return Arrays.stream(seconds).mapToDouble(Report::median).toArray();
+  }
+
+  private static String count(Lineitem table) {
+    return String.format(Locale.ROOT, "%,d", table.rows());
+  }
+}

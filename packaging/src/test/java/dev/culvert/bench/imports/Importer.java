@@ -1,0 +1,116 @@
+package dev.culvert.bench.imports;
+
+import static dev.culvert.packaging.harness.Plant.assertCounts;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.packaging.harness.Box;
+import dev.culvert.packaging.harness.Client;
+import dev.culvert.packaging.harness.Platform;
+import dev.culvert.testing.DatabaseServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Imports from one source through a platform, and times each build as the build itself does. */
+final class Importer implements AutoCloseable {
+  private final Platform platform;
+  private final Client cli;
+  private final Box box;
+  private int imports;
+
+  Importer(Platform platform, Lineitem anyTable, boolean throughAgent) {
+    this.platform = platform;
+    int port = anyTable.server().port();
+    cli = platform.admin(platform.newOntology().ontology());
+    box = throughAgent ? Box.online(cli, "box", "--allow", "127.0.0.1:" + port) : null;
+    List<String> agents = throughAgent ? List.of("box") : List.of();
+    cli.put(
+        "connectivity egress create",
+        Map.of("apiName", "route", "host", "127.0.0.1", "port", port, "agents", agents));
+    cli.put(
+        "connectivity connection",
+        """
+        apiName: erp
+        url: %s
+        username: %s
+        egress: route
+        tls: off
+        """
+            .formatted(anyTable.url(), DatabaseServer.USER));
+    cli.with(DatabaseServer.PASSWORD).json("connectivity secret erp Password");
+  }
+
+  /** The first build of a new SNAPSHOT import. */
+  double snapshot(Lineitem table, List<String> key) {
+    define("SNAPSHOT", "SELECT * FROM " + table.name(), Map.of("primaryKey", key));
+    return again(table.rows(), 0);
+  }
+
+  /** Defines an APPEND import of a table with times, and reads all that the table holds. */
+  void startAppending(Lineitem table) {
+    Map<String, String> incremental = Map.of("column", "updated_at", "initialValue", "1900-01-01");
+    define(
+        "APPEND",
+        "SELECT * FROM " + table.name() + " WHERE updated_at > ?",
+        Map.of("primaryKey", Lineitem.KEY, "incremental", incremental));
+    execute();
+  }
+
+  /** One more build of the import that was defined last, which must find these differences. */
+  double again(long added, long changed) {
+    JsonNode build = execute();
+    assertCounts(build, added, changed, 0);
+    return build.path("durationMillis").asDouble() / 1000;
+  }
+
+  /** The most that the platform's process has held so far. */
+  double peakMegabytes() throws IOException {
+    return Files.readAllLines(Path.of("/proc/" + platform.daemon().process().pid() + "/status"))
+        .stream()
+        .filter(line -> line.startsWith("VmHWM:"))
+        .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) / 1024)
+        .sum();
+  }
+
+  private void define(String mode, String query, Map<String, Object> more) {
+    Map<String, Object> definition = new HashMap<>(more);
+    definition.putAll(Map.of("apiName", "import-" + ++imports, "importMode", mode, "query", query));
+    cli.put("connectivity import erp", definition);
+  }
+
+  /** Notes where the time went, for whoever tunes. */
+  private JsonNode execute() {
+    Duration before = processorTime();
+    JsonNode build = cli.json("connectivity execute erp --wait", "import-" + imports);
+    StringBuilder phases = new StringBuilder();
+    for (JsonNode phase : build.at("/progress/phases")) {
+      phases
+          .append(", ")
+          .append(phase.path("name").asText())
+          .append(' ')
+          .append(phase.path("millis"));
+    }
+    System.err.printf(
+        "  %s rows in %s ms%s; the platform's processor time %s ms%n",
+        build.path("rowsRead"),
+        build.path("durationMillis"),
+        phases,
+        processorTime().minus(before).toMillis());
+    return build;
+  }
+
+  private Duration processorTime() {
+    return platform.daemon().process().info().totalCpuDuration().orElseThrow();
+  }
+
+  @Override
+  public void close() {
+    if (box != null) {
+      box.close();
+    }
+  }
+}

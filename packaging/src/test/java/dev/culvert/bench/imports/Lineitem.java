@@ -1,0 +1,176 @@
+package dev.culvert.bench.imports;
+
+import dev.culvert.bench.Report;
+import dev.culvert.testing.DatabaseServer;
+import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.Program;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+
+/**
+ * A table with the columns of TPC-H's {@code lineitem} and values of much the same spread, four
+ * lines to an order. Each row is a function of its number, and the same in both databases.
+ */
+record Lineitem(DatabaseServer server, String name, long rows) {
+  static final String DATABASE = "bench";
+  static final List<String> KEY = List.of("l_orderkey", "l_linenumber");
+
+  private static final String COLUMNS =
+      """
+      l_orderkey bigint NOT NULL, l_partkey integer, l_suppkey integer,
+      l_linenumber integer NOT NULL, l_quantity decimal(15,2), l_extendedprice decimal(15,2),
+      l_discount decimal(15,2), l_tax decimal(15,2), l_returnflag char(1), l_linestatus char(1),
+      l_shipdate date, l_commitdate date, l_receiptdate date, l_shipinstruct char(25),
+      l_shipmode char(10), l_comment varchar(44)
+      """;
+
+  /** Of n, the row's number, and a, b and c, which are scattered numbers made from it. */
+  private static final String VALUES =
+      """
+      floor(n / 4), 1 + a % 200000, 1 + b % 10000, 1 + n % 4, 1 + c % 50,
+      (1 + c % 50) * (90000 + a % 110000) * 0.01, b % 11 * 0.01, a % 9 * 0.01,
+      substr('ANNR', 1 + b % 4, 1), substr('FO', 1 + a % 2, 1),
+      {day} a % 2500 {end}, {day} a % 2500 + b % 61 {end}, {day} a % 2500 + c % 31 {end},
+      substr('DELIVER IN PERSONCOLLECT COD      TAKE BACK RETURN NONE', 1 + b % 4 * 17, 17),
+      substr('AIR    FOB    MAIL   RAIL   REG AIRSHIP   TRUCK', 1 + c % 7 * 7, 7),
+      concat(substr('{prose}', 1 + a % 997, 5 + b % 17), substr('{prose}', 1 + c % 991, 5 + a % 18))
+      """;
+
+  /** Makes the table, unless an earlier run has left it. */
+  static Lineitem of(DatabaseServer server, long rows) {
+    Lineitem table = new Lineitem(server, "lineitem_" + rows, rows);
+    table.create(COLUMNS, "", "");
+    return table;
+  }
+
+  /** With an indexed {@code updated_at}, which grows by a minute with each row. */
+  static Lineitem withTimes(PostgresServer server, long rows) {
+    Lineitem table = new Lineitem(server, "timed_" + rows, rows);
+    table.create(
+        COLUMNS + ", updated_at timestamp NOT NULL",
+        ", timestamp '1990-01-01' + n * interval '1 minute'",
+        "CREATE INDEX ON draft (updated_at);");
+    return table;
+  }
+
+  /** Changes so many rows, from all over the table. */
+  void change(int count) {
+    sql("UPDATE %s SET l_quantity = l_quantity + 1 WHERE %s".formatted(name, scattered(count)));
+  }
+
+  /** Changes and adds rows of a table {@link #withTimes}, after all that it holds. */
+  void changeAndAdd(int changed, int added) {
+    String latest = sql("SELECT max(updated_at) FROM " + name);
+    long next = Long.parseLong(sql("SELECT 4 * max(l_orderkey) + 4 FROM " + name));
+    sql(
+        """
+        UPDATE %1$s SET l_quantity = l_quantity + 1, updated_at = timestamp '%2$s' + interval '1 s'
+        WHERE %3$s;
+        INSERT INTO %1$s SELECT %4$s, timestamp '%2$s' + (n - %5$s + 1) * interval '1 minute' FROM %6$s
+        """
+            .formatted(name, latest, scattered(changed), values(), next, numbers(next, added)));
+  }
+
+  /** How long the database's own client takes to write the table to /dev/null, over TCP. */
+  double secondsToDump() throws Exception {
+    String user = DatabaseServer.USER;
+    String query = "SELECT * FROM " + name;
+    List<Object> client =
+        isPostgres()
+            ? List.of(
+                List.of(PostgresServer.program("psql"), "-Xq", "-h", "127.0.0.1", "-U", user),
+                List.of("-p", server.port(), "-c", "COPY (" + query + ") TO STDOUT", DATABASE))
+            : List.of(
+                List.of("mariadb", "--no-defaults", "--quick", "--batch", "-h", "127.0.0.1"),
+                List.of("-u", user, "-P", server.port(), "-e", query, DATABASE));
+    Program dump =
+        Program.of("sh", "-c", "exec \"$@\" >/dev/null", "sh", client)
+            .env("PGPASSWORD", DatabaseServer.PASSWORD)
+            .env("MYSQL_PWD", DatabaseServer.PASSWORD);
+    return Report.seconds(() -> dump.run().succeeded());
+  }
+
+  String url() {
+    return server.url("127.0.0.1", server.port(), DATABASE);
+  }
+
+  String urlWithoutTls() {
+    return url() + (isPostgres() ? "?sslmode=disable" : "?sslMode=DISABLED");
+  }
+
+  private void create(String columns, String moreValues, String moreSteps) {
+    String exists = "SELECT count(*) FROM information_schema.tables WHERE table_name = '%s'";
+    if (sql(exists.formatted(name)).equals("0")) {
+      System.err.printf("Making %s%n", name);
+      String key = "PRIMARY KEY (" + String.join(", ", KEY) + ")";
+      sql(
+          "DROP TABLE IF EXISTS draft; CREATE TABLE draft (%s);"
+              .formatted(isPostgres() ? columns : columns + ", " + key));
+      for (long first = 0; first < rows; first += 2_000_000) {
+        String numbers = numbers(first, Math.min(2_000_000, rows - first));
+        sql("INSERT INTO draft SELECT " + values() + moreValues + " FROM " + numbers);
+      }
+      if (isPostgres()) {
+        sql("ALTER TABLE draft ADD " + key + ";" + moreSteps);
+        sql("VACUUM (FREEZE, ANALYZE) draft; CHECKPOINT");
+      }
+      sql("ALTER TABLE draft RENAME TO " + name);
+    }
+  }
+
+  private String values() {
+    String[] words =
+        """
+        pallet crate bolt seal urgent late partial split carrier dock inspect return credit invoice
+        after before the with for near held sent packed checked quickly fragile spare blue final
+        """
+            .strip()
+            .split("\\s+");
+    String prose =
+        new Random(1)
+            .ints(200, 0, words.length)
+            .mapToObj(i -> words[i])
+            .collect(Collectors.joining(" "));
+    return VALUES
+        .replace("{prose}", prose)
+        .replace("{day}", isPostgres() ? "date '1992-01-02' + (" : "adddate('1992-01-02', ")
+        .replace("{end}", ")");
+  }
+
+  private String numbers(long first, long count) {
+    String last = String.valueOf(first + count - 1);
+    String cast = isPostgres() ? "integer" : "signed";
+    String series =
+        isPostgres()
+            ? "generate_series(" + first + "::bigint, " + last + ") AS seq"
+            : "seq_" + first + "_to_" + last;
+    return """
+        (SELECT seq AS n,
+                CAST((seq * seq % 2147483629 * 48271 + seq) % 2147483647 AS {cast}) AS a,
+                CAST((seq * seq % 2147483587 * 69621 + seq) % 2147483647 AS {cast}) AS b,
+                CAST((seq * seq % 2147483579 * 16807 + seq) % 2147483647 AS {cast}) AS c
+         FROM {series} {fence}) AS numbered
+        """
+        .replace("{cast}", cast)
+        .replace("{series}", series)
+        .replace("{fence}", isPostgres() ? "OFFSET 0" : "");
+  }
+
+  private String scattered(int count) {
+    return new Random()
+        .longs(0, rows / 4)
+        .distinct()
+        .limit(count)
+        .mapToObj(Long::toString)
+        .collect(Collectors.joining(", ", "l_linenumber = 1 AND l_orderkey IN (", ")"));
+  }
+
+  private boolean isPostgres() {
+    return server instanceof PostgresServer;
+  }
+
+  private String sql(String script) {
+    return server.sql(DATABASE, script);
+  }
+}
