@@ -3,7 +3,6 @@ package dev.culvert.datasets;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.datasets.engine.Scratch;
-import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
@@ -157,22 +156,6 @@ public final class Datasets {
     }
   }
 
-  /** The rows of local Parquet files, to be staged. Columns are taken by name, and cast. */
-  public RowStream readParquet(List<Path> files, List<Column> columns, long widestRowBytes) {
-    String select =
-        Sql.list(columns, column -> Sql.identifier(column.name()) + "::" + Sql.type(column.type()));
-    String from = " FROM " + Sql.readParquet(files);
-    Engine engine = newEngine();
-    try {
-      long count = engine.number("SELECT count(*)" + from);
-      RowStream rows = engine.stream("SELECT " + select + from, columns, widestRowBytes);
-      return new CountedRows(rows, count, engine::close);
-    } catch (RuntimeException e) {
-      engine.close();
-      throw e;
-    }
-  }
-
   /** Where other engines find the table as this transaction left it. */
   public String metadataLocation(Transaction at) {
     return storage.location(at.datasetRid(), at.metadataFile());
@@ -191,6 +174,14 @@ public final class Datasets {
       throw EngineFailures.explain(e);
     }
     newEngine().close();
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  Scratch scratch() {
+    return scratch;
   }
 
   private RowStream rows(

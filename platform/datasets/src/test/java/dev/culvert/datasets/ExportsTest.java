@@ -8,7 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.engine.Sql;
 import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.types.Column;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -69,8 +72,7 @@ class ExportsTest {
     Path file =
         Files.write(dataset.home.resolve("out"), export(ExportFormat.PARQUET).toByteArray());
 
-    assertThat(lines(dataset.datasets.readParquet(List.of(file), columns, 0)))
-        .isEqualTo(dataset.read());
+    assertThat(read(file, columns)).isEqualTo(dataset.read());
   }
 
   @Test
@@ -80,7 +82,7 @@ class ExportsTest {
         Files.write(dataset.home.resolve("out"), export(ExportFormat.PARQUET).toByteArray());
 
     assertThat(export(ExportFormat.CSV).toString(UTF_8)).isEqualTo("a\n");
-    assertThat(lines(dataset.datasets.readParquet(List.of(file), columns("a:long"), 0))).isEmpty();
+    assertThat(read(file, columns("a:long"))).isEmpty();
   }
 
   @Test
@@ -98,6 +100,14 @@ class ExportsTest {
       assertThatThrownBy(() -> export(format))
           .isInstanceOf(CulvertException.class)
           .hasMessageContaining("files cannot be read");
+    }
+  }
+
+  private List<String> read(Path file, List<Column> columns) {
+    String names = Sql.list(columns, column -> Sql.identifier(column.name()));
+    try (Engine engine = new Engine(dataset.datasets.scratch(), () -> {})) {
+      String sql = "SELECT " + names + " FROM " + Sql.readParquet(List.of(file));
+      return lines(engine.stream(sql, columns, 0));
     }
   }
 

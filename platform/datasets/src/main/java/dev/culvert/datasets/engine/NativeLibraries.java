@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * DuckDB and Arrow unpack their libraries into the temp directory and delete them only at a clean
  * exit. A loaded library needs no name, so deleting it at once leaves nothing after a kill.
  */
-final class NativeLibraries {
+public final class NativeLibraries {
   private static final Path MAPPED_FILES = Path.of("/proc/self/maps");
   private static final Pattern UNPACKED =
       Pattern.compile("/(libduckdb_java\\d+\\.so|jnilib-\\d+\\.tmp)$", Pattern.MULTILINE);
@@ -39,5 +39,5 @@ final class NativeLibraries {
   private NativeLibraries() {}
 
   /** The class's initialiser does the work, once. */
-  static void load() {}
+  public static void load() {}
 }

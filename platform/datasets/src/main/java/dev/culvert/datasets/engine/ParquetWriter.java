@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes one Parquet file. DuckDB encodes a batch on another thread while the next is filled. */
 public final class ParquetWriter implements AutoCloseable {
   /** DuckDB reads a row group whole or not at all, so this is what fetching one row costs. */
-  private static final int ROW_GROUP_ROWS = Integer.getInteger("rg", 16_384);
+  private static final int ROW_GROUP_ROWS = 8192;
+
+  /** A column with more distinct values in a row group gains too little to pay for the trying. */
+  private static final int DICTIONARY_VALUES = 1024;
 
   private final Engine engine;
   private final DuckDBConnection connection;
@@ -186,15 +189,15 @@ public final class ParquetWriter implements AutoCloseable {
       ids.append(": ").append(fieldIds.get(i));
     }
     return """
-        COPY batches TO %s (FORMAT parquet, COMPRESSION %s, WRITE_BLOOM_FILTER false,
-          ROW_GROUP_SIZE %s, ROW_GROUP_SIZE_BYTES '16MB', USE_TMP_FILE false, RETURN_STATS %s %s)
+        COPY batches TO %s (FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false,
+          ROW_GROUP_SIZE %s, ROW_GROUP_SIZE_BYTES '16MB', USE_TMP_FILE false, RETURN_STATS %s,
+          DICTIONARY_SIZE_LIMIT %s)
         """
         .formatted(
             Sql.literal(file),
-            System.getProperty("codec", "snappy"),
             ROW_GROUP_ROWS,
             ids.isEmpty() ? "" : ", FIELD_IDS {" + ids + "}",
-            plain ? ", DICTIONARY_SIZE_LIMIT 0" : System.getProperty("more", ""));
+            plain ? 0 : DICTIONARY_VALUES);
   }
 
   private final class QueuedBatches extends ArrowReader {

@@ -21,7 +21,8 @@ public final class Scratch {
     this.root = root.toAbsolutePath();
   }
 
-  Path newDirectory() throws IOException {
+  /** A directory that the caller deletes when it is done. */
+  public Path newDirectory() throws IOException {
     Files.createDirectories(root);
     return Files.createTempDirectory(root, "work-" + ProcessHandle.current().pid() + "-");
   }
@@ -39,7 +40,7 @@ public final class Scratch {
     }
   }
 
-  static void delete(Path directory) throws IOException {
+  public static void delete(Path directory) throws IOException {
     if (Files.exists(directory)) {
       MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
     }

@@ -37,27 +37,34 @@ public final class RowEquality {
   /** A hash of these columns for each row. Key indexes store it, so it is part of their format. */
   public static long[] hashes(RowBatch batch, int[] columns) {
     long[] hashes = new long[batch.rows()];
+    hash(batch, columns, hashes);
+    return hashes;
+  }
+
+  /** The same, into the start of an array that is used again. */
+  public static void hash(RowBatch batch, int[] columns, long[] hashes) {
+    int rows = batch.rows();
+    Arrays.fill(hashes, 0, rows, 0);
     for (int column : columns) {
       ColumnVector vector = batch.column(column);
       switch (vector.width()) {
         case Integer.BYTES -> {
-          for (int row = 0; row < hashes.length; row++) {
+          for (int row = 0; row < rows; row++) {
             hashes[row] = mix(hashes[row], vector.getInt(row));
           }
         }
         case Long.BYTES -> {
-          for (int row = 0; row < hashes.length; row++) {
+          for (int row = 0; row < rows; row++) {
             hashes[row] = mix(hashes[row], vector.getLong(row));
           }
         }
         default -> {
-          for (int row = 0; row < hashes.length; row++) {
+          for (int row = 0; row < rows; row++) {
             hashes[row] = mix(hashes[row], vector.data, vector.start(row), vector.length(row));
           }
         }
       }
     }
-    return hashes;
   }
 
   private static int commonRun(ColumnVector a, int i, ColumnVector b, int j, int limit) {

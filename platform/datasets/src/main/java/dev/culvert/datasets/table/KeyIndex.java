@@ -6,6 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.hash.Hashing;
 import dev.culvert.datasets.engine.EngineFailures;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowEquality;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
@@ -92,17 +94,21 @@ public final class KeyIndex {
   public static final class Builder {
     private static final int BUCKET_BITS = 16;
 
+    private long[] hashes = new long[0];
     private long[] entries = new long[0];
+    private long[] sorted = new long[0];
     private int size;
 
-    public void add(long[] hashes) {
-      if (size + hashes.length > entries.length) {
-        int room = Math.max(size + hashes.length, Math.min(4 * size, 1 << (POSITION_BITS - 1)));
-        entries = Arrays.copyOf(entries, room);
+    public void add(RowBatch batch, int[] keyPlaces) {
+      int end = size + batch.rows();
+      if (end > entries.length) {
+        entries =
+            Arrays.copyOf(entries, Math.max(end, Math.min(4 * size, 1 << (POSITION_BITS - 1))));
       }
-      for (long hash : hashes) {
-        entries[size] = (hash & ~POSITION) | size;
-        size++;
+      hashes = hashes.length < batch.rows() ? new long[batch.rows()] : hashes;
+      RowEquality.hash(batch, keyPlaces, hashes);
+      for (int row = 0; size < end; row++, size++) {
+        entries[size] = (hashes[row] & ~POSITION) | size;
       }
     }
 
@@ -115,7 +121,7 @@ public final class KeyIndex {
       if (size > POSITION) {
         throw new IllegalStateException("too many rows for one index");
       }
-      long[] sorted = sorted();
+      sort();
       ByteBuffer bytes = ByteBuffer.allocate(1 << 16).order(LITTLE_ENDIAN).putLong(FORMAT_1);
       try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
         for (int at = 0; at < size; bytes.clear()) {
@@ -131,7 +137,7 @@ public final class KeyIndex {
     }
 
     /** Hashes are spread evenly, so dealing them into buckets leaves little to sort. */
-    private long[] sorted() {
+    private void sort() {
       int[] ends = new int[(1 << BUCKET_BITS) + 1];
       for (int i = 0; i < size; i++) {
         ends[bucket(entries[i]) + 1]++;
@@ -139,14 +145,13 @@ public final class KeyIndex {
       for (int i = 1; i < ends.length; i++) {
         ends[i] += ends[i - 1];
       }
-      long[] sorted = new long[size];
+      sorted = sorted.length < size ? new long[entries.length] : sorted;
       for (int i = 0; i < size; i++) {
         sorted[ends[bucket(entries[i])]++] = entries[i];
       }
       for (int i = 0; i < ends.length - 1; i++) {
         Arrays.sort(sorted, i == 0 ? 0 : ends[i - 1], ends[i]);
       }
-      return sorted;
     }
 
     private static int bucket(long entry) {

@@ -3,7 +3,6 @@ package dev.culvert.datasets.write;
 import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.datasets.engine.ParquetWriter;
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.RowEquality;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.FileMetrics;
 import dev.culvert.datasets.table.KeyIndex;
@@ -63,7 +62,7 @@ final class DataFileWriter implements AutoCloseable {
     file.parquet().write(batch);
     work.measure(batch);
     if (!key.isEmpty()) {
-      index.add(RowEquality.hashes(batch, keyPlaces));
+      index.add(batch, keyPlaces);
     }
     rows += batch.rows();
     if (rows >= FULL_ROWS || file.path().toFile().length() >= FULL_BYTES) {

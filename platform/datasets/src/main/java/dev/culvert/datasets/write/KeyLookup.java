@@ -105,7 +105,7 @@ final class KeyLookup {
     int[] places = IntStream.range(0, key.size()).toArray();
     KeyIndex.Builder index = new KeyIndex.Builder();
     try (RowStream keys = work.stream(work.scans().files(List.of(file.location())), key)) {
-      work.forEachBatch(keys, batch -> index.add(RowEquality.hashes(batch, places)));
+      work.forEachBatch(keys, batch -> index.add(batch, places));
     }
     String partial = work.files().partial();
     Path path = work.storage().local(partial);
