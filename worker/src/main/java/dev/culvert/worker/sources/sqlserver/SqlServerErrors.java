@@ -63,7 +63,8 @@ final class SqlServerErrors {
             || driverSays(error, "R_truncatedServerResponse"))) {
       throw CulvertException.retryable(
           ErrorCode.SOURCE_TLS_FAILED,
-          source + "hung up during the TLS handshake, as a server with only TLS 1.0 does",
+          source
+              + "hung up during the TLS handshake, as one does that has only TLS 1.0 or only old ciphers",
           UPDATE_TLS,
           error);
     }
