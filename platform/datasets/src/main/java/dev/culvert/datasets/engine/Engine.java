@@ -8,13 +8,15 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -24,47 +26,34 @@ import java.util.concurrent.TimeoutException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.duckdb.DuckDBConnection;
-import org.duckdb.DuckDBDriver;
 import org.slf4j.LoggerFactory;
 
 /**
  * A DuckDB of its own for one write or read, used from one thread.
  *
- * <p>It works in two ways, never both at once. A statement that joins, groups or sorts has several
- * threads and little memory, and spills the rest. A stream has one thread, which keeps the order of
- * rows, and holds only a row group at a time, so it is allowed as much as the largest rows need.
+ * <p>It works in two ways, never both at once. A statement has several threads and spills what does
+ * not fit in a small share of memory. A stream has one thread, which keeps the order of its rows.
  */
 public final class Engine implements AutoCloseable {
-  private static final int SMALL_MEGABYTES = 256;
-  private static final int LARGE_MEGABYTES = 2048;
-  private static final int THREADS = Math.min(2, Runtime.getRuntime().availableProcessors());
   static final int CHECKPOINT_MILLIS = 100;
 
   private final Runnable checkpoint;
-  private final Path directory;
-  private final DuckDBConnection connection;
+  private final Scratch scratch;
+  private final Instance instance;
+  private final Set<String> tables = new HashSet<>();
+  private final Set<Path> files = new HashSet<>();
   private final BufferAllocator allocator = new RootAllocator();
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> new Thread(task, "duckdb"));
-  private boolean streaming = true;
-  private int megabytes = SMALL_MEGABYTES;
+  private Instance.Settings forStatements = Instance.Settings.STATEMENT;
+  private boolean closed;
 
   /** The checkpoint runs on the caller's thread during every wait, and throws to end it. */
   public Engine(Scratch scratch, Runnable checkpoint) {
-    NativeLibraries.load();
+    this.scratch = scratch;
     this.checkpoint = checkpoint;
     try {
-      directory = scratch.newDirectory();
-      Properties settings = new Properties();
-      settings.setProperty("autoinstall_known_extensions", "false");
-      settings.setProperty("autoload_known_extensions", "false");
-      settings.setProperty("enable_external_file_cache", "false");
-      settings.setProperty("temp_directory", directory.resolve("spill").toString());
-      settings.setProperty("threads", "1");
-      settings.setProperty("memory_limit", LARGE_MEGABYTES + "MiB");
-      settings.setProperty("preserve_insertion_order", "false");
-      settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
-      connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+      instance = scratch.takeInstance();
     } catch (IOException | SQLException e) {
       throw EngineFailures.explain(e);
     }
@@ -72,7 +61,15 @@ public final class Engine implements AutoCloseable {
 
   /** A place for a file that lives no longer than this engine. */
   public Path scratchFile(String name) {
-    return directory.resolve(name);
+    Path file = instance.directory().resolve(name);
+    files.add(file);
+    return file;
+  }
+
+  /** Keeps the result of a query under this name, until the engine closes. */
+  public void createTable(String name, String query) {
+    tables.add(name);
+    execute("CREATE OR REPLACE TABLE " + name + " AS " + query);
   }
 
   /** Runs a statement that can safely run again. */
@@ -93,18 +90,14 @@ public final class Engine implements AutoCloseable {
   /** Runs a statement with a small result; again with more memory, if its rows are too wide. */
   public <T> List<T> query(String sql, RowReader<T> reader) {
     while (true) {
-      try (Statement statement = connection.createStatement()) {
-        if (streaming) {
-          configure(megabytes == LARGE_MEGABYTES ? 1 : THREADS, megabytes, true);
-          streaming = false;
-        }
+      try (Statement statement = instance.connection().createStatement()) {
+        instance.use(forStatements);
         return await(start(() -> rows(statement, sql, reader)), statement);
       } catch (SQLException e) {
-        if (!EngineFailures.isOutOfMemory(e) || megabytes == LARGE_MEGABYTES) {
+        if (!EngineFailures.isOutOfMemory(e) || !forStatements.canGrow()) {
           throw EngineFailures.explain(e);
         }
-        megabytes = Math.min(LARGE_MEGABYTES, 4 * megabytes);
-        streaming = true;
+        forStatements = forStatements.grown();
       }
     }
   }
@@ -128,21 +121,42 @@ public final class Engine implements AutoCloseable {
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     threads.shutdown();
     try (allocator) {
-      connection.close();
-      Scratch.delete(directory);
+      if (!handBack()) {
+        instance.close();
+      }
     } catch (SQLException | IOException | IllegalStateException e) {
-      LoggerFactory.getLogger(Engine.class).warn("Cannot clean up after DuckDB", e);
+      LoggerFactory.getLogger(Engine.class).warn("cannot clean up after DuckDB", e);
+    }
+  }
+
+  /** One that has spilled, has a stream open or fails in this is not used again. */
+  private boolean handBack() {
+    if (instance.hasSpilled() || allocator.getAllocatedMemory() > 0) {
+      return false;
+    }
+    try {
+      for (Path file : files) {
+        Files.deleteIfExists(file);
+      }
+      for (String table : tables) {
+        instance.execute("DROP TABLE IF EXISTS " + table);
+      }
+      instance.execute("SELECT 1");
+      return scratch.keep(instance);
+    } catch (SQLException | IOException e) {
+      return false;
     }
   }
 
   DuckDBConnection connectionForStream() throws SQLException {
-    if (!streaming) {
-      configure(1, LARGE_MEGABYTES, false);
-      streaming = true;
-    }
-    return connection.duplicate();
+    instance.use(Instance.Settings.STREAM);
+    return instance.connection().duplicate();
   }
 
   BufferAllocator allocator() {
@@ -179,7 +193,7 @@ public final class Engine implements AutoCloseable {
 
   static CulvertException interrupted() {
     return new CulvertException(
-        ErrorCode.CANCELLED, "The work on a dataset was interrupted", "Run it again.");
+        ErrorCode.CANCELLED, "the work on a dataset was interrupted", "Run it again.");
   }
 
   private static boolean hasEnded(Future<?> result) {
@@ -188,14 +202,6 @@ public final class Engine implements AutoCloseable {
       return true;
     } catch (ExecutionException | TimeoutException e) {
       return result.isDone();
-    }
-  }
-
-  private void configure(int threadCount, int memory, boolean ordered) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("SET threads = " + threadCount);
-      statement.execute("SET memory_limit = '" + memory + "MiB'");
-      statement.execute("SET preserve_insertion_order = " + ordered);
     }
   }
 

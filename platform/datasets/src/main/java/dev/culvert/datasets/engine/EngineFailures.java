@@ -15,14 +15,14 @@ public final class EngineFailures {
     if (isOutOfMemory(cause)) {
       return new CulvertException(
           ErrorCode.LIMIT_EXCEEDED,
-          "The rows are too large for the memory or the scratch disk of one dataset operation",
+          "the rows are too large for the memory or the scratch disk of one dataset operation",
           "Leave out the largest columns, or free space in the data directory.",
           cause);
     }
     if (cause instanceof IOException || message(cause).contains("IO Error")) {
       return new CulvertException(
           ErrorCode.UNAVAILABLE,
-          "A dataset's files cannot be read or written: " + message(cause),
+          "a dataset's files cannot be read or written: " + message(cause),
           "Check that the platform's data directory is intact and has free space, then try again.",
           cause);
     }

@@ -32,7 +32,7 @@ public final class NativeLibraries {
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     } catch (IOException e) {
-      LoggerFactory.getLogger(NativeLibraries.class).warn("Cannot delete an unpacked library", e);
+      LoggerFactory.getLogger(NativeLibraries.class).warn("cannot delete an unpacked library", e);
     }
   }
 

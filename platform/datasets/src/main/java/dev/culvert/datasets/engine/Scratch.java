@@ -7,7 +7,10 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,7 +18,12 @@ import java.util.regex.Pattern;
 public final class Scratch {
   private static final Pattern NAME = Pattern.compile("work-(\\d{1,18})-\\d+");
 
+  private static final int IDLE_INSTANCES = 2;
+
   private final Path root;
+
+  /** Starting DuckDB takes longer than a small write or read, so a few are kept for the next. */
+  private final BlockingQueue<Instance> idle = new ArrayBlockingQueue<>(IDLE_INSTANCES);
 
   public Scratch(Path root) {
     this.root = root.toAbsolutePath();
@@ -25,6 +33,16 @@ public final class Scratch {
   public Path newDirectory() throws IOException {
     Files.createDirectories(root);
     return Files.createTempDirectory(root, "work-" + ProcessHandle.current().pid() + "-");
+  }
+
+  Instance takeInstance() throws IOException, SQLException {
+    Instance instance = idle.poll();
+    return instance != null ? instance : new Instance(newDirectory());
+  }
+
+  /** Whether an instance, which must be empty, was kept. */
+  boolean keep(Instance instance) {
+    return idle.offer(instance);
   }
 
   /** Deletes what killed processes left. */

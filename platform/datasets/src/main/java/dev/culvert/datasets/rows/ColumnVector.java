@@ -252,7 +252,7 @@ public final class ColumnVector {
   private CulvertException notText() {
     return new CulvertException(
         ErrorCode.VALUE_NOT_REPRESENTABLE,
-        "Column \"" + column.name() + "\" holds a value that is not valid Unicode text",
+        "the column \"" + column.name() + "\" holds a value that is not valid Unicode text",
         "Convert it from its real character set in the query, or select its bytes and keep them"
             + " with columnTypes {\""
             + column.name()

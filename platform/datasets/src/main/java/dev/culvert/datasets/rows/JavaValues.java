@@ -60,7 +60,7 @@ final class JavaValues {
     } catch (ArithmeticException e) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
-          "Column \"" + column.name() + "\" holds a value that does not fit " + column.type(),
+          "the column \"" + column.name() + "\" holds a value that does not fit " + column.type(),
           "Keep it with columnTypes {\"" + column.name() + "\": \"string\"}.",
           e);
     }

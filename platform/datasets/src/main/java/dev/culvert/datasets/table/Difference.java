@@ -23,18 +23,18 @@ public record Difference(String removed, String added, long cancelled) {
          FROM (SELECT %1$s, -1 - id AS id FROM (%2$s) UNION ALL SELECT %1$s, id FROM (%3$s)))
         """
             .formatted(names, before, after);
-    engine.execute(
+    engine.createTable(
+        "shared",
         """
-        CREATE OR REPLACE TABLE shared AS
         SELECT digest FROM %s GROUP BY digest HAVING min(id) < 0 AND max(id) >= 0
         """
             .formatted(both));
     if (engine.number("SELECT count(*) FROM shared") == 0) {
       return new Difference(before, after, 0);
     }
-    engine.execute(
+    engine.createTable(
+        "alike",
         """
-        CREATE OR REPLACE TABLE alike AS
         SELECT min(digest) AS digest, min(id) AS one, max(id) AS other, count(*) AS n,
                least(count(*) FILTER (id < 0), count(*) FILTER (id >= 0)) AS pairs
         FROM %s SEMI JOIN shared USING (digest) GROUP BY %s HAVING pairs > 0
@@ -54,7 +54,7 @@ public record Difference(String removed, String added, long cancelled) {
           """
               .formatted(both, identity);
     }
-    engine.execute("CREATE OR REPLACE TABLE cancelled AS " + cancelled);
+    engine.createTable("cancelled", cancelled);
     String without = "SELECT * FROM (%s) ANTI JOIN (SELECT %s AS id FROM cancelled) USING (id)";
     return new Difference(
         without.formatted(before, "-1 - id"),

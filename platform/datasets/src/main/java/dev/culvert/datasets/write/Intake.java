@@ -139,7 +139,7 @@ final class Intake {
   }
 
   private @Nullable String fetch(String held) {
-    work.engine().execute("CREATE OR REPLACE TABLE held AS " + held);
+    work.engine().createTable("held", held);
     return work.engine().number("SELECT count(*) FROM held") == 0 ? null : "FROM held";
   }
 

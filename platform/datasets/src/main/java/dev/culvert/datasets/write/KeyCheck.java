@@ -68,9 +68,9 @@ final class KeyCheck {
   /** Checks the rows of a query against each other. */
   void check(String rows) {
     work.engine()
-        .execute(
+        .createTable(
+            "violation",
             """
-            CREATE OR REPLACE TABLE violation AS
             SELECT %s, count(*) AS n FROM (%s) GROUP BY %s HAVING n > 1 OR %s LIMIT 1
             """
                 .formatted(

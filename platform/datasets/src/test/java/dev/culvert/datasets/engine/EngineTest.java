@@ -24,6 +24,30 @@ class EngineTest {
       assertThatThrownBy(() -> engine.execute("SELECT max(hash(range)) FROM range(1e15::BIGINT)"))
           .isSameAs(stop);
     }
+  }
+
+  @Test
+  void theNextUserOfAnInstanceFindsItEmpty() {
+    Scratch scratch = new Scratch(folder);
+    Path file;
+    try (Engine engine = new Engine(scratch, () -> {})) {
+      file = engine.scratchFile("rows.parquet");
+      engine.createTable("secret", "SELECT 1");
+      engine.execute("COPY secret TO " + Sql.literal(file));
+    }
+    try (Engine engine = new Engine(scratch, () -> {})) {
+      assertThat(engine.scratchFile("rows.parquet")).isEqualTo(file).doesNotExist();
+      assertThat(engine.number("SELECT count(*) FROM duckdb_tables()")).isZero();
+    }
+  }
+
+  @Test
+  void whatDoesNotFitInMemorySpillsAndIsDeleted() {
+    try (Engine engine = new Engine(new Scratch(folder), () -> {})) {
+      engine.createTable("large", "SELECT repeat('x', 1000) || range AS v FROM range(400000)");
+      assertThat(engine.scratchFile("spill")).isNotEmptyDirectory();
+      assertThat(engine.number("SELECT count(v) FROM large")).isEqualTo(400_000);
+    }
     assertThat(folder).isEmptyDirectory();
   }
 
