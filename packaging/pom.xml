@@ -20,6 +20,13 @@
     </dependency>
     <dependency>
       <groupId>dev.culvert</groupId>
+      <artifactId>culvert-worker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>
     </dependency>

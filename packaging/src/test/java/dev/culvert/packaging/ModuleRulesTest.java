@@ -36,6 +36,7 @@ class ModuleRulesTest {
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .withImportOption(location -> !location.contains("/proto/v1/"))
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages("dev.culvert");
 
   @Test

@@ -34,6 +34,7 @@ public final class SourceSession implements AutoCloseable {
   private final AtomicBoolean cancelled = new AtomicBoolean();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
   private volatile @Nullable SourceConnection connection;
+  private boolean begun;
   private boolean reading;
 
   /** Something that is done with the connection. */
@@ -89,10 +90,10 @@ public final class SourceSession implements AutoCloseable {
       return;
     }
     login.link().startCancelling();
-    stopped
-        .completeOnTimeout(false, PARTING.toMillis(), TimeUnit.MILLISECONDS)
-        .thenRun(login.link()::close)
-        .isDone();
+    var unused =
+        stopped
+            .completeOnTimeout(false, PARTING.toMillis(), TimeUnit.MILLISECONDS)
+            .thenRun(login.link()::close);
     Thread thread = new Thread(this::stopQuery, "cancel-" + login.options().rid());
     thread.setDaemon(true);
     thread.start();
@@ -188,9 +189,12 @@ public final class SourceSession implements AutoCloseable {
     if (open == null) {
       open = dialect.connect(login);
       connection = open;
+    }
+    if (!begun) {
       long silence = login.options().timeout().plus(PARTING).toMillis();
       open.jdbc().setNetworkTimeout(Runnable::run, (int) Math.min(silence, Integer.MAX_VALUE));
       open.begin();
+      begun = true;
     }
     return open;
   }

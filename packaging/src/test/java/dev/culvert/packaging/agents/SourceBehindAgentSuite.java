@@ -1,0 +1,100 @@
+package dev.culvert.packaging.agents;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.culvert.proto.v1.WireSourceCheck;
+import dev.culvert.relay.RelaySettings;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.testing.DatabaseServer;
+import dev.culvert.testing.Scratch;
+import dev.culvert.worker.sources.Dialer;
+import dev.culvert.worker.sources.Source;
+import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.Tls;
+import dev.culvert.worker.sources.suite.Calls;
+import dev.culvert.worker.sources.suite.SourceFixture;
+import dev.culvert.worker.sources.suite.SourceSuite;
+import dev.culvert.worker.tunnel.Route;
+import java.net.Socket;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+
+/** The checks that every source passes, with each byte through a real relay and agent. */
+abstract class SourceBehindAgentSuite extends SourceSuite {
+  private static final String AGENT = "site-box";
+
+  private final Rig rig = new Rig();
+  private final Site site = rig.online(AGENT);
+
+  abstract SourceFixture createDatabase();
+
+  @Override
+  protected SourceFixture createFixture() {
+    return createDatabase()
+        .routedBy(
+            port -> {
+              site.allowList().allow(Rig.local(port));
+              return dialer(rig, AGENT, port);
+            });
+  }
+
+  @AfterAll
+  void stop() throws Exception {
+    rig.close();
+  }
+
+  @Test
+  void cancelGetsThroughAnAgentAtItsTunnelLimit() throws Exception {
+    int port = erp().server.port();
+    try (Rig narrow =
+        new Rig(
+            usual -> new RelaySettings(usual.listen(), Rig.local(usual.listen().getPort()), 1))) {
+      narrow.online(AGENT, port);
+      Dialer dialer = dialer(narrow, AGENT, port);
+      try (SourceSession session = SourceFixture.open(source(dialer), SourceFixture.options())) {
+        var end = start(session, "at_the_limit");
+        assertThat(SourceFixture.failure(dialer::dial).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+
+        session.cancel();
+
+        assertThat(end.join().code()).isEqualTo(ErrorCode.CANCELLED);
+        awaitEnd("at_the_limit");
+      }
+    }
+  }
+
+  @Test
+  void aTestTellsAnAbsentAgentFromAnUnlistedPort() {
+    rig.register("absent");
+    Source absent = source(dialer(rig, "absent", erp().server.port()));
+    Source unlisted = source(dialer(rig, AGENT, Scratch.freePort()));
+
+    assertThat(new Calls(absent).test(true).getChecksList())
+        .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)
+        .containsExactly(tuple("agent", false));
+    assertThat(new Calls(unlisted).test(true).getChecksList())
+        .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)
+        .containsExactly(tuple("agent", true), tuple("allow list", false));
+  }
+
+  private Source source(Dialer dialer) {
+    return new Source(
+        "erp", erp().url(), DatabaseServer.USER, DatabaseServer.PASSWORD, Tls.OFF, null, dialer);
+  }
+
+  private static Dialer dialer(Rig rig, String agent, int port) {
+    Route route = rig.route(agent, Rig.local(port));
+    return new Dialer() {
+      @Override
+      public Socket dial() {
+        return rig.open(route);
+      }
+
+      @Override
+      public Socket dialToCancel() {
+        return rig.open(route.forCancel());
+      }
+    };
+  }
+}
