@@ -18,6 +18,8 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.AsciiString;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +35,7 @@ final class Entrance implements InternalProtocolNegotiator.ProtocolNegotiator {
   private final Lobby lobby;
   private final Passages passages;
   private final Downloads downloads;
+  private final Set<Channel> connections = ConcurrentHashMap.newKeySet();
 
   Entrance(Supplier<SslContext> tls, Lobby lobby, Passages passages, Downloads downloads) {
     this.tls = tls;
@@ -51,6 +54,8 @@ final class Entrance implements InternalProtocolNegotiator.ProtocolNegotiator {
     return new ChannelInitializer<>() {
       @Override
       protected void initChannel(Channel channel) {
+        connections.add(channel);
+        channel.closeFuture().addListener(closed -> connections.remove(channel));
         Lobby.Seat seat = lobby.enter(channel);
         SslHandler handshake = tls.get().newHandler(channel.alloc());
         handshake.setHandshakeTimeoutMillis(0);
@@ -60,7 +65,9 @@ final class Entrance implements InternalProtocolNegotiator.ProtocolNegotiator {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    connections.forEach(Connections::drop);
+  }
 
   private final class Sorter extends ChannelInboundHandlerAdapter {
     private final Lobby.Seat seat;

@@ -37,6 +37,7 @@ public final class Relay implements AutoCloseable {
           new DefaultThreadFactory("relay", true),
           NioIoHandler.newFactory());
   private final Sessions sessions = new Sessions();
+  private final Entrance entrance;
   private final Presence presence;
   private final Server listener;
 
@@ -48,7 +49,7 @@ public final class Relay implements AutoCloseable {
   public Relay(RelaySettings settings, io.grpc.Channel server, Clock clock) throws IOException {
     RelayCertificate certificate = new RelayCertificate(server, clock);
     Passages passages = new Passages();
-    Entrance entrance =
+    entrance =
         new Entrance(
             certificate::tls,
             new Lobby(settings.strangerTimeout()),
@@ -57,7 +58,7 @@ public final class Relay implements AutoCloseable {
     GrantCheck grants = new GrantCheck(certificate.authority(), clock);
     presence = new Presence(settings.address(), sessions, server);
     listener =
-        listener(settings, entrance)
+        listener(settings)
             .intercept(Visitor.intoContext())
             .addService(new EnrollmentDesk(server))
             .addService(new ControlDesk(sessions, server, clock))
@@ -75,7 +76,7 @@ public final class Relay implements AutoCloseable {
     Timers.repeat(upkeep, Duration.ofMillis(500), certificate::renewIfDue);
   }
 
-  private NettyServerBuilder listener(RelaySettings settings, Entrance entrance) {
+  private NettyServerBuilder listener(RelaySettings settings) {
     return NettyServerBuilder.forAddress(
             settings.listen(), InternalNettyServerCredentials.create(entrance))
         .channelType(NioServerSocketChannel.class)
@@ -103,6 +104,7 @@ public final class Relay implements AutoCloseable {
 
   @Override
   public void close() {
+    entrance.close();
     listener.shutdownNow();
     sessions
         .all()

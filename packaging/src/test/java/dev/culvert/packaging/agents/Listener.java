@@ -28,7 +28,7 @@ public final class Listener implements AutoCloseable {
     this(new ServerSocket(0, 512, InetAddress.getLoopbackAddress()), conversation);
   }
 
-  Listener(ServerSocket listener, Conversation conversation) {
+  public Listener(ServerSocket listener, Conversation conversation) {
     this.listener = listener;
     spawn(
         () -> {
@@ -55,7 +55,7 @@ public final class Listener implements AutoCloseable {
   }
 
   /** Fails unless a byte comes back through a socket that leads to {@link #echo}. */
-  static void assertEchoes(Socket socket) throws IOException {
+  public static void assertEchoes(Socket socket) throws IOException {
     socket.getOutputStream().write(42);
     assertThat(socket.getInputStream().read()).isEqualTo(42);
   }

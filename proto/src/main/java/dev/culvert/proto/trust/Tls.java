@@ -61,6 +61,8 @@ public final class Tls {
     try {
       return builder
           .sslProvider(SslProvider.OPENSSL)
+          // Netty passes the key through a store in memory; PKCS12 would stretch a password for it.
+          .keyStoreType("JKS")
           .applicationProtocolConfig(
               new ApplicationProtocolConfig(
                   ApplicationProtocolConfig.Protocol.ALPN,
