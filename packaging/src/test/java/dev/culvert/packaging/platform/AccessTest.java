@@ -54,7 +54,8 @@ class AccessTest {
         .extracting(Operation::path)
         .allMatch(
             path ->
-                path.matches("/api/v1/(caller|ontologies|.*/(sql|objects|object-changes)(/.*)?)"));
+                path.matches(
+                    "/api/v1/(caller|ontologies|.*/(sql|objects|object-(changes|lookups|exports|edits))(/.*)?)"));
   }
 
   @Test
