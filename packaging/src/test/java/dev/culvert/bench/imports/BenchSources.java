@@ -20,7 +20,11 @@ final class BenchSources implements AutoCloseable {
     if (postgres == null) {
       postgres =
           PostgresServer.keptIn(
-              folder.resolve("postgres"), "maintenance_work_mem=512MB", "autovacuum=off");
+              folder.resolve("postgres"),
+              "maintenance_work_mem=512MB",
+              "wal_level=minimal",
+              "max_wal_senders=0",
+              "autovacuum=off");
       createDatabase(postgres, "SELECT datname FROM pg_database");
     }
     return postgres;

@@ -75,16 +75,12 @@ public final class ImportBench implements Callable<Integer> {
   }
 
   private List<Lineitem> tables(Part part, BenchSources sources) {
+    Lineitem table =
+        Lineitem.of(part == Part.MARIADB ? sources.mariaDb() : sources.postgres(), rows);
     return switch (part) {
-      case DIRECT, KEYLESS, AGENT -> List.of(Lineitem.of(sources.postgres(), rows));
-      case MARIADB -> List.of(Lineitem.of(sources.mariaDb(), rows));
-      case APPEND ->
-          List.of(
-              Lineitem.withTimes(sources.postgres(), rows / 20),
-              Lineitem.withTimes(sources.postgres(), rows * 5));
-      case SCALE ->
-          List.of(
-              Lineitem.of(sources.postgres(), rows), Lineitem.of(sources.postgres(), rows * 10));
+      case APPEND -> List.of(table.withTimes(rows / 20), table.withTimes(rows * 5));
+      case SCALE -> List.of(table, table.repeated(rows * 10));
+      default -> List.of(table);
     };
   }
 

@@ -7,6 +7,7 @@ import dev.culvert.testing.Program;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * A table with the columns of TPC-H's {@code lineitem} and values of much the same spread, four
@@ -40,17 +41,32 @@ record Lineitem(DatabaseServer server, String name, long rows) {
   /** Makes the table, unless an earlier run has left it. */
   static Lineitem of(DatabaseServer server, long rows) {
     Lineitem table = new Lineitem(server, "lineitem_" + rows, rows);
-    table.create(COLUMNS, "", "");
+    table.create(
+        "CREATE TABLE draft (%s, PRIMARY KEY (%s)); INSERT INTO draft SELECT %s FROM %s;"
+            .formatted(COLUMNS, String.join(", ", KEY), table.values(), table.numbers(0, rows)));
     return table;
   }
 
-  /** With an indexed {@code updated_at}, which grows by a minute with each row. */
-  static Lineitem withTimes(PostgresServer server, long rows) {
-    Lineitem table = new Lineitem(server, "timed_" + rows, rows);
+  /** These rows again and again under new keys, in PostgreSQL, which is quicker than new ones. */
+  Lineitem repeated(long total) {
+    Lineitem table = new Lineitem(server, "repeated_" + total, total);
+    table.create("CREATE TABLE draft AS " + copies(total) + ";");
+    return table;
+  }
+
+  /** The same with an indexed {@code updated_at}, which grows by a minute with each row. */
+  Lineitem withTimes(long total) {
+    Lineitem table = new Lineitem(server, "timed_" + total, total);
     table.create(
-        COLUMNS + ", updated_at timestamp NOT NULL",
-        ", timestamp '1990-01-01' + n * interval '1 minute'",
-        "CREATE INDEX ON draft (updated_at);");
+        """
+        CREATE TABLE draft AS
+        SELECT *, timestamp '1990-01-01' + (4 * l_orderkey + l_linenumber) * interval '1 minute'
+                  AS updated_at
+        FROM (%s) AS copies;
+        CREATE INDEX ON draft (l_orderkey);
+        CREATE INDEX ON draft (updated_at);
+        """
+            .formatted(copies(total)));
     return table;
   }
 
@@ -99,24 +115,26 @@ record Lineitem(DatabaseServer server, String name, long rows) {
     return url() + (isPostgres() ? "?sslmode=disable" : "?sslMode=DISABLED");
   }
 
-  private void create(String columns, String moreValues, String moreSteps) {
+  private void create(String draft) {
     String exists = "SELECT count(*) FROM information_schema.tables WHERE table_name = '%s'";
     if (sql(exists.formatted(name)).equals("0")) {
       System.err.printf("Making %s%n", name);
-      String key = "PRIMARY KEY (" + String.join(", ", KEY) + ")";
-      sql(
-          "DROP TABLE IF EXISTS draft; CREATE TABLE draft (%s);"
-              .formatted(isPostgres() ? columns : columns + ", " + key));
-      for (long first = 0; first < rows; first += 2_000_000) {
-        String numbers = numbers(first, Math.min(2_000_000, rows - first));
-        sql("INSERT INTO draft SELECT " + values() + moreValues + " FROM " + numbers);
-      }
-      if (isPostgres()) {
-        sql("ALTER TABLE draft ADD " + key + ";" + moreSteps);
-        sql("VACUUM (FREEZE, ANALYZE) draft; CHECKPOINT");
-      }
+      sql("DROP TABLE IF EXISTS draft;" + draft);
+      // Else the first reads would pay for marking the rows as committed.
+      sql(isPostgres() ? "VACUUM (ANALYZE) draft; CHECKPOINT" : "ANALYZE TABLE draft");
       sql("ALTER TABLE draft RENAME TO " + name);
     }
+  }
+
+  private String copies(long total) {
+    String others =
+        COLUMNS.replaceAll("(l_\\w+) \\w+(\\([0-9,]+\\))?( NOT NULL)?", "$1").split(",", 2)[1];
+    return LongStream.iterate(0, first -> first < total, first -> first + rows)
+        .mapToObj(
+            first ->
+                "SELECT l_orderkey + %s AS l_orderkey, %s FROM %s WHERE l_orderkey < %s"
+                    .formatted(first / 4, others, name, (total - first) / 4))
+        .collect(Collectors.joining(" UNION ALL "));
   }
 
   private String values() {

@@ -1,10 +1,11 @@
 package dev.culvert.cli.serve;
 
 import com.google.common.primitives.Ints;
-import dev.culvert.server.connectivity.ConnectionRoutes;
+import dev.culvert.server.connectivity.ConnectionSetup;
 import dev.culvert.server.connectivity.ConnectivityRoutes;
-import dev.culvert.server.connectivity.ExploreRoutes;
-import dev.culvert.server.connectivity.ImportRoutes;
+import dev.culvert.server.connectivity.Exploration;
+import dev.culvert.server.connectivity.ImportSetup;
+import dev.culvert.server.connectivity.Inventory;
 import dev.culvert.server.connectivity.SourceClient;
 import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.connectivity.PasswordOpener;
@@ -66,10 +67,10 @@ final class ConnectivityWiring {
   private static void wireServer(Assembly assembly, PasswordSealer sealer, Channel worker) {
     Database database = assembly.database();
     SourceClient sources = new SourceClient(database, worker);
-    new ConnectivityRoutes(database).addTo(assembly.api());
-    new ConnectionRoutes(database, sources, sealer).addTo(assembly.api());
-    new ExploreRoutes(database, sources).addTo(assembly.api());
-    new ImportRoutes(database, sources, assembly.limits()).addTo(assembly.api());
+    ConnectivityRoutes.addTo(assembly.api(), new Inventory(database));
+    ConnectivityRoutes.addTo(assembly.api(), new ConnectionSetup(database, sources, sealer));
+    ConnectivityRoutes.addTo(assembly.api(), new Exploration(database, sources));
+    ConnectivityRoutes.addTo(assembly.api(), new ImportSetup(database, sources, assembly.limits()));
     assembly.every(
         Duration.ofMinutes(10),
         "reconcile-imports",

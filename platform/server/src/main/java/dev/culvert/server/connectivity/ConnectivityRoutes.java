@@ -1,116 +1,114 @@
 package dev.culvert.server.connectivity;
 
 import static dev.culvert.store.access.Role.DEVELOPER;
-import static java.util.stream.Collectors.joining;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
-import dev.culvert.store.access.Scope;
+import dev.culvert.server.builds.BuildReport;
+import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.EgressDefinition;
-import dev.culvert.store.connectivity.EgressPolicies;
-import dev.culvert.store.connectivity.EgressPolicy;
-import dev.culvert.store.connectivity.Imports;
-import dev.culvert.store.connectivity.Saved;
-import dev.culvert.store.database.Database;
-import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.errors.Spelling;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.resources.Resources;
+import dev.culvert.store.connectivity.ImportDefinition;
 import java.util.List;
-import org.jdbi.v3.core.Handle;
 
-/** Puts egress policies, and lists, shows and deletes them with connections and imports. */
+/** The API of egress policies, connections and imports. */
 public final class ConnectivityRoutes {
-  private static final List<ResourceKind> KINDS =
-      List.of(ResourceKind.EGRESS, ResourceKind.CONNECTION, ResourceKind.IMPORT);
+  private static final String ANY = "/connectivity/{resource}";
+  private static final String CONNECTION = "/connections/{connection}";
+  private static final int MAX_PREVIEW_ROWS = 1000;
 
-  private final Database database;
+  /** Tables, each as SCHEMA.NAME, or several in one entry with commas between. */
+  record Selection(List<String> tables) {}
 
-  public ConnectivityRoutes(Database database) {
-    this.database = database;
-  }
+  private ConnectivityRoutes() {}
 
-  public void addTo(Api api) {
+  public static void addTo(Api api, Inventory inventory) {
     api.post("/egress-policies", DEVELOPER, "Put an egress policy")
         .query("dryRun")
         .accepts(EgressDefinition.class)
-        .returns(Entry.OfEgress.class, this::putEgress);
+        .returns(
+            Entry.OfEgress.class,
+            call ->
+                inventory.putEgress(call.scope(), call.body(EgressDefinition.class), dryRun(call)));
     api.get("/connectivity", DEVELOPER, "List egress policies, connections and imports")
-        .returnsList(Entry.class, this::list);
-    api.get("/connectivity/{resource}", DEVELOPER, "Show an egress policy, connection or import")
-        .returns(Entry.class, this::show);
-    api.delete(
-            "/connectivity/{resource}", DEVELOPER, "Delete an egress policy, connection or import")
-        .returns(Entry.class, this::delete);
+        .returnsList(Entry.class, call -> inventory.list(call.scope()));
+    api.get(ANY, DEVELOPER, "Show an egress policy, connection or import")
+        .returns(Entry.class, call -> inventory.show(call.scope(), call.path("resource")));
+    api.delete(ANY, DEVELOPER, "Delete an egress policy, connection or import")
+        .returns(Entry.class, call -> inventory.delete(call.scope(), call.path("resource")));
   }
 
-  private Entry.OfEgress putEgress(Call call) {
-    EgressDefinition given = call.body(EgressDefinition.class);
-    EgressDefinition definition =
-        given.withHost(SourceClient.target(given.host(), given.port()).host());
-    Saved<EgressPolicy> saved =
-        database.inTransaction(
-            call.flag("dryRun"), handle -> EgressPolicies.put(handle, call.scope(), definition));
-    return Entry.ofEgress(saved.value().resource(), saved.warnings());
+  public static void addTo(Api api, ConnectionSetup setup) {
+    api.post("/connections", DEVELOPER, "Put a connection")
+        .query("dryRun")
+        .accepts(ConnectionDefinition.class)
+        .returns(
+            Entry.OfConnection.class,
+            call -> setup.put(call.scope(), call.body(ConnectionDefinition.class), dryRun(call)));
+    api.put(CONNECTION + "/secrets/{secret}", DEVELOPER, "Set a connection's password")
+        .accepts(String.class)
+        .returns(
+            Entry.OfConnection.class,
+            call ->
+                setup.setSecret(call.scope(), connection(call), call.path("secret"), call.text()));
+    api.post(CONNECTION + "/test", DEVELOPER, "Test a connection")
+        .returns(TestReport.class, call -> setup.test(call.scope(), connection(call)));
+    api.post(CONNECTION + "/pause", DEVELOPER, "Pause a connection")
+        .returns(Entry.OfConnection.class, call -> setup.pause(call.scope(), connection(call)));
+    api.post(CONNECTION + "/resume", DEVELOPER, "Resume a connection")
+        .returns(Entry.OfConnection.class, call -> setup.resume(call.scope(), connection(call)));
   }
 
-  private List<Entry> list(Call call) {
-    return database.query(
-        handle -> all(handle, call.scope()).stream().map(each -> Entry.of(handle, each)).toList());
+  public static void addTo(Api api, Exploration explore) {
+    api.get(CONNECTION + "/tables", DEVELOPER, "List a source's tables and views")
+        .query("search")
+        .returnsList(
+            Exploration.Table.class,
+            call -> explore.list(call.scope(), connection(call), call.query("search").orElse("")));
+    api.get(CONNECTION + "/tables/{table}", DEVELOPER, "Show a table's columns, keys and rows")
+        .query("previewRows")
+        .returns(
+            TableDetail.class,
+            call -> {
+              int rows = (int) call.number("previewRows", 0, 1, MAX_PREVIEW_ROWS);
+              return explore.show(call.scope(), connection(call), call.path("table"), rows);
+            });
+    api.post(CONNECTION + "/table-imports", DEVELOPER, "Create a SNAPSHOT import of each table")
+        .query("dryRun")
+        .accepts(Selection.class)
+        .returnsList(
+            Entry.OfImport.class,
+            call -> {
+              List<String> tables = call.body(Selection.class).tables();
+              return explore.createImports(call.scope(), connection(call), tables, dryRun(call));
+            });
   }
 
-  private Entry show(Call call) {
-    return database.query(
-        handle -> Entry.of(handle, find(handle, call.scope(), call.path("resource"))));
+  public static void addTo(Api api, ImportSetup setup) {
+    api.post(CONNECTION + "/imports", DEVELOPER, "Put an import")
+        .query("dryRun")
+        .accepts(ImportDefinition.class)
+        .returns(
+            Entry.OfImport.class,
+            call ->
+                setup.put(
+                    call.scope(),
+                    connection(call),
+                    call.body(ImportDefinition.class),
+                    dryRun(call)));
+    api.post(CONNECTION + "/imports/{import}/execute", DEVELOPER, "Run an import")
+        .query("reconcile")
+        .returns(
+            BuildReport.class,
+            call ->
+                setup.execute(
+                    call.scope(), connection(call), call.path("import"), call.flag("reconcile")));
   }
 
-  private Entry delete(Call call) {
-    Scope scope = call.scope();
-    return database.inTransaction(
-        handle -> {
-          Resources.lock(handle, scope.ontologyRid());
-          Resource resource = find(handle, scope, call.path("resource"));
-          Entry last = Entry.of(handle, resource);
-          switch (resource.kind()) {
-            case EGRESS -> EgressPolicies.delete(handle, scope, resource);
-            case IMPORT -> Imports.delete(handle, scope, resource);
-            default -> Resources.delete(handle, scope, resource);
-          }
-          return last;
-        });
+  private static String connection(Call call) {
+    return call.path("connection");
   }
 
-  /** A name will do where only one of the three kinds has it. */
-  private static Resource find(Handle handle, Scope scope, String reference) {
-    List<Resource> found =
-        KINDS.stream()
-            .flatMap(kind -> Resources.find(handle, scope.ontologyRid(), kind, reference).stream())
-            .toList();
-    if (found.size() > 1) {
-      throw new CulvertException(
-          ErrorCode.CONFLICT,
-          "more than one thing is named \"" + reference + "\"",
-          found.stream()
-              .map(each -> each.rid() + " (" + each.kind().noun() + ")")
-              .collect(joining(" or ", "Give the rid: ", "")));
-    }
-    if (found.isEmpty()) {
-      List<String> names = all(handle, scope).stream().map(Resource::apiName).toList();
-      throw new CulvertException(
-          ErrorCode.NOT_FOUND,
-          "there is no egress policy, connection or import \"%s\" in the ontology \"%s\""
-              .formatted(reference, scope.ontology().apiName()),
-          Spelling.suggestion(reference, names)
-              + "See what there is: culvert connectivity list, or connectivity agent list");
-    }
-    return found.get(0);
-  }
-
-  private static List<Resource> all(Handle handle, Scope scope) {
-    return KINDS.stream()
-        .flatMap(kind -> Resources.list(handle, scope.ontologyRid(), kind).stream())
-        .toList();
+  private static boolean dryRun(Call call) {
+    return call.flag("dryRun");
   }
 }

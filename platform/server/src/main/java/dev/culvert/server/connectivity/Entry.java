@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "CONNECTION", value = Entry.OfConnection.class),
   @JsonSubTypes.Type(name = "IMPORT", value = Entry.OfImport.class)
 })
-sealed interface Entry {
+public sealed interface Entry {
   /** An egress policy. */
   record OfEgress(
       String rid,

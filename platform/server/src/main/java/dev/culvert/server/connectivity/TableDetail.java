@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows a preview, if one was asked for; it passes through and is never stored
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record TableDetail(
+public record TableDetail(
     String schema,
     String name,
     String kind,
@@ -24,7 +24,7 @@ record TableDetail(
     List<Reference> referencedBy,
     @Nullable List<RawValue> rows) {
   /** A column, with the dataset type that it arrives as. */
-  record SourceColumn(String name, String sourceType, String type, boolean nullable) {
+  public record SourceColumn(String name, String sourceType, String type, boolean nullable) {
     static SourceColumn of(WireSourceColumn wire) {
       return new SourceColumn(
           wire.getName(), wire.getSourceType(), wire.getType(), wire.getNullable());
@@ -32,7 +32,7 @@ record TableDetail(
   }
 
   /** A foreign key: the table at its other end, and the columns that refer and are referred to. */
-  record Reference(String table, List<String> columns, List<String> referencedColumns) {
+  public record Reference(String table, List<String> columns, List<String> referencedColumns) {
     static Reference of(WireReference wire) {
       return new Reference(wire.getTable(), wire.getColumnsList(), wire.getReferencedColumnsList());
     }

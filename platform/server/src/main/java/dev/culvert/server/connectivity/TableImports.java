@@ -62,7 +62,7 @@ final class TableImports {
             table.getSchema() + "." + table.getName(),
             detail.getSelectAll(),
             detail.getPrimaryKeyList());
-    return ImportRoutes.store(handle, scope, connection, definition, List.of());
+    return ImportSetup.store(handle, scope, connection, definition, List.of());
   }
 
   private boolean isFree(String name) {

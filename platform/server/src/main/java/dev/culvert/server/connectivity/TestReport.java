@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param error what a build would fail with
  */
-record TestReport(List<Step> checks, @Nullable Failure error) {
+public record TestReport(List<Step> checks, @Nullable Failure error) {
   /** With {@code warning}, imports work, but the hint is worth following. */
-  record Step(String name, boolean ok, boolean warning, String detail, String hint) {}
+  public record Step(String name, boolean ok, boolean warning, String detail, String hint) {}
 
   static TestReport of(TestConnectionReply reply) {
     return new TestReport(

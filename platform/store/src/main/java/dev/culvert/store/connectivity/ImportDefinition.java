@@ -124,9 +124,7 @@ public record ImportDefinition(
 
   private static void checkPercent(@Nullable BigDecimal percent) {
     if (percent != null
-        && (percent.signum() < 0
-            || percent.compareTo(BigDecimal.valueOf(100)) > 0
-            || Math.abs(percent.scale()) > 20)) {
+        && (percent.signum() < 0 || percent.compareTo(BigDecimal.valueOf(100)) > 0)) {
       throw invalidDefinition(
           "maxRemovedPercent cannot be " + percent, "Give a number from 0 to 100.");
     }

@@ -17,6 +17,7 @@ import com.google.common.primitives.Primitives;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Spelling;
 import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -158,6 +159,10 @@ final class Shape {
         throw mismatch(node, place, "a whole number", "Write digits only, within range.");
       }
       return LongNode.valueOf(number);
+    }
+    if (type == BigDecimal.class
+        && !node.asText().matches("-?[0-9]{1,40}(\\.[0-9]{1,40})?(E[+-][0-9]{1,2})?")) {
+      throw mismatch(node, place, "a number", "Write it like 12.5, without a unit.");
     }
     if (!node.isValueNode() || node.isNull()) {
       throw mismatch(node, place, "a single value", "Write text or a number.");

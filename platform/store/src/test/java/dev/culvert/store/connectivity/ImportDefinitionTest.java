@@ -52,6 +52,7 @@ class ImportDefinitionTest {
           SNAPSHOT | maxRows: 0                                        | maxRows cannot be 0
           SNAPSHOT | timeoutSeconds: -1                                | timeoutSeconds cannot be -1
           SNAPSHOT | maxRemovedPercent: 100.5                          | maxRemovedPercent cannot be
+          SNAPSHOT | maxRemovedPercent: 12,5                           | must be a number
           SNAPSHOT | columnTypes: {qty: money}                         | columnTypes.qty: "money"
           """)
   void saysWhatIsWrong(String mode, String field, String message) {

@@ -1,10 +1,8 @@
 package dev.culvert.server.connectivity;
 
-import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.server.api.Api;
-import dev.culvert.server.api.Call;
+import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Lease;
 import dev.culvert.store.connectivity.Connection;
@@ -21,65 +19,43 @@ import java.time.Duration;
 import java.util.List;
 
 /** Puts, tests, pauses and resumes connections, and takes their passwords. */
-public final class ConnectionRoutes {
-  private static final String ONE = "/connections/{connection}";
+public final class ConnectionSetup {
 
   private final Database database;
   private final SourceClient sources;
   private final PasswordSealer sealer;
 
-  public ConnectionRoutes(Database database, SourceClient sources, PasswordSealer sealer) {
+  public ConnectionSetup(Database database, SourceClient sources, PasswordSealer sealer) {
     this.database = database;
     this.sources = sources;
     this.sealer = sealer;
   }
 
-  public void addTo(Api api) {
-    api.post("/connections", DEVELOPER, "Put a connection")
-        .query("dryRun")
-        .accepts(ConnectionDefinition.class)
-        .returns(Entry.OfConnection.class, this::put);
-    api.put(ONE + "/secrets/{secret}", DEVELOPER, "Set a connection's password")
-        .accepts(String.class)
-        .returns(Entry.OfConnection.class, this::setSecret);
-    api.post(ONE + "/test", DEVELOPER, "Test a connection").returns(TestReport.class, this::test);
-    api.post(ONE + "/pause", DEVELOPER, "Pause a connection")
-        .returns(Entry.OfConnection.class, this::pause);
-    api.post(ONE + "/resume", DEVELOPER, "Resume a connection")
-        .returns(Entry.OfConnection.class, call -> Entry.of(setPaused(call, false), List.of()));
-  }
-
-  private Entry.OfConnection put(Call call) {
-    ConnectionDefinition definition = call.body(ConnectionDefinition.class);
+  public Entry.OfConnection put(Scope scope, ConnectionDefinition definition, boolean dryRun) {
     HostPort target = sources.check(definition);
     Saved<Connection> saved =
         database.inTransaction(
-            call.flag("dryRun"),
-            handle ->
-                Connections.put(handle, call.scope(), definition, target.host(), target.port()));
+            dryRun,
+            handle -> Connections.put(handle, scope, definition, target.host(), target.port()));
     return Entry.of(saved.value(), saved.warnings());
   }
 
-  private Entry.OfConnection setSecret(Call call) {
-    if (!call.path("secret").equalsIgnoreCase("Password")) {
+  public Entry.OfConnection setSecret(Scope scope, String reference, String name, String password) {
+    if (!name.equalsIgnoreCase("Password")) {
       // Not quoted: it may be the password itself, typed in the wrong place.
       throw new CulvertException(
           ErrorCode.INVALID_ARGUMENT,
           "a connection has one secret, and its name is Password",
           "Give the value on stdin: culvert connectivity secret CONNECTION Password");
     }
-    String password = call.text();
     Connection connection =
         database.inTransaction(
-            handle ->
-                Connections.setPassword(
-                    handle, call.scope(), call.path("connection"), password, sealer));
+            handle -> Connections.setPassword(handle, scope, reference, password, sealer));
     return Entry.of(connection, List.of());
   }
 
-  private TestReport test(Call call) {
-    Connection connection =
-        database.query(handle -> Connections.get(handle, call.scope(), call.path("connection")));
+  public TestReport test(Scope scope, String reference) {
+    Connection connection = database.query(handle -> Connections.get(handle, scope, reference));
     connection.requireNotPaused();
     return connection
         .obstacle()
@@ -91,9 +67,9 @@ public final class ConnectionRoutes {
   }
 
   /** Answers once the builds have stopped, so that the caller can take the source down. */
-  private Entry.OfConnection pause(Call call) throws InterruptedException {
+  public Entry.OfConnection pause(Scope scope, String reference) throws InterruptedException {
     try (Notifications.Watch changes = database.notifications().watch(Builds.TOPIC)) {
-      Connection connection = setPaused(call, true);
+      Connection connection = setPaused(scope, reference, true);
       long deadline = System.nanoTime() + Lease.TERM.toNanos();
       while (hasBuilds(connection)) {
         if (System.nanoTime() - deadline > 0) {
@@ -106,6 +82,10 @@ public final class ConnectionRoutes {
     }
   }
 
+  public Entry.OfConnection resume(Scope scope, String reference) {
+    return Entry.of(setPaused(scope, reference, false), List.of());
+  }
+
   private boolean hasBuilds(Connection connection) {
     return database.query(
         handle ->
@@ -113,8 +93,8 @@ public final class ConnectionRoutes {
                 .anyMatch(each -> !Builds.inFlight(handle, each.rid()).isEmpty()));
   }
 
-  private Connection setPaused(Call call, boolean paused) {
+  private Connection setPaused(Scope scope, String reference, boolean paused) {
     return database.inTransaction(
-        handle -> Connections.setPaused(handle, call.scope(), call.path("connection"), paused));
+        handle -> Connections.setPaused(handle, scope, reference, paused));
   }
 }

@@ -1,12 +1,9 @@
 package dev.culvert.server.connectivity;
 
-import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.write.SchemaRules;
-import dev.culvert.server.api.Api;
-import dev.culvert.server.api.Call;
 import dev.culvert.server.builds.BuildReport;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.Connection;
@@ -31,35 +28,21 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Puts imports and asks for their builds. Of these, only a dry run reaches the source. */
-public final class ImportRoutes {
-  private static final String ALL = "/connections/{connection}/imports";
+public final class ImportSetup {
 
   private final Database database;
   private final SourceClient sources;
   private final Limits limits;
 
-  public ImportRoutes(Database database, SourceClient sources, Limits limits) {
+  public ImportSetup(Database database, SourceClient sources, Limits limits) {
     this.database = database;
     this.sources = sources;
     this.limits = limits;
   }
 
-  public void addTo(Api api) {
-    api.post(ALL, DEVELOPER, "Put an import")
-        .query("dryRun")
-        .accepts(ImportDefinition.class)
-        .returns(Entry.OfImport.class, this::put);
-    api.post(ALL + "/{import}/execute", DEVELOPER, "Run an import")
-        .query("reconcile")
-        .returns(BuildReport.class, this::execute);
-  }
-
-  private Entry.OfImport put(Call call) {
-    Scope scope = call.scope();
-    boolean dryRun = call.flag("dryRun");
-    Connection connection =
-        database.query(handle -> Connections.get(handle, scope, call.path("connection")));
-    ImportDefinition definition = call.body(ImportDefinition.class);
+  public Entry.OfImport put(
+      Scope scope, String reference, ImportDefinition definition, boolean dryRun) {
+    Connection connection = database.query(handle -> Connections.get(handle, scope, reference));
     check(connection, definition);
     List<String> warnings = dryRun ? checkWithSource(scope, connection, definition) : List.of();
     return database.inTransaction(
@@ -122,12 +105,10 @@ public final class ImportRoutes {
         .orElse(List.of());
   }
 
-  private BuildReport execute(Call call) {
-    boolean reconcile = call.flag("reconcile");
+  public BuildReport execute(Scope scope, String reference, String name, boolean reconcile) {
     return database.inTransaction(
         handle -> {
-          Import target =
-              Imports.get(handle, call.scope(), call.path("connection"), call.path("import"));
+          Import target = Imports.get(handle, scope, reference, name);
           return BuildReport.of(handle, Imports.execute(handle, target, reconcile));
         });
   }

@@ -1,0 +1,63 @@
+package dev.culvert.server.connectivity;
+
+
+import dev.culvert.proto.v1.WireTableDetail;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.util.List;
+
+/** Shows what a source holds, and makes imports of its tables. */
+public final class Exploration {
+  /** A table or view in a listing. */
+  public record Table(String schema, String name, String kind) {}
+
+  private final Database database;
+  private final SourceClient sources;
+
+  public Exploration(Database database, SourceClient sources) {
+    this.database = database;
+    this.sources = sources;
+  }
+
+  public List<Table> list(Scope scope, String reference, String search) {
+    return sources.tables(connection(scope, reference), search).stream()
+        .map(table -> new Table(table.getSchema(), table.getName(), table.getKind()))
+        .toList();
+  }
+
+  /** With so many of its rows, which may be none. */
+  public TableDetail show(Scope scope, String reference, String table, int rows) {
+    Connection connection = connection(scope, reference);
+    if (rows > 0 && !connection.egress().definition().direct()) {
+      throw new CulvertException(
+          ErrorCode.FORBIDDEN,
+          connection.resource().described()
+              + " is behind an agent, and rows leave such a site only through an import",
+          "Leave out --preview to see the columns and keys, or define an import.");
+    }
+    List<WireTableDetail> found = sources.details(connection, table, rows);
+    if (found.size() != 1) {
+      throw new CulvertException(
+          ErrorCode.INVALID_ARGUMENT,
+          table + " names more than one table",
+          "Name one. A name that holds a comma is written in double quotes.");
+    }
+    return TableDetail.of(found.get(0), rows > 0);
+  }
+
+  public List<Entry.OfImport> createImports(
+      Scope scope, String reference, List<String> names, boolean dryRun) {
+    Connection connection = connection(scope, reference);
+    List<WireTableDetail> tables = sources.details(connection, String.join(",", names), 0);
+    return database.inTransaction(
+        dryRun, handle -> new TableImports(handle, scope, connection).create(tables));
+  }
+
+  private Connection connection(Scope scope, String reference) {
+    return database.query(handle -> Connections.get(handle, scope, reference));
+  }
+}

@@ -1,0 +1,95 @@
+package dev.culvert.server.connectivity;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.connectivity.EgressDefinition;
+import dev.culvert.store.connectivity.EgressPolicies;
+import dev.culvert.store.connectivity.EgressPolicy;
+import dev.culvert.store.connectivity.Imports;
+import dev.culvert.store.connectivity.Saved;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Spelling;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/** Puts egress policies, and lists, shows and deletes them with connections and imports. */
+public final class Inventory {
+  private static final List<ResourceKind> KINDS =
+      List.of(ResourceKind.EGRESS, ResourceKind.CONNECTION, ResourceKind.IMPORT);
+
+  private final Database database;
+
+  public Inventory(Database database) {
+    this.database = database;
+  }
+
+  public Entry.OfEgress putEgress(Scope scope, EgressDefinition given, boolean dryRun) {
+    EgressDefinition definition =
+        given.withHost(SourceClient.target(given.host(), given.port()).host());
+    Saved<EgressPolicy> saved =
+        database.inTransaction(dryRun, handle -> EgressPolicies.put(handle, scope, definition));
+    return Entry.ofEgress(saved.value().resource(), saved.warnings());
+  }
+
+  public List<Entry> list(Scope scope) {
+    return database.query(
+        handle -> all(handle, scope).stream().map(each -> Entry.of(handle, each)).toList());
+  }
+
+  public Entry show(Scope scope, String reference) {
+    return database.query(handle -> Entry.of(handle, find(handle, scope, reference)));
+  }
+
+  public Entry delete(Scope scope, String reference) {
+    return database.inTransaction(
+        handle -> {
+          Resources.lock(handle, scope.ontologyRid());
+          Resource resource = find(handle, scope, reference);
+          Entry last = Entry.of(handle, resource);
+          switch (resource.kind()) {
+            case EGRESS -> EgressPolicies.delete(handle, scope, resource);
+            case IMPORT -> Imports.delete(handle, scope, resource);
+            default -> Resources.delete(handle, scope, resource);
+          }
+          return last;
+        });
+  }
+
+  /** A name will do where only one of the three kinds has it. */
+  private static Resource find(Handle handle, Scope scope, String reference) {
+    List<Resource> found =
+        KINDS.stream()
+            .flatMap(kind -> Resources.find(handle, scope.ontologyRid(), kind, reference).stream())
+            .toList();
+    if (found.size() > 1) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          "more than one thing is named \"" + reference + "\"",
+          found.stream()
+              .map(each -> each.rid() + " (" + each.kind().noun() + ")")
+              .collect(joining(" or ", "Give the rid: ", "")));
+    }
+    if (found.isEmpty()) {
+      List<String> names = all(handle, scope).stream().map(Resource::apiName).toList();
+      throw new CulvertException(
+          ErrorCode.NOT_FOUND,
+          "there is no egress policy, connection or import \"%s\" in the ontology \"%s\""
+              .formatted(reference, scope.ontology().apiName()),
+          Spelling.suggestion(reference, names)
+              + "See what there is: culvert connectivity list, or connectivity agent list");
+    }
+    return found.get(0);
+  }
+
+  private static List<Resource> all(Handle handle, Scope scope) {
+    return KINDS.stream()
+        .flatMap(kind -> Resources.list(handle, scope.ontologyRid(), kind).stream())
+        .toList();
+  }
+}
