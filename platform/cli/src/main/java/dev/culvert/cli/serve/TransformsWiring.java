@@ -1,8 +1,27 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.datasets.Tables;
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.server.sql.SqlQueries;
+import dev.culvert.server.transforms.TransformCatalog;
+import dev.culvert.server.transforms.TransformRoutes;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.worker.transforms.TransformRunner;
+
 /** Wires what runs users' SQL: transforms and {@code culvert sql}. */
 final class TransformsWiring {
   private TransformsWiring() {}
 
-  static void wire(Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects) {}
+  static void wire(Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects) {
+    Database database = assembly.database();
+    Limits limits = assembly.limits();
+    SqlProcesses processes = assembly.own(new SqlProcesses(assembly.data().temporary(), limits));
+    assembly.runBuilds(
+        BuildKind.TRANSFORM, new TransformRunner(database, datasets.datasets(), processes, limits));
+    new TransformRoutes(new TransformCatalog(database, processes)).addTo(assembly.api());
+    Tables tables = new Tables(database, datasets.datasets());
+    new SqlQueries(database, objects.access(), tables, processes, limits).addTo(assembly.api());
+  }
 }

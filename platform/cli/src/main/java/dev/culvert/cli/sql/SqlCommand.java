@@ -1,6 +1,50 @@
 package dev.culvert.cli.sql;
 
-import picocli.CommandLine.Command;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-@Command(name = "sql")
-public final class SqlCommand {}
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "sql",
+    description = "Answer one SELECT over live objects and, for developers, datasets.",
+    footer = {
+      "%nExamples:",
+      "  culvert sql 'SELECT status, count(*) FROM WorkOrder GROUP BY ALL'",
+      "  culvert sql 'SELECT * FROM \"stock-moves\" LIMIT 5'",
+      "  culvert sql - < report.sql"
+    })
+public final class SqlCommand implements Runnable {
+  private final Cli cli;
+
+  @Parameters(paramLabel = "SELECT", description = "In DuckDB's dialect; - is standard input.")
+  private String sql = "-";
+
+  public SqlCommand(Cli cli) {
+    this.cli = cli;
+  }
+
+  @Override
+  public void run() {
+    JsonNode answer =
+        cli.api("sql").body(sql.equals("-") ? cli.read("-") : sql.getBytes(UTF_8)).post();
+    cli.print(answer, () -> table(answer));
+  }
+
+  private static String table(JsonNode answer) {
+    List<List<String>> lines = new ArrayList<>();
+    lines.add(
+        answer
+            .path("columns")
+            .valueStream()
+            .map(column -> Layout.cell(column.path("name")))
+            .toList());
+    answer.path("rows").forEach(row -> lines.add(row.valueStream().map(Layout::cell).toList()));
+    return Layout.grid(lines);
+  }
+}

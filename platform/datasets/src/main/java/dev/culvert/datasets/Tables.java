@@ -1,0 +1,136 @@
+package dev.culvert.datasets;
+
+import dev.culvert.datasets.TransactionLog.Change;
+import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.engine.ParquetWriter;
+import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.Sql;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.sql.Table;
+import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.Scans;
+import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableSchema;
+import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.types.Column;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+
+/** Describes datasets, and other rows, so that a confined process can read them and no more. */
+public final class Tables {
+  private final Database database;
+  private final Storage storage;
+  private final Scratch scratch;
+
+  /**
+   * What some transactions recorded. A changed row is on both sides, as it was and as it is, and so
+   * is one that came and went.
+   */
+  public record Recorded(Table added, Table removed) {}
+
+  public Tables(Database database, Datasets datasets) {
+    this.database = database;
+    storage = datasets.storage();
+    scratch = datasets.scratch();
+  }
+
+  /** Whether rows or columns have changed after the transaction with this sequence number. */
+  public static boolean changedAfter(Handle handle, String datasetRid, long sequence) {
+    return handle
+        .select(
+            "SELECT EXISTS (SELECT FROM dataset WHERE rid = ? AND last_change > ?)",
+            datasetRid,
+            sequence)
+        .mapTo(Boolean.class)
+        .one();
+  }
+
+  /** The rows at a transaction. */
+  public Table at(Transaction transaction) {
+    TableVersion version = version(transaction);
+    Layout layout = version.layout();
+    List<String> files = new ArrayList<>(Layout.locations(layout.data()));
+    files.addAll(Layout.locations(layout.deletes()));
+    return table(
+        version, new Scans(storage, version.schema()).live(layout), files, transaction.rows());
+  }
+
+  /** Empty if those transactions have expired, or one of them changed the columns. */
+  public Optional<Recorded> recorded(long afterSequence, Transaction upTo) {
+    String rid = upTo.datasetRid();
+    return database
+        .query(handle -> TransactionLog.between(handle, rid, afterSequence, upTo.sequence()))
+        .filter(log -> log.stream().noneMatch(Change::newColumns))
+        .map(
+            log -> {
+              TableVersion version = version(upTo);
+              return new Recorded(
+                  side(
+                      rid,
+                      version,
+                      log.stream().map(Change::added),
+                      log.stream().mapToLong(Change::rowsAdded).sum()),
+                  side(
+                      rid,
+                      version,
+                      log.stream().map(Change::removed),
+                      log.stream().mapToLong(Change::rowsRemoved).sum()));
+            });
+  }
+
+  /** Writes rows that are in no dataset to a file, which the caller deletes after the query. */
+  public Table spool(RowSource source, Path file, Runnable checkpoint) {
+    List<Column> columns = source.columns();
+    List<Field> fields = TableSchema.NONE.evolve(columns).fields();
+    long rows = 0;
+    long widestRow = 0;
+    try (Engine engine = new Engine(scratch, checkpoint);
+        ParquetWriter writer =
+            new ParquetWriter(engine, file, fields.stream().map(Field::stored).toList())) {
+      RowBatch batch = new RowBatch(columns);
+      for (boolean more = true; more; ) {
+        more = batch.refill(source);
+        writer.write(batch);
+        rows += batch.rows();
+        widestRow = Math.max(widestRow, batch.bytes() / Math.max(1, batch.rows()));
+      }
+      writer.finish();
+    }
+    List<Path> files = List.of(file);
+    return table(fields, "FROM " + Sql.readParquet(files), files, rows, widestRow);
+  }
+
+  private Table side(String rid, TableVersion version, Stream<List<String>> names, long rows) {
+    List<String> files =
+        names.flatMap(List::stream).map(name -> storage.location(rid, name)).toList();
+    return table(version, new Scans(storage, version.schema()).files(files), files, rows);
+  }
+
+  private Table table(TableVersion version, String scan, List<String> locations, long rows) {
+    return table(
+        version.schema().fields(), scan, storage.local(locations), rows, version.widestRow());
+  }
+
+  private static Table table(
+      List<Field> fields, String scan, List<Path> files, long rows, long widestRow) {
+    String named = Sql.list(fields, it -> it.storedName() + " AS " + Sql.identifier(it.name()));
+    return new Table(
+        fields.stream().map(Field::column).toList(),
+        "SELECT " + named + " FROM (" + scan + ")",
+        files.stream().map(Path::toString).toList(),
+        rows,
+        files.stream().mapToLong(file -> file.toFile().length()).sum(),
+        widestRow);
+  }
+
+  private TableVersion version(Transaction at) {
+    return TableVersion.load(storage, storage.location(at.datasetRid(), at.metadataFile()));
+  }
+}

@@ -1,0 +1,195 @@
+package dev.culvert.datasets.sql;
+
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.sql.Messages.Message;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.types.Column;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One query's use of a confined process: any number of {@link #tablesOf}, and then one {@link
+ * #check} or {@link #run}. For one thread, except {@link #stop}.
+ *
+ * <p>SQL that is refused, or does not fit its inputs, is INVALID_DEFINITION. SQL that fails on the
+ * rows is TRANSFORM_FAILED.
+ */
+public final class SqlSession implements AutoCloseable {
+  private final SqlProcess process;
+  private final Limits limits;
+  private final Consumer<SqlProcess> giveBack;
+  private final BufferAllocator allocator = new RootAllocator();
+  private final List<VectorSchemaRoot> vectors = new ArrayList<>();
+  private final List<Path> files = new ArrayList<>();
+  private volatile @Nullable Failure stopped;
+  private boolean answering;
+  private boolean closed;
+
+  /** The rows can be read until the session is closed. */
+  public record Result(Outline outline, RowSource rows) {}
+
+  SqlSession(SqlProcess process, Limits limits, Consumer<SqlProcess> giveBack) {
+    this.process = process;
+    this.limits = limits;
+    this.giveBack = giveBack;
+  }
+
+  /** Checks that the SQL is one SELECT of named tables, and returns their names. */
+  public List<TableName> tablesOf(String sql) {
+    return ((Messages.Names) ask(new Messages.Parse(sql, null, false))).tables();
+  }
+
+  /**
+   * Makes the checks that need no columns.
+   *
+   * @param repeatable whether to refuse what may give another result on the same rows
+   */
+  public void checkText(String sql, List<TableName> inputs, boolean repeatable) {
+    ask(new Messages.Parse(sql, inputs, repeatable));
+  }
+
+  /** Makes every check that needs no rows, and returns the result's columns. */
+  public List<Column> check(Query query) {
+    return ((Messages.Outlined) ask(new Messages.Check(query))).outline().columns();
+  }
+
+  /** Checks and runs the query. Its result may have as many rows as the limit allows. */
+  public Result run(Query query, Limit rowLimit) {
+    limits.check(
+        Limit.TRANSFORM_READ_BYTES,
+        query.tables().mapToLong(Table::bytes).sum(),
+        "the size in bytes of what the SQL reads");
+    Failure tooMany = limits.exceeded(rowLimit, "the number of rows in the result").failure();
+    send(new Messages.Run(query, limits.get(rowLimit), tooMany));
+    Outline outline = ((Messages.Outlined) receive()).outline();
+    return new Result(outline, rows(outline.columns(), () -> {}));
+  }
+
+  /** The keys whose rows the result replaces. They can be read once all of its rows have been. */
+  public RowSource affectedKeys(Result result) {
+    return rows(
+        result.outline().key(),
+        () -> {
+          if (!answering) {
+            send(new Messages.Keys());
+          }
+        });
+  }
+
+  /** A place for an input's file, which goes when the session ends. */
+  public Path scratchFile() {
+    Path file = process.directory().resolve("input-" + files.size() + ".parquet");
+    files.add(file);
+    return file;
+  }
+
+  /** Kills the process. Whatever is asked of the session from now on fails for this reason. */
+  public synchronized void stop(Failure reason) {
+    if (!closed) {
+      stopped = reason;
+      process.kill();
+    }
+  }
+
+  /** Throws if the session was stopped. */
+  public void checkpoint() {
+    Failure reason = stopped;
+    if (reason != null) {
+      throw new CulvertException(reason, false, null);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    vectors.forEach(VectorSchemaRoot::close);
+    if (stopped == null && !answering && forget()) {
+      allocator.close();
+      giveBack.accept(process);
+    } else {
+      process.close();
+    }
+  }
+
+  private boolean forget() {
+    try {
+      for (Path file : files) {
+        Files.deleteIfExists(file);
+      }
+      process.send(new Messages.Forget());
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private RowSource rows(List<Column> columns, Runnable ask) {
+    VectorSchemaRoot into = Messages.vectors(columns, allocator);
+    vectors.add(into);
+    return new ArrowRows(
+        columns,
+        into,
+        () -> {
+          ask.run();
+          return load(into);
+        });
+  }
+
+  private boolean load(VectorSchemaRoot into) {
+    if (receive() instanceof Messages.Done) {
+      answering = false;
+      return false;
+    }
+    try {
+      Messages.readRows(process.replies(), into, allocator);
+      return true;
+    } catch (IOException e) {
+      throw lost(e);
+    }
+  }
+
+  private Message ask(Message request) {
+    send(request);
+    Message reply = receive();
+    answering = false;
+    return reply;
+  }
+
+  private void send(Message request) {
+    answering = true;
+    try {
+      process.send(request);
+    } catch (IOException e) {
+      throw lost(e);
+    }
+  }
+
+  private Message receive() {
+    try {
+      Message reply = Messages.read(process.replies());
+      if (reply instanceof Messages.Failed failed) {
+        answering = false;
+        throw new CulvertException(failed.failure(), false, null);
+      }
+      return reply;
+    } catch (IOException e) {
+      throw lost(e);
+    }
+  }
+
+  private CulvertException lost(IOException cause) {
+    checkpoint();
+    return process.explainLoss(cause);
+  }
+}

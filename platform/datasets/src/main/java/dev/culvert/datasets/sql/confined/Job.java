@@ -1,0 +1,197 @@
+package dev.culvert.datasets.sql.confined;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.datasets.engine.Sql;
+import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.sql.ArrowRows;
+import dev.culvert.datasets.sql.Increments;
+import dev.culvert.datasets.sql.Messages;
+import dev.culvert.datasets.sql.Messages.Message;
+import dev.culvert.datasets.sql.Outline;
+import dev.culvert.datasets.sql.Query;
+import dev.culvert.datasets.sql.Query.Input;
+import dev.culvert.datasets.sql.Table;
+import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.rules.Functions;
+import dev.culvert.datasets.sql.rules.IncrementRules;
+import dev.culvert.datasets.sql.rules.MergeKey;
+import dev.culvert.datasets.sql.rules.SelectRules;
+import dev.culvert.datasets.sql.rules.SqlText;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.types.Column;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the requests of one session. A query is checked against empty tables of its inputs'
+ * names, which are then given their rows.
+ */
+final class Job {
+  /** No input can have a space in its name. */
+  private static final String DEFINE_RESULT = "CREATE VIEW \"the result\" AS ";
+
+  private static final long FETCH_BYTES = 128 << 20;
+  private static final int FETCH_ROWS = 8192;
+
+  private final Sandbox sandbox;
+  private final Functions functions;
+  private final DataOutputStream out;
+  private SqlText text = new SqlText("");
+  private boolean running;
+  private @Nullable AffectedKeys keys;
+
+  private record Checked(
+      ResultColumns result, @Nullable MergeKey key, Map<String, Set<Integer>> columnsRead) {}
+
+  Job(Sandbox sandbox, Functions functions, DataOutputStream out) {
+    this.sandbox = sandbox;
+    this.functions = functions;
+    this.out = out;
+  }
+
+  void answer(Message request) throws IOException {
+    try {
+      if (request instanceof Messages.Parse parse) {
+        Messages.write(out, new Messages.Names(parse(parse)));
+      } else if (request instanceof Messages.Check check) {
+        outline(check(check.query()), 0, 0);
+      } else if (request instanceof Messages.Run run) {
+        run(run);
+      } else {
+        AffectedKeys affected = requireNonNull(keys);
+        send(affected.query(), affected.columns(), FETCH_ROWS, rows -> {});
+      }
+    } catch (CulvertException e) {
+      Messages.write(out, new Messages.Failed(e.failure()));
+    } catch (SQLException | UncheckedIOException e) {
+      DuckDbError error = DuckDbError.of(String.valueOf(e.getMessage()));
+      Failure failure =
+          running ? error.whileRunning(text, DEFINE_RESULT.length()) : error.whileChecking(text);
+      Messages.write(out, new Messages.Failed(failure));
+    }
+  }
+
+  private List<TableName> parse(Messages.Parse request) {
+    text = new SqlText(request.sql());
+    SelectRules select = SelectRules.check(text, sandbox::parse, functions, request.repeatable());
+    if (request.inputs() != null) {
+      select.requireAmong(request.inputs());
+    }
+    return select.tables();
+  }
+
+  private Checked check(Query query) throws SQLException {
+    Increments increments = query.increments();
+    parse(
+        new Messages.Parse(
+            query.sql(), query.inputs().stream().map(Input::name).toList(), increments != null));
+    sandbox.confineTo(query.tables().flatMap(table -> table.files().stream()).toList());
+    for (Input input : query.inputs()) {
+      if (!input.name().schema().isEmpty()) {
+        sandbox.execute("CREATE SCHEMA IF NOT EXISTS " + Sql.identifier(input.name().schema()));
+      }
+      String columns =
+          Sql.list(
+              input.table().columns(), it -> Sql.identifier(it.name()) + " " + Sql.type(it.type()));
+      sandbox.execute("CREATE TABLE " + input.name().sql() + " (" + columns + ")");
+    }
+    ResultColumns result;
+    try (PreparedStatement statement = sandbox.prepare(query.sql())) {
+      result = ResultColumns.of(statement.getMetaData());
+    }
+    if (increments == null) {
+      return new Checked(result, null, Map.of());
+    }
+    MergeKey key = MergeKey.of(increments, query.inputs(), result.columns());
+    return new Checked(result, key, IncrementRules.check(sandbox.plan(query.sql()), key));
+  }
+
+  private void run(Messages.Run run) throws SQLException, IOException {
+    Query query = run.query();
+    Checked checked = check(query);
+    sandbox.execute(DEFINE_RESULT + query.sql());
+    running = true;
+    if (query.inputs().stream().anyMatch(input -> !input.touched().isEmpty())) {
+      keys = new AffectedKeys(sandbox, requireNonNull(checked.key()), query.inputs());
+    }
+    long rowsRead = 0;
+    for (Input input : query.inputs()) {
+      if (keys != null && !input.touched().isEmpty()) {
+        rowsRead +=
+            keys.load(input, checked.columnsRead().getOrDefault(input.name().name(), Set.of()));
+      } else {
+        sandbox.execute(
+            "DROP TABLE %1$s; CREATE VIEW %1$s AS %2$s"
+                .formatted(input.name().sql(), input.table().query()));
+        rowsRead += input.table().rows();
+      }
+    }
+    outline(checked, rowsRead, keys == null ? 0 : keys.count());
+    List<Column> columns = checked.result().columns();
+    long rowBytes =
+        Math.max(query.tables().mapToLong(Table::widestRow).sum(), 256L * columns.size());
+    send(
+        "SELECT " + checked.result().conversions() + " FROM \"the result\"",
+        columns,
+        Math.max(1, Math.min(FETCH_ROWS, FETCH_BYTES / rowBytes)),
+        rows -> {
+          if (rows > run.maxRows()) {
+            throw new CulvertException(run.tooManyRows(), false, null);
+          }
+        });
+  }
+
+  private void outline(Checked checked, long rowsRead, long affectedKeys) throws IOException {
+    List<Column> key = checked.key() == null ? List.of() : checked.key().columns();
+    Messages.write(
+        out,
+        new Messages.Outlined(
+            new Outline(checked.result().columns(), key, rowsRead, affectedKeys)));
+  }
+
+  /** Rows go out in batches of a few megabytes, however large those are that DuckDB gives. */
+  private void send(String sql, List<Column> columns, long fetchRows, LongConsumer checkCount)
+      throws SQLException, IOException {
+    try (BufferAllocator allocator = new RootAllocator();
+        PreparedStatement statement = sandbox.prepare(sql);
+        DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery();
+        ArrowReader reader = (ArrowReader) result.arrowExportStream(allocator, fetchRows)) {
+      RowSource source =
+          new ArrowRows(columns, reader.getVectorSchemaRoot(), () -> loadNext(reader));
+      RowBatch batch = new RowBatch(columns);
+      long rows = 0;
+      for (boolean more = true; more; ) {
+        more = batch.refill(source);
+        rows += batch.rows();
+        checkCount.accept(rows);
+        if (batch.rows() > 0) {
+          Messages.writeRows(out, batch, allocator);
+        }
+      }
+    }
+    Messages.write(out, new Messages.Done());
+  }
+
+  private static boolean loadNext(ArrowReader reader) {
+    try {
+      return reader.loadNextBatch();
+    } catch (IOException queryFailed) {
+      throw new UncheckedIOException(queryFailed.getMessage(), queryFailed);
+    }
+  }
+}

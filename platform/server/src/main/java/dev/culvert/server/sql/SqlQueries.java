@@ -1,0 +1,114 @@
+package dev.culvert.server.sql;
+
+import static dev.culvert.store.access.Role.READER;
+
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.Tables;
+import dev.culvert.datasets.sql.Query;
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.datasets.sql.SqlSession;
+import dev.culvert.datasets.sql.Table;
+import dev.culvert.datasets.sql.TableName;
+import dev.culvert.server.api.Api;
+import dev.culvert.server.objects.ObjectAccess;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Answers one SELECT over an ontology's live objects and, for developers, its datasets. */
+public final class SqlQueries {
+  private final Database database;
+  private final ObjectAccess objects;
+  private final Tables tables;
+  private final SqlProcesses processes;
+  private final Limits limits;
+
+  public SqlQueries(
+      Database database,
+      ObjectAccess objects,
+      Tables tables,
+      SqlProcesses processes,
+      Limits limits) {
+    this.database = database;
+    this.objects = objects;
+    this.tables = tables;
+    this.processes = processes;
+    this.limits = limits;
+  }
+
+  public void addTo(Api api) {
+    api.post("/sql", READER, "Answer one SELECT over objects and, for developers, datasets")
+        .accepts(String.class)
+        .returns(SqlAnswer.class, call -> answer(call.scope(), call.text()));
+  }
+
+  public SqlAnswer answer(Scope scope, String sql) {
+    try {
+      return processes.forRequest(
+          session -> {
+            Query query = new Query(sql, inputs(scope, session, session.tablesOf(sql)), null);
+            return SqlAnswer.of(session.run(query, Limit.SQL_ROWS).rows(), limits);
+          });
+    } catch (CulvertException e) {
+      // Here the SQL is neither a definition nor a transform.
+      boolean itsFault =
+          e.code() == ErrorCode.INVALID_DEFINITION || e.code() == ErrorCode.TRANSFORM_FAILED;
+      throw itsFault
+          ? new CulvertException(
+              ErrorCode.INVALID_ARGUMENT, e.failure().message(), e.failure().hint(), e)
+          : e;
+    }
+  }
+
+  /** A resource that the SQL names in several ways is read once, so they all agree. */
+  private List<Query.Input> inputs(Scope scope, SqlSession session, List<TableName> names) {
+    Map<Resource, Table> read = new HashMap<>();
+    Function<Resource, Table> reading =
+        each -> each.kind() == ResourceKind.DATASET ? dataset(each) : objects(scope, session, each);
+    return database.query(handle -> new Readable(handle, scope)).resolve(names).entrySet().stream()
+        .map(each -> new Query.Input(each.getKey(), read.computeIfAbsent(each.getValue(), reading)))
+        .toList();
+  }
+
+  /** Going through {@link ObjectAccess#read} is what makes the query a reader of the type. */
+  private Table objects(Scope scope, SqlSession session, Resource type) {
+    try {
+      return objects.read(
+          scope,
+          type.rid(),
+          false,
+          reader -> {
+            ObjectRows rows = new ObjectRows(type, reader);
+            return tables
+                .spool(rows.source(), session.scratchFile(), session::checkpoint)
+                .cast(rows.exactColumns());
+          });
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CulvertException(
+          ErrorCode.UNAVAILABLE, "the server is stopping", "Try again when it is back.", e);
+    }
+  }
+
+  private Table dataset(Resource dataset) {
+    return database
+        .query(handle -> Datasets.latest(handle, dataset.rid()))
+        .map(tables::at)
+        .orElseThrow(
+            () ->
+                new CulvertException(
+                    ErrorCode.NOT_FOUND,
+                    dataset.described() + " has no transaction yet",
+                    "Run its producer first. This names it: culvert datasets show "
+                        + dataset.apiName()));
+  }
+}
