@@ -1,5 +1,6 @@
 package dev.culvert.datasets.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -173,7 +174,7 @@ public final class Engine implements AutoCloseable {
       while (!hasEnded(result)) {
         checkpoint();
       }
-      return Uninterruptibles.getUninterruptibly(result);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(result));
     } catch (ExecutionException e) {
       if (e.getCause() instanceof SQLException failure) {
         throw failure;

@@ -119,7 +119,7 @@ final class JavaValues {
     if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
       return time.getYear() > 0 ? TIMESTAMP_INFINITY : TIMESTAMP_NEGATIVE_INFINITY;
     }
-    return micros(time.toEpochSecond(UTC), time.getNano());
+    return micros(time.toInstant(UTC));
   }
 
   static long micros(Instant time) {
