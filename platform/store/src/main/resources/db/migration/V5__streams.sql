@@ -23,7 +23,8 @@ CREATE TABLE stream_position (
 ) WITH (fillfactor = 20);
 
 -- The latest row of each key, found by the key's digest, since a key may be too long for an index.
--- A foreign key would cost a look-up for each row written.
+-- A foreign key would cost a look-up for each row written. Each page has room for a second version
+-- of all its rows, so that no update touches the index, which would cost twice as much.
 CREATE TABLE stream_row (
     key_high  bigint NOT NULL,
     key_low   bigint NOT NULL,
@@ -32,7 +33,7 @@ CREATE TABLE stream_row (
     key       bytea NOT NULL,
     json      bytea NOT NULL,
     PRIMARY KEY (stream_id, key_high, key_low)
-) WITH (fillfactor = 85);
+) WITH (fillfactor = 45);
 
 CREATE TABLE publish_key (
     rid        text PRIMARY KEY,

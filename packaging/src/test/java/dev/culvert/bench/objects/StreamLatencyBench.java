@@ -19,18 +19,20 @@ import java.sql.PreparedStatement;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
 /**
  * From an adapter's line to a subscriber, at 1,000 changes a second. Each change is timed from when
- * it was due, so a stall counts against all the changes that it holds up.
+ * it is handed over. That favours the peer: while one commit stalls, its next changes are not yet
+ * handed over, whereas the adapter goes on printing.
  */
 public final class StreamLatencyBench {
   private static final long INTERVAL_NANOS = 1_000_000;
   private static final int KEYS = 10_000;
-  private static final int MEASURED = 20_000;
+  private static final int MEASURED = 15_000;
 
   private interface Sender {
     void send(int n, String row) throws Exception;
@@ -76,7 +78,7 @@ public final class StreamLatencyBench {
     try (Daemon publisher = pipe.program().start(pipe.log())) {
       OutputStream adapter = publisher.process().getOutputStream();
       return measure(
-          30_000,
+          25_000,
           (n, row) -> {
             adapter.write((row + "\n").getBytes(UTF_8));
             adapter.flush();
@@ -102,7 +104,7 @@ public final class StreamLatencyBench {
       ShopFloor.createPeerTable(writer);
       listener.createStatement().execute("LISTEN bare_row");
       return measure(
-          KEYS,
+          2_000,
           (n, row) -> {
             statement.setString(1, ShopFloor.key(n % KEYS));
             statement.setString(2, row);
@@ -118,6 +120,7 @@ public final class StreamLatencyBench {
   /** The milliseconds that each change after the warm-up took. */
   private static double[] measure(int warmUp, Sender sender, Receiver receiver) throws Exception {
     int count = warmUp + MEASURED;
+    AtomicLongArray sent = new AtomicLongArray(count);
     long start = System.nanoTime();
     FutureTask<double[]> arrivals =
         new FutureTask<>(
@@ -125,7 +128,7 @@ public final class StreamLatencyBench {
               double[] millis = new double[count];
               for (int n = 0; n < count; ) {
                 for (int left = receiver.receive(); left > 0; left--, n++) {
-                  millis[n] = (System.nanoTime() - start - n * INTERVAL_NANOS) / 1e6;
+                  millis[n] = (System.nanoTime() - sent.get(n)) / 1e6;
                 }
               }
               return millis;
@@ -138,6 +141,7 @@ public final class StreamLatencyBench {
       for (long due = start + n * INTERVAL_NANOS; System.nanoTime() - due < 0; ) {
         LockSupport.parkNanos(due - System.nanoTime());
       }
+      sent.set(n, System.nanoTime());
       sender.send(n, row);
     }
     return Arrays.copyOfRange(arrivals.get(2, MINUTES), warmUp, count);

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Effect {
   private final Limits limits;
   private final Map<UUID, Long> hashes = new HashMap<>();
+  private final Map<UUID, String> places = new HashMap<>();
   private final Map<UUID, RowChange> lastValues = new HashMap<>();
   private final List<RowChange> events = new ArrayList<>();
   private final Map<UUID, Stored> put = new LinkedHashMap<>();
@@ -40,7 +41,10 @@ final class Effect {
   Effect(Limits limits, long rows, List<Hashed> held) {
     this.limits = limits;
     this.rows = rows;
-    held.forEach(each -> hashes.put(each.id(), each.hash()));
+    for (Hashed each : held) {
+      hashes.put(each.id(), each.hash());
+      places.put(each.id(), each.place());
+    }
   }
 
   /**
@@ -51,6 +55,8 @@ final class Effect {
   void startPart(List<Stored> toDelete) {
     earlierEvents += events.size();
     events.clear();
+    put.keySet().forEach(places::remove);
+    deleted.forEach(places::remove);
     put.clear();
     deleted.clear();
     lastValues.clear();
@@ -117,6 +123,11 @@ final class Effect {
   /** The last value of each key that is left with a new one. */
   List<Stored> put() {
     return List.copyOf(put.values());
+  }
+
+  /** Where the rows lie that no earlier part has written. */
+  Map<UUID, String> places() {
+    return places;
   }
 
   Set<UUID> deleted() {

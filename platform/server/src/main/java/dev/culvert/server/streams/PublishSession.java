@@ -141,9 +141,7 @@ final class PublishSession {
   /** Returns how many rows did not fit an object type. */
   private int write(Handle handle, Effect effect, String chain) {
     List<Stored> put = effect.put();
-    if (!put.isEmpty()) {
-      StreamRows.put(handle, stream, put);
-    }
+    StreamRows.put(handle, stream, put, effect.places());
     if (!effect.deleted().isEmpty()) {
       StreamRows.delete(handle, stream, effect.deleted());
     }

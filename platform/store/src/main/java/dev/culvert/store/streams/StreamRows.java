@@ -2,10 +2,12 @@ package dev.culvert.store.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Verify;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
@@ -23,7 +25,7 @@ public final class StreamRows {
 
   private static final RowMapper<RowChange> ROW = (row, context) -> change(row);
   private static final RowMapper<Hashed> HASHED =
-      (row, context) -> new Hashed(id(row), row.getLong(3), row.getInt(4));
+      (row, context) -> new Hashed(id(row), row.getLong(3), row.getInt(4), row.getString(5));
 
   /** One look-up in the index for each of the keys, whatever the planner thinks of the table. */
   private static final String OF_KEYS =
@@ -33,7 +35,12 @@ public final class StreamRows {
         WHERE stream_id = ? AND key_high = k.high AND key_low = k.low LIMIT 1) r
       """;
 
-  public record Hashed(UUID id, long hash, int bytes) {}
+  /**
+   * A row without its content.
+   *
+   * @param place where it lies, until this transaction ends or writes the row
+   */
+  public record Hashed(UUID id, long hash, int bytes, String place) {}
 
   public record Stored(UUID id, long hash, RowChange row) {}
 
@@ -68,7 +75,7 @@ public final class StreamRows {
     return handle
         .select(
             """
-            SELECT key_high, key_low, hash, octet_length(json) FROM stream_row
+            SELECT key_high, key_low, hash, octet_length(json), ctid FROM stream_row
             WHERE stream_id = ? AND (stream_id, key_high, key_low) > (?, ?, ?)
             ORDER BY stream_id, key_high, key_low LIMIT ?
             """,
@@ -83,7 +90,10 @@ public final class StreamRows {
 
   public static List<Hashed> hashes(Handle handle, Stream stream, Collection<UUID> ids) {
     return ofKeys(
-            handle, "SELECT key_high, key_low, hash, octet_length(json) " + OF_KEYS, stream, ids)
+            handle,
+            "SELECT key_high, key_low, hash, octet_length(json), ctid " + OF_KEYS,
+            stream,
+            ids)
         .map(HASHED)
         .list();
   }
@@ -94,8 +104,30 @@ public final class StreamRows {
         .list();
   }
 
-  /** No key may occur twice. */
-  public static void put(Handle handle, Stream stream, List<Stored> rows) {
+  /** No key may occur twice. Rows whose {@link Hashed#place} is known are not looked up again. */
+  public static void put(
+      Handle handle, Stream stream, List<Stored> rows, Map<UUID, String> places) {
+    List<Stored> placed = rows.stream().filter(each -> places.containsKey(each.id())).toList();
+    if (!placed.isEmpty()) {
+      int updated =
+          handle.execute(
+              """
+              UPDATE stream_row r SET hash = u.hash, json = u.json
+              FROM unnest(CAST(? AS tid[]), ?, ?) AS u (place, hash, json) WHERE r.ctid = u.place
+              """,
+              array(
+                  "text",
+                  placed.stream().map(each -> places.get(each.id())).toArray(String[]::new)),
+              hashesOf(placed),
+              jsonOf(placed));
+      Verify.verify(updated == placed.size(), "rows moved while their stream was locked");
+    }
+    if (placed.size() < rows.size()) {
+      upsert(handle, stream, rows.stream().filter(each -> !places.containsKey(each.id())).toList());
+    }
+  }
+
+  private static void upsert(Handle handle, Stream stream, List<Stored> rows) {
     List<UUID> ids = rows.stream().map(Stored::id).toList();
     byte[][] keys =
         rows.stream().map(each -> each.row().key().getBytes(UTF_8)).toArray(byte[][]::new);
@@ -109,9 +141,17 @@ public final class StreamRows {
         stream.id(),
         highs(ids),
         lows(ids),
-        array("int8", rows.stream().mapToLong(Stored::hash).toArray()),
+        hashesOf(rows),
         array("bytea", keys),
-        array("bytea", rows.stream().map(each -> each.row().json()).toArray(byte[][]::new)));
+        jsonOf(rows));
+  }
+
+  private static Argument hashesOf(List<Stored> rows) {
+    return array("int8", rows.stream().mapToLong(Stored::hash).toArray());
+  }
+
+  private static Argument jsonOf(List<Stored> rows) {
+    return array("bytea", rows.stream().map(each -> each.row().json()).toArray(byte[][]::new));
   }
 
   public static void delete(Handle handle, Stream stream, Collection<UUID> ids) {
