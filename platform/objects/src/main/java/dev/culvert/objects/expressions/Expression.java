@@ -6,8 +6,8 @@ import dev.cel.runtime.CelRuntime;
 import dev.cel.runtime.CelUnknownSet;
 import dev.culvert.objects.values.PropertyType;
 import dev.culvert.objects.values.Tokens;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,18 +22,24 @@ public final class Expression {
     }
   }
 
+  /** Of a text or binary result. A few properties that each double the last would fill any heap. */
+  private static final long MAX_RESULT_LENGTH = 1 << 20;
+
+  /** Of a value that is read, times the names in the expression: the most that joining can make. */
+  private static final long MAX_JOINED_LENGTH = 64 << 20;
+
   private final CelRuntime.Program program;
   private final PropertyType type;
-  private final Set<String> uses;
+  private final List<String> uses;
 
-  Expression(CelRuntime.Program program, PropertyType type, Set<String> uses) {
+  Expression(CelRuntime.Program program, PropertyType type, List<String> uses) {
     this.program = program;
     this.type = type;
     this.uses = uses;
   }
 
-  /** The properties that it names. */
-  public Set<String> uses() {
+  /** The properties that it names, each as often as it does. */
+  public List<String> uses() {
     return uses;
   }
 
@@ -58,16 +64,29 @@ public final class Expression {
     if (value == null) {
       throw new Failure(Tokens.shown(CelValues.plain(result)) + " does not fit " + type);
     }
+    if (length(value) > MAX_RESULT_LENGTH) {
+      throw new Failure("the result is longer than " + MAX_RESULT_LENGTH);
+    }
     return value;
   }
 
   /** CEL takes a variable that has no value as unknown, and carries that through. */
-  private static Optional<Object> variable(
-      String name, Function<String, @Nullable Object> properties) {
+  private Optional<Object> variable(String name, Function<String, @Nullable Object> properties) {
     if (name.startsWith(Expressions.HAS)) {
       return Optional.of(properties.apply(name.substring(Expressions.HAS.length())) != null);
     }
-    return Optional.ofNullable(properties.apply(name)).map(CelValues::toCel);
+    Object value = properties.apply(name);
+    if (length(value) * uses.size() > MAX_JOINED_LENGTH) {
+      throw new IllegalArgumentException("\"" + name + "\" is too long for this expression");
+    }
+    return Optional.ofNullable(value).map(CelValues::toCel);
+  }
+
+  private static long length(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.length();
+    }
+    return value instanceof byte[] bytes ? bytes.length : 0;
   }
 
   private static String explain(CelEvaluationException e) {

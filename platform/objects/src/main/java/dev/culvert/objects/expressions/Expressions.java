@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Compiles CEL over one type's properties. An expression has no loops, so what it costs is bounded
@@ -103,12 +102,12 @@ public final class Expressions {
             "Change one of the two, or convert it with %s(...)."
                 .formatted(CelValues.type(type.kind()).name().replace("google.protobuf.T", "t")));
       }
-      Set<String> uses =
+      List<String> uses =
           tree.getReferenceMap().values().stream()
               .map(CelReference::name)
               .map(name -> name.replace(HAS, ""))
               .filter(names::contains)
-              .collect(Collectors.toUnmodifiableSet());
+              .toList();
       return new Expression(cel.createProgram(tree), type, uses);
     } catch (CelValidationException e) {
       throw refusal(place, e.getErrors().get(0));

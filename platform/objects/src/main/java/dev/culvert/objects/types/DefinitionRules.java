@@ -19,6 +19,9 @@ public final class DefinitionRules {
   /** An object keeps which datasources hold its key in the bits of one number. */
   private static final int MAX_DATASOURCES = Long.SIZE;
 
+  /** As many as a dataset has columns. */
+  private static final int MAX_PROPERTIES = 1_600;
+
   private static final Pattern TYPE_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9]*");
   private static final Pattern PROPERTY_NAME = Pattern.compile("[a-z][A-Za-z0-9]*");
 
@@ -27,10 +30,11 @@ public final class DefinitionRules {
   static void check(ObjectTypeDefinition type) {
     checkNames(type);
     checkPrimaryKey(type);
-    if (type.sources().size() > MAX_DATASOURCES) {
+    if (type.sources().size() > MAX_DATASOURCES || type.properties().size() > MAX_PROPERTIES) {
       throw invalidDefinition(
-          "an object type has " + MAX_DATASOURCES + " datasources at most",
-          "Join some of them in a transform.");
+          "an object type has %s datasources and %s properties at most"
+              .formatted(MAX_DATASOURCES, MAX_PROPERTIES),
+          "Join datasources in a transform, or split the type.");
     }
     Map<String, Datasource> mappedBy = new HashMap<>();
     Set<String> streams = new HashSet<>();

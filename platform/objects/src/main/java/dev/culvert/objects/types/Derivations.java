@@ -8,10 +8,11 @@ import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.Tokens;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -111,10 +112,9 @@ public final class Derivations {
 
   /** Follows what the first one uses until it comes to one that uses no other of them. */
   private static Derived firstReady(Map<String, Derived> unplaced) {
-    List<String> path = new ArrayList<>();
+    Set<String> path = new LinkedHashSet<>();
     String name = unplaced.keySet().iterator().next();
-    while (!path.contains(name)) {
-      path.add(name);
+    while (path.add(name)) {
       Derived derived = requireNonNull(unplaced.get(name));
       name =
           derived.expression().uses().stream().filter(unplaced::containsKey).findAny().orElse(null);
@@ -122,9 +122,10 @@ public final class Derivations {
         return derived;
       }
     }
+    List<String> names = List.copyOf(path);
     throw CulvertException.invalidDefinition(
         "derived properties make a cycle: %s -> %s"
-            .formatted(String.join(" -> ", path.subList(path.indexOf(name), path.size())), name),
+            .formatted(String.join(" -> ", names.subList(names.indexOf(name), names.size())), name),
         "Compute one of them from properties outside the cycle.");
   }
 }

@@ -10,35 +10,14 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.time.chrono.IsoChronology;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
 import java.util.Base64;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a value a property's type, if nothing of it is lost. */
 public final class Conversion {
   /** Of a decimal. Writing out 1e999999999 would take minutes. */
   private static final int MAX_DIGITS = 1_000;
-
-  /** Year first, which no country reads differently; then perhaps a time and an offset. */
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendPattern("[uuuu-M-d][uuuu/M/d][['T'][ ]H:mm[:ss")
-          .optionalStart()
-          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
-          .optionalEnd()
-          .appendPattern("][[ ][XXX][X]]]")
-          .toFormatter(Locale.ROOT)
-          .withChronology(IsoChronology.INSTANCE)
-          .withResolverStyle(ResolverStyle.STRICT);
 
   private Conversion() {}
 
@@ -148,27 +127,18 @@ public final class Conversion {
     if (isInfinite(text)) {
       return text.startsWith("-") ? LocalDateTime.MIN : LocalDateTime.MAX;
     }
-    TemporalAccessor parsed = TIME.parse(text);
-    require(!parsed.isSupported(ChronoField.OFFSET_SECONDS));
-    return parsed.isSupported(ChronoField.HOUR_OF_DAY)
-        ? toMicroseconds(parsed)
-        : LocalDate.from(parsed).atStartOfDay();
+    WrittenTime time = WrittenTime.parse(text);
+    require(time.offset() == null && time.local().getNano() % 1000 == 0);
+    return time.local();
   }
 
   private static Instant instant(String text) {
     if (isInfinite(text)) {
       return text.startsWith("-") ? Instant.MIN : Instant.MAX;
     }
-    TemporalAccessor parsed = TIME.parse(text);
-    return OffsetDateTime.of(toMicroseconds(parsed), ZoneOffset.from(parsed))
-        .withOffsetSameInstant(ZoneOffset.UTC)
-        .toInstant();
-  }
-
-  private static LocalDateTime toMicroseconds(TemporalAccessor parsed) {
-    LocalDateTime time = LocalDateTime.from(parsed);
-    require(time.getNano() % 1000 == 0);
-    return time;
+    WrittenTime time = WrittenTime.parse(text);
+    require(time.offset() != null && time.local().getNano() % 1000 == 0);
+    return time.local().atOffset(time.offset()).withOffsetSameInstant(ZoneOffset.UTC).toInstant();
   }
 
   private static boolean isInfinite(String text) {

@@ -15,6 +15,7 @@ import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Resource;
+import dev.culvert.store.streams.StreamRows;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +81,7 @@ public final class Edits {
     }
     ObjectId id = ObjectReader.idOf(layout, edit.key());
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
+    StreamRows.useIndexes(handle);
     writer.fetch(List.of(id));
     Draft draft = new Draft(layout, writer.current(id));
     edit.values().forEach((name, text) -> set(draft, writeback(layout, name), text));

@@ -30,17 +30,19 @@ final class FirstLoad implements AutoCloseable {
   private final TypeState type;
   private final ObjectWriter writer;
   private final ObjectTable table;
+  private final boolean frozen;
   private final ExecutorService sender =
       Executors.newSingleThreadExecutor(task -> new Thread(task, "object-load"));
   private CompletableFuture<CopyBuffer> sent = CompletableFuture.completedFuture(new CopyBuffer());
   private CopyBuffer rows = new CopyBuffer();
 
-  FirstLoad(Handle handle, TypeState type, ObjectWriter writer) {
+  FirstLoad(Handle handle, TypeState type, ObjectWriter writer, boolean cursorOpen) {
+    frozen = !cursorOpen;
     this.handle = handle;
     this.type = type;
     this.writer = writer;
     table = new ObjectTable(handle, type);
-    table.create();
+    table.create(!writer.layout().streams().isEmpty());
     ChangeLog.create(handle, type);
   }
 
@@ -88,7 +90,7 @@ final class FirstLoad implements AutoCloseable {
     sent =
         CompletableFuture.supplyAsync(
             () -> {
-              table.load(full);
+              table.load(full, frozen);
               ChangeLog.append(handle, type, changes);
               return full;
             },

@@ -42,8 +42,7 @@ final class Holds {
   /** Ends the hold in the sync's own transaction, with the type locked from here to the commit. */
   void complete(Handle handle, TypeState held, ObjectWriter writer) {
     if (states.lock(handle, held.rid()).filter(now -> isSameHold(now, held)).isEmpty()) {
-      throw CulvertException.retryable(
-          ErrorCode.CONFLICT, "another sync took over the object type", "Sync it again.", null);
+      throw lost();
     }
     Backlog.replay(handle, held, writer);
     writer.finish();
@@ -60,6 +59,11 @@ final class Holds {
         .lock(handle, held.rid())
         .filter(now -> isSameHold(now, held))
         .ifPresent(now -> giveUp(handle, now));
+  }
+
+  static CulvertException lost() {
+    return CulvertException.retryable(
+        ErrorCode.CONFLICT, "another sync took over the object type", "Sync it again.", null);
   }
 
   private static void giveUp(Handle handle, TypeState type) {

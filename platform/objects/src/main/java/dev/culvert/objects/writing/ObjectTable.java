@@ -18,13 +18,19 @@ final class ObjectTable {
   private final Handle handle;
   private final String name;
 
+  /** Where the rows of the last read lie. They stay there, since the type has one writer. */
+  private final Map<ObjectId, String> places = new HashMap<>();
+
   ObjectTable(Handle handle, TypeState type) {
     this.handle = handle;
     name = type.objectTable();
   }
 
-  /** Without its index, which is quicker built at the end. The free space is for updates. */
-  void create() {
+  /**
+   * Without its index, which is quicker built at the end. An update that fits into its page touches
+   * no index, and a stream may rewrite all the objects of a page at once.
+   */
+  void create(boolean streamed) {
     handle.execute(
         """
         CREATE TABLE %s (
@@ -34,9 +40,9 @@ final class ObjectTable {
           id          bytea NOT NULL,
           shown       text COLLATE "C" NOT NULL,
           waiting     text COLLATE "C"
-        ) WITH (fillfactor = 90)
+        ) WITH (fillfactor = %s)
         """
-            .formatted(name));
+            .formatted(name, streamed ? 48 : 90));
   }
 
   static void encode(StoredObject object, CopyBuffer rows) {
@@ -44,9 +50,12 @@ final class ObjectTable {
     rows.add(object.id().bytes()).add(object.shown()).add(object.waiting());
   }
 
-  /** Only in the transaction that created the table. */
-  void load(CopyBuffer rows) {
-    rows.copyInto(handle, name, ", FREEZE");
+  /**
+   * @param frozen spares a later rewrite of every page; PostgreSQL refuses it while a cursor is
+   *     open
+   */
+  void load(CopyBuffer rows, boolean frozen) {
+    rows.copyInto(handle, name, frozen ? ", FREEZE" : "");
   }
 
   void index() {
@@ -62,44 +71,65 @@ final class ObjectTable {
   }
 
   Map<ObjectId, StoredObject> read(Collection<ObjectId> ids) {
-    Map<ObjectId, StoredObject> found = new HashMap<>();
-    handle
-        .createQuery("SELECT " + COLUMNS + " FROM " + name + " WHERE id = ANY (?)")
+    places.clear();
+    return handle
+        .createQuery("SELECT " + COLUMNS + ", ctid FROM " + name + " WHERE id = ANY (?)")
         .bind(0, array("bytea", ids.stream().map(ObjectId::bytes).toArray(byte[][]::new)))
-        .map(
-            (row, context) ->
-                new StoredObject(
-                    new ObjectId(row.getBytes(4)),
-                    row.getLong(1),
-                    row.getLong(2),
-                    row.getLong(3),
-                    row.getString(5),
-                    row.getString(6)))
-        .forEach(object -> found.put(object.id(), object));
-    return found;
+        .reduceResultSet(
+            new HashMap<>(),
+            (found, row, context) -> {
+              ObjectId id = new ObjectId(row.getBytes(4));
+              places.put(id, row.getString(7));
+              found.put(
+                  id,
+                  new StoredObject(
+                      id,
+                      row.getLong(1),
+                      row.getLong(2),
+                      row.getLong(3),
+                      row.getString(5),
+                      row.getString(6)));
+              return found;
+            });
   }
 
-  void write(List<StoredObject> objects) {
+  /** Writes objects that the last read asked for, once. */
+  void write(Collection<StoredObject> objects) {
+    List<StoredObject> added = objects.stream().filter(o -> !places.containsKey(o.id())).toList();
+    List<StoredObject> changed = objects.stream().filter(o -> places.containsKey(o.id())).toList();
+    write(
+        "INSERT INTO %s SELECT * FROM unnest(?, ?, ?, ?, ?, ?)",
+        added, array("bytea", added.stream().map(o -> o.id().bytes()).toArray(byte[][]::new)));
+    write(
+        """
+        UPDATE %s o
+        SET version = u.version, holders = u.holders, last_change = u.last_change,
+            shown = u.shown, waiting = u.waiting
+        FROM unnest(?, ?, ?, CAST(? AS tid[]), ?, ?)
+             AS u (version, holders, last_change, place, shown, waiting)
+        WHERE o.ctid = u.place
+        """,
+        changed,
+        array("text", changed.stream().map(o -> places.get(o.id())).toArray(String[]::new)));
+  }
+
+  private void write(String sql, List<StoredObject> objects, Argument identities) {
     if (objects.isEmpty()) {
       return;
     }
-    handle
-        .createUpdate(
-            """
-            INSERT INTO %s SELECT * FROM unnest(?, ?, ?, ?, ?, ?)
-            ON CONFLICT (id) DO UPDATE
-            SET version = excluded.version, holders = excluded.holders,
-                last_change = excluded.last_change, shown = excluded.shown,
-                waiting = excluded.waiting
-            """
-                .formatted(name))
-        .bind(0, array("int8", objects.stream().mapToLong(StoredObject::version).toArray()))
-        .bind(1, array("int8", objects.stream().mapToLong(StoredObject::holders).toArray()))
-        .bind(2, array("int8", objects.stream().mapToLong(StoredObject::lastChange).toArray()))
-        .bind(3, array("bytea", objects.stream().map(o -> o.id().bytes()).toArray(byte[][]::new)))
-        .bind(4, array("text", objects.stream().map(StoredObject::shown).toArray(String[]::new)))
-        .bind(5, array("text", objects.stream().map(StoredObject::waiting).toArray(String[]::new)))
-        .execute();
+    int written =
+        handle
+            .createUpdate(sql.formatted(name))
+            .bind(0, array("int8", objects.stream().mapToLong(StoredObject::version).toArray()))
+            .bind(1, array("int8", objects.stream().mapToLong(StoredObject::holders).toArray()))
+            .bind(2, array("int8", objects.stream().mapToLong(StoredObject::lastChange).toArray()))
+            .bind(3, identities)
+            .bind(4, array("text", objects.stream().map(o -> o.shown()).toArray(String[]::new)))
+            .bind(5, array("text", objects.stream().map(o -> o.waiting()).toArray(String[]::new)))
+            .execute();
+    if (written != objects.size()) {
+      throw Holds.lost();
+    }
   }
 
   /** The driver's own arrays travel in binary. */

@@ -67,7 +67,7 @@ final class ObjectWriter {
   }
 
   void flush() {
-    table.write(List.copyOf(unwritten.values()));
+    table.write(unwritten.values());
     unwritten.clear();
     ChangeLog.append(handle, type, takeChanges());
   }

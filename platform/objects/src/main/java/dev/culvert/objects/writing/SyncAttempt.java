@@ -124,7 +124,7 @@ final class SyncAttempt {
 
   private void load(TypeState type, ObjectWriter writer, Optional<DatasetInputs> direct) {
     String chainId = job.build().chainId();
-    try (FirstLoad load = new FirstLoad(handle, type, writer)) {
+    try (FirstLoad load = new FirstLoad(handle, type, writer, !staging.isInMemory())) {
       Consumer<List<Input>> create =
           inputs -> {
             Draft draft = new Draft(layout, StoredObject.absent(inputs.get(0).id()));

@@ -1,0 +1,148 @@
+package dev.culvert.objects;
+
+import static dev.culvert.objects.Shop.DATABASE;
+import static dev.culvert.objects.SyncTest.assertFails;
+import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
+import static dev.culvert.store.errors.ErrorCode.NOT_FOUND;
+import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.ObjectView;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class ReadingTest {
+  private final Shop shop = new Shop();
+  private final Table items = shop.dataset("items", "k", "v");
+
+  @Test
+  void anyTextIsAKeyAValueAndAFilter() {
+    String noise =
+        new Random(1)
+            .ints(5_000, 0x4e00, 0x9fff)
+            .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+            .toString();
+    List<String> texts =
+        List.of(
+            "",
+            " ",
+            "null",
+            "a",
+            "A",
+            "a\0",
+            "\0",
+            "\u001f\u001e\n",
+            "\"\\",
+            "x'; --",
+            "%_?:v",
+            "😀",
+            "1",
+            "01",
+            "-0",
+            "9223372036854775808",
+            noise,
+            noise + "1",
+            "😀".repeat(60),
+            "😀".repeat(120));
+    items.commit(texts.stream().flatMap(text -> List.of(text, text).stream()).toArray());
+    define("string", "string");
+    assertThat(shop.objects().keySet()).containsExactlyInAnyOrderElementsOf(texts);
+    assertThat(shop.changes(0)).map(change -> change.after().value("v")).isEqualTo(texts);
+    for (String text : texts) {
+      assertThat(shop.read(reader -> reader.get(text)).properties().value("v")).isEqualTo(text);
+      assertThat(where(text)).containsExactly(text);
+    }
+    assertThat(where(null)).isEmpty();
+    assertFails(() -> shop.properties(noise + "2"), NOT_FOUND, "no object with the key");
+  }
+
+  @Test
+  void keysAndFiltersGoByValueNotSpelling() {
+    items.commit(
+        number("1.50"), number("10.00"), 10, 10, 9, number("1.0"), -3, null, 0, number("0.00"));
+    define("decimal", "decimal");
+    assertThat(shop.objects().keySet()).containsExactly("-3", "0", "9", "10", "1.50");
+    assertThat(shop.read(reader -> reader.get("1.5")).key()).isEqualTo("1.50");
+    assertThat(where("1e1")).containsExactly("10", "1.50");
+    assertThat(where("1")).containsExactly("9");
+    assertThat(where("0")).containsExactly("0");
+    assertThat(where(null)).containsExactly("-3");
+    assertFails(() -> where("ten"), VALUE_NOT_REPRESENTABLE, "does not fit the decimal property");
+  }
+
+  @Test
+  void pagesStayInPlaceWhileObjectsComeAndGo() {
+    items.commit(1, 0, 3, 0, 5, 0, 7, 0);
+    define("long", "long");
+    String token = page(2, null).nextPageToken();
+    items.commit(0, 0, 2, 0, 5, 0, 7, 0);
+    shop.sync();
+    ObjectReader.Page second = page(2, token);
+    assertThat(second.objects()).map(ObjectView::key).containsExactly("5", "7");
+    assertThat(second.nextPageToken()).isNull();
+    assertFails(
+        () -> page(2, token.substring(0, token.length() - 1)), INVALID_ARGUMENT, "page token");
+  }
+
+  @Test
+  void aPageOfLargeObjectsEndsEarlyAndGoesOn() {
+    String large = "x".repeat(5 << 20);
+    items.commit(1, large, 2, large, 3, large);
+    define("long", "string");
+    ObjectReader.Page first = page(100, null);
+    assertThat(first.objects()).hasSize(2);
+    assertThat(page(100, first.nextPageToken()).objects())
+        .map(ObjectView::key)
+        .containsExactly("3");
+  }
+
+  @Test
+  void aFilterOnALargeTypeGetsAnIndexThatItThenUses() {
+    items.commit(LongStream.range(0, 12_000).boxed().toArray());
+    define("long", "long");
+    String scans =
+        "SELECT coalesce(max(idx_scan), 0) FROM pg_stat_user_indexes WHERE indexrelname = ?";
+    String index = shop.state().objectTable() + "_value_2";
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> {
+              assertThat(where("11001")).containsExactly("11000");
+              long used =
+                  DATABASE.query(handle -> handle.select(scans, index).mapTo(long.class).one());
+              assertThat(used).isPositive();
+            });
+  }
+
+  private static BigDecimal number(String text) {
+    return new BigDecimal(text);
+  }
+
+  private void define(String key, String value) {
+    shop.define(
+        """
+        properties: {k: {type: %s}, v: {type: %s}}
+        datasources: [{type: dataset, dataset: items, propertyMapping: {k: k, v: v}}]
+        """
+            .formatted(key, value));
+  }
+
+  private List<String> where(String value) {
+    var listing =
+        new ObjectReader.Listing(List.of(new ObjectReader.Where("v", value)), false, 100, null);
+    return shop.read(reader -> reader.list(listing)).objects().stream()
+        .map(ObjectView::key)
+        .toList();
+  }
+
+  private ObjectReader.Page page(int limit, String token) {
+    return shop.read(
+        reader -> reader.list(new ObjectReader.Listing(List.of(), false, limit, token)));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.culvert.objects;
+
+import static dev.culvert.objects.Shop.DATABASE;
+import static dev.culvert.objects.Shop.STATES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.writing.Backlog;
+import dev.culvert.objects.writing.Bindings;
+import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.streams.Stream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class StreamFeedTest {
+  private static final String MIRROR =
+      """
+      properties: {k: {type: long}, v: {type: %s}, note: {type: string, writeback: true}}
+      datasources: [{type: stream, stream: mes, mode: mirror, propertyMapping: {k: k, v: v}}]
+      """;
+  private static final String LONGS = MIRROR.formatted("long");
+
+  private final Shop shop = new Shop();
+  private final Stream mes = shop.stream("mes");
+
+  @Test
+  void aRowThatDoesNotFitIsCountedAndBlocksNothing() {
+    shop.publish(mes, "{'k':9,'v':1.5}");
+    assertThat(shop.define(LONGS).warnings()).singleElement().extracting("count").isEqualTo(1L);
+    int rejected =
+        shop.publish(
+            mes,
+            "{'k':1,'v':1}",
+            "{'k':1,'v':'many'}",
+            "{'k':'x','v':1}",
+            "{'k':'01','v':7}",
+            "{'k':'01','_deleted':true}",
+            "{'k':2,'v':1e999999999}",
+            "{'k':3}");
+    assertThat(rejected).isEqualTo(4);
+    assertThat(shop.log(0)).containsExactly("CREATED 1", "CREATED 3");
+    assertThat(shop.properties("1")).isEqualTo("{'k':1,'v':1,'note':null}");
+    Bindings.Binding binding =
+        DATABASE.query(handle -> Bindings.of(handle, shop.state())).get(mes.rid());
+    assertThat(binding.rejected()).isEqualTo(5);
+    assertThat(binding.rejections().get(1))
+        .isEqualTo(
+            new Bindings.Rejection(
+                "1", "\"many\" in the field \"v\" does not fit the long property \"v\""));
+  }
+
+  @Test
+  void aStringTakesNumbersAndNestedValuesAsTheyWereWritten() {
+    shop.define(MIRROR.formatted("string"));
+    shop.publish(mes, "{'k':1,'v':1.50}", "{'a':{'v':0},'v':{'é':[1.0,{}]},'k':2}");
+    assertThat(shop.objects().values())
+        .map(object -> object.properties().value("v"))
+        .containsExactly("1.50", "{\"é\":[1.0,{}]}");
+  }
+
+  @Test
+  void publishesDoNotWaitForASyncAndFollowItInOrder() {
+    shop.publish(mes, "{'k':1,'v':0}");
+    long[] next = {1};
+    shop.atPhase = phase -> shop.publish(mes, "{'k':1,'v':" + next[0]++ + "}");
+    shop.define(LONGS);
+    shop.sync(true);
+    shop.sync();
+    assertThat(values()).isEqualTo(LongStream.range(1, next[0]).boxed().toList());
+    assertThat(DATABASE.query(handle -> Backlog.waiting(handle, shop.state(), mes.rid())).rows())
+        .isZero();
+  }
+
+  @Test
+  void noPublishIsLostOrDoubledBetweenSyncs() {
+    shop.define(LONGS);
+    CompletableFuture<Void> publisher =
+        CompletableFuture.runAsync(
+            () ->
+                LongStream.range(0, 300).forEach(n -> shop.publish(mes, "{'k':1,'v':" + n + "}")));
+    while (!publisher.isDone()) {
+      shop.sync(true);
+    }
+    publisher.join();
+    assertThat(values()).isEqualTo(LongStream.range(0, 300).boxed().toList());
+  }
+
+  @Test
+  void aSyncThatFailsLetsTheWaitingPublishesThrough() {
+    shop.define(LONGS);
+    shop.put(MIRROR.formatted("string"));
+    shop.atPhase =
+        phase -> {
+          if (phase.equals("commit")) {
+            shop.publish(mes, "{'k':1,'v':5}");
+            throw new IllegalStateException("cancelled");
+          }
+        };
+    assertThatThrownBy(shop::sync).hasMessage("cancelled");
+    assertThat(shop.properties("1")).isEqualTo("{'k':1,'v':5,'note':null}");
+  }
+
+  @Test
+  void theHoldOfADeadSyncIsEndedAndAnEditWaitsForThat() throws Exception {
+    shop.define(LONGS);
+    DATABASE.execute(
+        handle ->
+            handle.execute(
+                "UPDATE object_type SET held_by = 'dead' WHERE rid = ?", shop.type.rid()));
+    shop.publish(mes, "{'k':1,'v':5}");
+    FutureTask<ObjectView> edit = new FutureTask<>(() -> shop.edit("1", "note", "rush"));
+    new Thread(edit).start();
+    assertThat(shop.objects()).isEmpty();
+    new Upkeep(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
+    assertThat(edit.get().version()).isEqualTo(2);
+    assertThat(shop.properties("1")).isEqualTo("{'k':1,'v':5,'note':'rush'}");
+  }
+
+  private List<Object> values() {
+    return shop.changes(0).stream().map(Change::after).map(after -> after.value("v")).toList();
+  }
+}
