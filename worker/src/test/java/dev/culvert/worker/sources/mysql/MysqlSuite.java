@@ -201,6 +201,17 @@ abstract class MysqlSuite extends SourceSuite {
   }
 
   @Test
+  void anAdministratorsStricterTimeoutStands() {
+    erp().sql("SET GLOBAL innodb_lock_wait_timeout = 7");
+    try {
+      assertThat(erp().read("SELECT @@innodb_lock_wait_timeout AS a, @@lock_wait_timeout AS b"))
+          .containsExactly(List.of("7", "10"));
+    } finally {
+      erp().sql("SET GLOBAL innodb_lock_wait_timeout = DEFAULT");
+    }
+  }
+
+  @Test
   void theServersOwnDefaultsChangeNoResult() {
     erp().sql("CREATE TABLE padded (v char(5)); INSERT INTO padded VALUES ('a'), ('a')");
     erp()
