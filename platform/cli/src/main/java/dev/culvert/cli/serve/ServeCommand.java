@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -71,6 +72,8 @@ public final class ServeCommand implements Callable<Integer> {
           "A jdbc:postgresql: URL to use in place of the private cluster; or set CULVERT_DATABASE_URL.")
   private @Nullable String databaseUrl;
 
+  @Mixin private MailOptions mail = new MailOptions();
+
   @Option(names = "--limit", paramLabel = "NAME=N", description = "Change a limit.")
   private Map<String, Long> limits = new LinkedHashMap<>();
 
@@ -108,6 +111,7 @@ public final class ServeCommand implements Callable<Integer> {
         databaseUrl == null
             ? cli.environment().variable("CULVERT_DATABASE_URL").orElse(null)
             : databaseUrl,
+        mail.mailer(cli),
         Limits.of(limits));
   }
 

@@ -2,6 +2,7 @@ package dev.culvert.cli.serve;
 
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.api.ServerCertificate;
+import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.limits.Limits;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param installation the folder that holds {@code bin}, {@code lib} and {@code share}
  * @param relayAddress what agents and publishers dial
+ * @param mailer null if there is no mail server
  */
 record ServeSettings(
     Path installation,
@@ -20,6 +22,7 @@ record ServeSettings(
     HostPort relayListen,
     HostPort relayAddress,
     @Nullable String databaseUrl,
+    @Nullable Mailer mailer,
     Limits limits) {
 
   /** The API's address, as a command on this machine reaches it. */

@@ -58,6 +58,7 @@ public final class Api {
     private final String summary;
     private List<String> query = List.of();
     private @Nullable Class<?> request;
+    private Route.@Nullable Gate gate;
 
     private Draft(String method, String path, Role role, String summary) {
       this.method = method;
@@ -74,6 +75,12 @@ public final class Api {
 
     public Draft accepts(Class<?> body) {
       request = body;
+      return this;
+    }
+
+    /** Puts the handler off until the gate opens. */
+    public Draft after(Route.Gate condition) {
+      gate = condition;
       return this;
     }
 
@@ -95,7 +102,7 @@ public final class Api {
     }
 
     private void add(Route.Reply reply, Route.Handler<?> handler) {
-      routes.add(new Route(method, path, role, summary, query, request, reply, handler));
+      routes.add(new Route(method, path, role, summary, query, request, reply, gate, handler));
     }
   }
 }

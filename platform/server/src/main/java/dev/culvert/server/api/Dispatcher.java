@@ -15,6 +15,7 @@ import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** What every call goes through: who is it, in which ontology, and may they? */
 final class Dispatcher {
@@ -36,9 +37,30 @@ final class Dispatcher {
     Scope scope = route.isWithinOntology() ? enter(caller, http) : null;
     caller.require(route.role(), "this call (" + route.summary().toLowerCase(Locale.ROOT) + ")");
     refuseUnknownParameters(route, http);
-    Object reply = route.handler().handle(new Call(http, caller, scope, limits));
+    Call call = new Call(http, caller, scope, limits);
+    CompletableFuture<?> gate = route.gate() == null ? null : route.gate().opens(call);
+    if (gate == null || gate.isDone()) {
+      answer(route, call);
+    } else {
+      http.future(
+          () ->
+              gate.thenRunAsync(
+                  () -> answerLater(route, call), http.req().getAsyncContext()::start));
+    }
+  }
+
+  private static void answerLater(Route route, Call call) {
+    try {
+      answer(route, call);
+    } catch (Exception e) {
+      ErrorReplies.send(e, call.http());
+    }
+  }
+
+  private static void answer(Route route, Call call) throws Exception {
+    Object reply = route.handler().handle(call);
     if (route.reply() instanceof Route.JsonReply) {
-      http.contentType(ContentType.JSON).result(Json.MAPPER.writeValueAsBytes(reply));
+      call.http().contentType(ContentType.JSON).result(Json.MAPPER.writeValueAsBytes(reply));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.culvert.server.api;
 
 import dev.culvert.store.access.Role;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ public record Route(
     List<String> queryParameters,
     @Nullable Class<?> request,
     Reply reply,
+    @Nullable Gate gate,
     Handler<?> handler) {
 
   /** What a successful call returns. */
@@ -37,6 +39,11 @@ public record Route(
   /** Answers a call through {@link Call#stream} or {@link Call#http}. */
   public interface StreamingHandler {
     void handle(Call call) throws Exception;
+  }
+
+  /** Says when an authorised call is to be answered. Until then the call holds no thread. */
+  public interface Gate {
+    CompletableFuture<?> opens(Call call);
   }
 
   boolean isWithinOntology() {

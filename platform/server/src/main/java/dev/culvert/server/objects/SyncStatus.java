@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether a type's objects are up to date.
  *
- * @param error why the last sync that ended did not succeed
+ * @param lastSyncedAt when a sync last committed; an import that brings no change sets off none
+ * @param sourcesReadAt when the import that has gone longest without succeeding last did
+ * @param error what keeps the type stale
  */
-public record SyncStatus(@Nullable Instant lastSyncedAt, boolean stale, @Nullable Failure error) {
+public record SyncStatus(
+    @Nullable Instant lastSyncedAt,
+    @Nullable Instant sourcesReadAt,
+    boolean stale,
+    @Nullable Failure error) {
   /** A type has one queued and one running build at most, so one of its last three has ended. */
   private static final int BUILDS = 3;
 
@@ -27,6 +33,7 @@ public record SyncStatus(@Nullable Instant lastSyncedAt, boolean stale, @Nullabl
     List<Build> builds = Builds.of(handle, type.rid(), BUILDS);
     return new SyncStatus(
         type.syncedAt(),
+        null,
         builds.isEmpty() || builds.get(0).status() != BuildStatus.SUCCEEDED,
         builds.stream()
             .filter(build -> build.status().hasEnded())

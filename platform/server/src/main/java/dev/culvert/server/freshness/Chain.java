@@ -1,0 +1,97 @@
+package dev.culvert.server.freshness;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.ResourceKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * All that feeds one object type, at one moment, and the rules for what follows from it.
+ *
+ * @param now by the database's clock, which all servers share
+ * @param steps the imports first, each step after those that it reads from, and the sync last
+ * @param obstacles by rid, why nothing automatic may run those imports that lag
+ */
+record Chain(
+    Instant now,
+    Duration maxAge,
+    List<Step> steps,
+    List<Feed> feeds,
+    Map<String, Failure> obstacles) {
+
+  boolean isStale() {
+    return feeds.stream().anyMatch(Feed::isStale)
+        || steps.stream().anyMatch(step -> step.lags(now, maxAge));
+  }
+
+  /** When the import that has gone longest without succeeding last did. */
+  Optional<Instant> sourcesReadAt() {
+    List<Step> imports = steps.stream().filter(step -> step.kind() == ResourceKind.IMPORT).toList();
+    if (imports.stream().anyMatch(step -> step.success() == null)) {
+      return Optional.empty();
+    }
+    return imports.stream()
+        .map(step -> requireNonNull(step.success()).endedAt())
+        .min(Comparator.naturalOrder());
+  }
+
+  /** The steps to start for a reader who came at that time, in the order in which to queue them. */
+  List<Step> due(Instant asOf) {
+    Set<String> held = aboveFailingSteps();
+    Set<String> active = new HashSet<>();
+    List<Step> due = new ArrayList<>();
+    for (Step step : steps) {
+      if (step.activity() != Step.Activity.IDLE) {
+        active.add(step.rid());
+      } else if (step.lags(asOf, maxAge)
+          && !step.isBackingOff(now)
+          && (step.kind() == ResourceKind.IMPORT
+              ? !obstacles.containsKey(step.rid()) && !held.contains(step.rid())
+              : step.inputs().stream().noneMatch(input -> mustWaitFor(step, input, active)))) {
+        active.add(step.rid());
+        due.add(step);
+      }
+    }
+    return due;
+  }
+
+  /**
+   * A transform would fail on an input that has no transaction, unless it is queued behind the
+   * build that brings one. And a commit queues the steps that it triggers, so starting a failing
+   * one beside that commit would try it twice.
+   */
+  private static boolean mustWaitFor(Step step, Step.Input input, Set<String> active) {
+    boolean coming = active.contains(input.producerRid());
+    if (input.empty()) {
+      return step.kind() == ResourceKind.TRANSFORM && (input.triggers() || !coming);
+    }
+    return step.isFailing() && input.unread() && coming;
+  }
+
+  /** The commits of these would set off a step that is not to be tried again yet. */
+  private Set<String> aboveFailingSteps() {
+    Set<String> above = new HashSet<>();
+    for (Step step : Lists.reverse(steps)) {
+      boolean resting =
+          step.isBackingOff(now) || (step.isFailing() && step.activity() != Step.Activity.IDLE);
+      if (above.contains(step.rid()) || (resting && step.lags(now, maxAge))) {
+        for (Step.Input input : step.inputs()) {
+          if (input.triggers() && input.producerRid() != null) {
+            above.add(input.producerRid());
+          }
+        }
+      }
+    }
+    return above;
+  }
+}

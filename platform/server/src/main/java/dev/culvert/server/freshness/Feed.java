@@ -1,0 +1,28 @@
+package dev.culvert.server.freshness;
+
+import dev.culvert.store.errors.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream that reaches a type, directly or by way of its dataset.
+ *
+ * @param version counts its publishes
+ * @param firstUncommitted the oldest of those that its dataset lacks, if that dataset is on the way
+ * @param datasetError why that dataset's last commit failed
+ */
+record Feed(
+    String rid,
+    String apiName,
+    boolean live,
+    long version,
+    @Nullable Long firstUncommitted,
+    @Nullable ErrorCode datasetError) {
+  boolean isStale() {
+    return !live || datasetError != null;
+  }
+
+  /** Whether a commit of its dataset is on its way with a publish up to that version. */
+  boolean isCommitting(long upTo) {
+    return datasetError == null && firstUncommitted != null && firstUncommitted <= upTo;
+  }
+}

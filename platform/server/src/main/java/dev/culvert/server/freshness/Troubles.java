@@ -1,0 +1,76 @@
+package dev.culvert.server.freshness;
+
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.ResourceKind;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Says why a type stays stale. Readers see this, so of the steps above the type it gives only names
+ * and codes: their errors can quote queries and rows that are not for a reader's eyes.
+ */
+final class Troubles {
+  private Troubles() {}
+
+  /** The one that is furthest upstream comes first. */
+  static List<Failure> of(Chain chain) {
+    return Stream.concat(
+            chain.steps().stream()
+                .filter(step -> step.lags(chain.now(), chain.maxAge()))
+                .flatMap(step -> of(chain, step).stream()),
+            chain.feeds().stream().filter(Feed::isStale).map(Troubles::of))
+        .toList();
+  }
+
+  private static Optional<Failure> of(Chain chain, Step step) {
+    Failure obstacle = chain.obstacles().get(step.rid());
+    if (obstacle != null) {
+      // That one quotes the source's address.
+      return Optional.of(
+          obstacle.code() == ErrorCode.INVALID_DEFINITION
+              ? new Failure(
+                  obstacle.code(),
+                  "the connection of " + step.described() + " does not fit its egress policy",
+                  "See why: culvert connectivity test CONNECTION")
+              : obstacle);
+    }
+    Step.Setback setback = step.setback();
+    if (step.kind() == ResourceKind.OBJECT_TYPE) {
+      return Optional.ofNullable(setback).map(Step.Setback::failure);
+    }
+    if (setback != null) {
+      ErrorCode code = setback.failure().code();
+      return Optional.of(
+          new Failure(
+              code,
+              "the last build of " + step.described() + " ended with " + code,
+              "See why: culvert builds show " + setback.buildRid()));
+    }
+    return step.inputs().stream()
+        .filter(input -> input.empty() && input.producerRid() == null)
+        .findFirst()
+        .map(
+            input ->
+                new Failure(
+                    ErrorCode.TRANSFORM_FAILED,
+                    "%s reads the dataset \"%s\", which has no transaction and no producer"
+                        .formatted(step.described(), input.dataset()),
+                    "Define an import or a transform for that dataset."));
+  }
+
+  private static Failure of(Feed feed) {
+    String stream = "stream \"" + feed.apiName() + "\"";
+    String show = "culvert streams show " + feed.apiName();
+    return feed.datasetError() == null
+        ? new Failure(
+            ErrorCode.UNAVAILABLE,
+            stream + " is SILENT",
+            "Check its publisher. See when it was last heard: " + show)
+        : new Failure(
+            feed.datasetError(),
+            "the dataset of " + stream + " cannot be written",
+            "See why: " + show);
+  }
+}

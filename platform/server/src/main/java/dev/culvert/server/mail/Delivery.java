@@ -1,0 +1,52 @@
+package dev.culvert.server.mail;
+
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends what is in the {@link Outbox}, at least once each. Any number of servers may. */
+public final class Delivery {
+  public static final String TOPIC = Outbox.TOPIC;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+
+  /** After this, the mail of a server that was killed while sending is sent by another. */
+  private static final Duration TERM = Duration.ofMinutes(2);
+
+  private final Database database;
+  private final Mailer mailer;
+
+  /** Ends every pause, since a restart is how the mail settings are put right. */
+  public Delivery(Database database, Mailer mailer) {
+    this.database = database;
+    this.mailer = mailer;
+    database.execute(Outbox::makeAllDue);
+  }
+
+  /** Tries one letter, and returns whether any was due. */
+  public boolean sendNext() {
+    Outbox.Letter letter = database.query(handle -> Outbox.claim(handle, TERM)).orElse(null);
+    if (letter == null) {
+      return false;
+    }
+    try {
+      mailer.send(letter.mail());
+    } catch (CulvertException e) {
+      Duration pause = pause(letter.failures() + 1, e.isRetryable());
+      LOG.warn("{}; trying again in {} s", e.getMessage(), pause.toSeconds());
+      database.execute(handle -> Outbox.failed(handle, letter, e, pause));
+      return true;
+    }
+    database.execute(handle -> Outbox.sent(handle, letter));
+    return true;
+  }
+
+  /** Even a refusal is tried again, since the server's rules may be what is wrong. */
+  static Duration pause(int failures, boolean retryable) {
+    return retryable
+        ? Duration.ofSeconds(Math.min(1L << Math.min(failures, 10), 120))
+        : Duration.ofHours(1);
+  }
+}
