@@ -197,7 +197,7 @@ final class Shop {
     if (change.deleted()) {
       StreamRows.delete(handle, stream, List.of(id));
     } else {
-      StreamRows.put(handle, stream, List.of(new StreamRows.Stored(id, 0, change)));
+      StreamRows.put(handle, stream, List.of(new StreamRows.Stored(id, 0, change)), Map.of());
     }
   }
 
