@@ -11,6 +11,7 @@ import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
 import dev.culvert.cli.connectivity.ConnectivityCommand;
 import dev.culvert.cli.datasets.DatasetsCommand;
+import dev.culvert.cli.health.HealthCommand;
 import dev.culvert.cli.objects.DatasourceCommand;
 import dev.culvert.cli.objects.ObjectTypesCommand;
 import dev.culvert.cli.objects.ObjectsCommand;
@@ -55,6 +56,7 @@ public final class Main {
           DatasourceCommand.class,
           StreamsCommand.class,
           TransformsCommand.class,
+          HealthCommand.class,
           SqlCommand.class);
 
   private final Cli cli;

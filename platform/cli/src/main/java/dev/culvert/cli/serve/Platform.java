@@ -60,6 +60,7 @@ final class Platform {
     relay.start();
     ConnectivityWiring.wire(assembly, relay, datasets);
     TransformsWiring.wire(assembly, datasets, objects);
+    HealthWiring.wire(assembly, datasets);
   }
 
   private static void wireCore(Assembly assembly) {

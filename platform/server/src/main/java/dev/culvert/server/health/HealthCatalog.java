@@ -1,0 +1,101 @@
+package dev.culvert.server.health;
+
+import dev.culvert.datasets.Datasets;
+import dev.culvert.server.mail.Outbox;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Resources;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/** The health checks of an ontology's datasets, agents and streams, each given by name or rid. */
+public final class HealthCatalog {
+  private final Database database;
+  private final Datasets datasets;
+  private final Clock clock;
+  private final boolean sendsMail;
+
+  public HealthCatalog(Database database, Datasets datasets, Clock clock, boolean sendsMail) {
+    this.database = database;
+    this.datasets = datasets;
+    this.clock = clock;
+    this.sendsMail = sendsMail;
+  }
+
+  /** Replaces the resource's checks, and runs them. A dry run mails nothing. */
+  public HealthReport put(
+      Scope scope, String reference, HealthDefinition definition, boolean dryRun) {
+    return database.inTransaction(
+        dryRun,
+        handle -> {
+          Resource subject = Subjects.forChecks(handle, scope, reference, definition.checks());
+          Watched before = Watched.lock(handle, subject.rid());
+          Instant now = clock.instant();
+          Round owed = new Round(handle, datasets, before, now);
+          Watched.State state = owed.replay() ? owed.finish().state() : before.state();
+          Watched.State carried =
+              new Watched.State(
+                  CheckState.carriedOver(state.checks(), definition.checks(), now),
+                  0,
+                  state.rowsAt());
+          Round first = new Round(handle, datasets, new Watched(subject, definition, carried), now);
+          first.checkLatest();
+          first.checkTime(lastSeen -> false);
+          Watched after = first.finish();
+          if (!definition.equals(before.definition())) {
+            Resources.audit(handle, scope, "set-health", subject);
+          }
+          return report(handle, after);
+        });
+  }
+
+  public HealthReport show(Scope scope, String reference) {
+    return database.query(handle -> show(handle, Subjects.withChecks(handle, scope, reference)));
+  }
+
+  /** Of the resources that have checks. */
+  public List<HealthReport> list(Scope scope) {
+    return database.query(
+        handle ->
+            Watched.list(handle, scope.ontologyRid()).stream()
+                .map(each -> report(handle, each))
+                .toList());
+  }
+
+  /** Removes the resource's checks, and returns them as they stood. */
+  public HealthReport delete(Scope scope, String reference) {
+    return database.inTransaction(
+        handle -> {
+          Resource subject = Subjects.withChecks(handle, scope, reference);
+          HealthReport last = show(handle, subject);
+          if (Watched.delete(handle, subject.rid())) {
+            Resources.audit(handle, scope, "delete-health", subject);
+          }
+          return last;
+        });
+  }
+
+  private HealthReport show(Handle handle, Resource subject) {
+    Watched unwatched =
+        new Watched(subject, new HealthDefinition(null, List.of()), Watched.State.NONE);
+    return report(handle, Watched.find(handle, subject.rid()).orElse(unwatched));
+  }
+
+  private HealthReport report(Handle handle, Watched watched) {
+    Outbox.Unsent unsent = Outbox.unsent(handle, watched.resource().rid());
+    List<String> warnings = new ArrayList<>();
+    if (!sendsMail && !watched.definition().to().isEmpty()) {
+      warnings.add(
+          "The platform has no mail server, so alerts wait until culvert serve is started with --smtp and --mail-from.");
+    }
+    if (unsent.error() != null) {
+      warnings.add(
+          "Mail is waiting, because " + unsent.error().message() + ". " + unsent.error().hint());
+    }
+    return HealthReport.of(watched, unsent, warnings);
+  }
+}

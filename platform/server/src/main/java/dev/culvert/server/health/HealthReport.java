@@ -1,0 +1,58 @@
+package dev.culvert.server.health;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.culvert.server.mail.Address;
+import dev.culvert.server.mail.Outbox;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The health of a dataset, an agent or a stream.
+ *
+ * @param status the worst of its checks'
+ */
+public record HealthReport(
+    String rid,
+    String apiName,
+    ResourceKind kind,
+    Status status,
+    List<Result> checks,
+    @JsonProperty("notify") List<Address> recipients,
+    Outbox.Unsent unsentMail,
+    List<String> warnings) {
+
+  /**
+   * How one check stands.
+   *
+   * @param since when it took this status
+   */
+  public record Result(
+      String type, Status status, String detail, Instant since, Check definition) {}
+
+  static HealthReport of(Watched watched, Outbox.Unsent unsent, List<String> warnings) {
+    List<Result> checks =
+        watched.state().checks().stream()
+            .map(
+                each ->
+                    new Result(
+                        each.check().label(),
+                        each.status(),
+                        each.detail(),
+                        each.since(),
+                        each.check()))
+            .toList();
+    Resource resource = watched.resource();
+    return new HealthReport(
+        resource.rid(),
+        resource.apiName(),
+        resource.kind(),
+        checks.stream().map(Result::status).max(Comparator.naturalOrder()).orElse(Status.PASSED),
+        checks,
+        watched.definition().to(),
+        unsent,
+        warnings);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.culvert.server.freshness;
+
+import static dev.culvert.server.freshness.Step.Activity.BUILDING;
+import static dev.culvert.server.freshness.Step.Activity.IDLE;
+import static dev.culvert.server.freshness.Step.Activity.RETRYING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When a type is stale, which steps a reader starts, and how long {@code --fresh} waits. */
+class ChainTest {
+  private final Sketch line = new Sketch("load", "sum<load", "type<sum");
+
+  @ParameterizedTest
+  @CsvSource({"1000, false", "1300, false", "1301, true"})
+  void anImportLagsOnceItIsOlderThanTheMaximumAge(long now, boolean stale) {
+    line.now = now;
+    assertThat(line.chain().isStale()).isEqualTo(stale);
+    assertThat(line.due()).isEqualTo(stale ? List.of("load") : List.of());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 59, false",
+    "1, 60, true",
+    "2, 119, false",
+    "2, 120, true",
+    "4, 479, false",
+    "4, 480, true",
+    "99, 599, false",
+    "99, 600, true"
+  })
+  void aFailingStepRestsForAMinuteAndThenLonger(int failures, long secondsSince, boolean tried) {
+    line.step("load").failed(failures, 2_000);
+    line.now = 2_000 + secondsSince;
+    assertThat(line.due()).isEqualTo(tried ? List.of("load") : List.of());
+  }
+
+  @Test
+  void aChangedDefinitionLagsAndEndsTheBackOff() {
+    line.now = 1_010;
+    line.step("sum").failed(3, 1_005).definedAt = 1_002;
+    assertThat(line.chain().isStale()).isTrue();
+    assertThat(line.due()).isEmpty();
+    line.step("sum").definedAt = 1_006;
+    assertThat(line.due()).containsExactly("sum");
+  }
+
+  @Test
+  void aFailureOfAStepThatDoesNotLagIsNoTrouble() {
+    line.step("load").failed(1, 1_000);
+    assertThat(line.chain().isStale()).isFalse();
+    assertThat(Troubles.of(line.chain())).isEmpty();
+  }
+
+  @Test
+  void onlyTheImportsAboveARestingStepRestWithIt() {
+    Sketch two = new Sketch("a", "b", "sum<a", "type<sum,b");
+    two.now = 2_000;
+    two.step("sum").behind(IDLE).failed(1, 1_990);
+    assertThat(two.due()).containsExactly("b");
+    two.now = 2_050;
+    assertThat(two.due()).as("the commit of a will try sum, once").containsExactly("a", "b");
+    two.step("a").failed(1, 2_049);
+    assertThat(two.due()).containsExactly("b", "sum");
+  }
+
+  @Test
+  void whatWasNeverBuiltIsBuiltFromTheTop() {
+    Sketch fresh = new Sketch("moves", "items", "sum<moves,~items", "type<sum");
+    Stream.of("moves", "items", "sum").forEach(name -> fresh.step(name).success = null);
+    assertThat(fresh.due()).containsExactly("moves", "items");
+    fresh.step("moves").built(999, 1_000);
+    assertThat(fresh.due())
+        .as("no commit of a snapshot input will queue it")
+        .containsExactly("items", "sum");
+    fresh.step("items").failed(1, 1_000);
+    assertThat(fresh.due()).isEmpty();
+  }
+
+  @Test
+  void anInputThatNothingProducesIsNamed() {
+    Sketch cut = new Sketch("sum<orphan", "type<sum");
+    cut.step("sum").success = null;
+    assertThat(cut.due()).isEmpty();
+    assertThat(Troubles.of(cut.chain()).get(0).message()).contains("orphan", "no producer");
+  }
+
+  @Test
+  void readersAreToldTheCodeOfAFailureButNotItsText() {
+    line.now = 2_000;
+    line.step("load").failed(1, 1_999);
+    assertThat(Troubles.of(line.chain()).toString())
+        .contains("SOURCE_QUERY_FAILED", "load", "its-build")
+        .doesNotContain("Smith");
+  }
+
+  @Test
+  void aWaitEndsWhenWhatWasOwedHasArrivedThoughMoreKeepsComing() {
+    line.now = 2_000;
+    Wait wait = new Wait(line.chain());
+    assertThat(wait.isOver(line.chain())).isFalse();
+    line.now = 2_400;
+    line.step("load").built(2_000, 2_001).activity = BUILDING;
+    line.step("sum").built(1_999, 2_002).behind(BUILDING);
+    line.step("type").built(2_003, 2_004).behind(BUILDING);
+    assertThat(wait.isOver(line.chain())).as("sum began before the import ended").isFalse();
+    line.step("sum").built(2_005, 2_006);
+    assertThat(wait.isOver(line.chain())).isFalse();
+    line.step("load").built(2_007, 2_008);
+    line.step("sum").built(2_009, 2_010);
+    line.step("type").built(2_007, 2_008);
+    assertThat(wait.isOver(line.chain())).isTrue();
+  }
+
+  @Test
+  void nobodyWaitsForWhatCannotSucceed() {
+    line.now = 2_000;
+    line.feeds.add(new Feed("mes", "mes", false, 0, null, null));
+    line.obstacles.put("load", new Failure(ErrorCode.CONFLICT, "paused", "resume"));
+    assertThat(isOverAtOnce(line)).isTrue();
+    line.obstacles.clear();
+    line.step("load").activity = RETRYING;
+    assertThat(isOverAtOnce(line)).as("a first hiccup may pass").isFalse();
+    line.step("load").failed(1, 1_900);
+    line.step("sum").behind(BUILDING);
+    assertThat(isOverAtOnce(line)).isTrue();
+    line.step("load").activity = BUILDING;
+    assertThat(isOverAtOnce(line)).as("the source may be back").isFalse();
+  }
+
+  @Test
+  void aWaitCoversThePublishesThatCameBeforeIt() {
+    Sketch streamed = new Sketch("type<mes");
+    streamed.feeds.add(new Feed("mes", "mes", true, 7, 6L, null));
+    Wait wait = new Wait(streamed.chain());
+    assertThat(streamed.chain().isStale()).isFalse();
+    assertThat(wait.isOver(streamed.chain())).isFalse();
+    streamed.feeds.set(0, new Feed("mes", "mes", true, 9, 8L, null));
+    assertThat(wait.isOver(streamed.chain())).isTrue();
+    streamed.feeds.set(0, new Feed("mes", "mes", true, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
+    assertThat(streamed.chain().isStale()).isTrue();
+    assertThat(isOverAtOnce(streamed)).isTrue();
+  }
+
+  private static boolean isOverAtOnce(Sketch sketch) {
+    return new Wait(sketch.chain()).isOver(sketch.chain());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.culvert.server.freshness;
+
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.ResourceKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A chain drawn by hand. Times are seconds, and every step starts out up to date at 1,000. */
+final class Sketch {
+  private final Map<String, Draft> steps = new LinkedHashMap<>();
+  final List<Feed> feeds = new ArrayList<>();
+  final Map<String, Failure> obstacles = new HashMap<>();
+  long now = 1_000;
+
+  static final class Draft {
+    ResourceKind kind;
+    List<String> from;
+    long definedAt;
+    Step.Success success = new Step.Success(at(999), at(1_000));
+    Step.Setback setback;
+    Step.Activity activity = Step.Activity.IDLE;
+    boolean unread;
+
+    Draft failed(int times, long when) {
+      setback =
+          new Step.Setback(
+              times,
+              "its-build",
+              at(when),
+              new Failure(ErrorCode.SOURCE_QUERY_FAILED, "row Smith", "key Smith"));
+      return this;
+    }
+
+    Draft built(long started, long ended) {
+      success = new Step.Success(at(started), at(ended));
+      return this;
+    }
+
+    Draft behind(Step.Activity doing) {
+      unread = true;
+      activity = doing;
+      return this;
+    }
+  }
+
+  /** Each is {@code name<producer,producer}, upstream first. A {@code ~} marks a snapshot input. */
+  Sketch(String... lines) {
+    for (String line : lines) {
+      String[] parts = line.split("[<,]");
+      Draft draft = new Draft();
+      draft.from = List.of(parts).subList(1, parts.length);
+      draft.kind =
+          parts.length == 1
+              ? ResourceKind.IMPORT
+              : parts[0].equals("type") ? ResourceKind.OBJECT_TYPE : ResourceKind.TRANSFORM;
+      steps.put(parts[0], draft);
+    }
+  }
+
+  static Instant at(long second) {
+    return Instant.ofEpochSecond(second);
+  }
+
+  Draft step(String name) {
+    return steps.get(name);
+  }
+
+  Chain chain() {
+    List<Step> all = new ArrayList<>();
+    steps.forEach(
+        (name, draft) ->
+            all.add(
+                new Step(
+                    name,
+                    draft.kind,
+                    name,
+                    at(draft.definedAt),
+                    draft.from.stream().map(each -> input(each, draft)).toList(),
+                    draft.success,
+                    draft.setback,
+                    draft.activity)));
+    return new Chain(at(now), Duration.ofSeconds(300), all, List.copyOf(feeds), obstacles);
+  }
+
+  List<String> due() {
+    return chain().due(at(now)).stream().map(Step::rid).toList();
+  }
+
+  private Step.Input input(String written, Draft reader) {
+    String name = written.replace("~", "");
+    boolean triggers = name.equals(written);
+    boolean orphan = name.equals("orphan");
+    boolean empty = orphan || (steps.containsKey(name) && step(name).success == null);
+    return new Step.Input(
+        name, orphan ? null : name, triggers, empty, triggers && !empty && reader.unread);
+  }
+}
