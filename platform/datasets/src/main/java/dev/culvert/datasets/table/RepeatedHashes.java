@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.function.LongConsumer;
+import java.util.function.BiConsumer;
 
 /**
  * Merges {@link KeyIndex} files to find the hashes that occur twice. Every repeated key has one,
@@ -21,22 +21,30 @@ import java.util.function.LongConsumer;
 public final class RepeatedHashes {
   private RepeatedHashes() {}
 
-  public static void find(List<Path> indexes, Runnable checkpoint, LongConsumer repeated) {
+  /** Reports each row that shares its hash, by its index's place in the list and its position. */
+  public static void find(
+      List<Path> indexes, Runnable checkpoint, BiConsumer<Integer, Integer> repeated) {
     try (Closer files = Closer.create()) {
       PriorityQueue<Entries> next = new PriorityQueue<>(Comparator.comparingLong(e -> e.hash));
-      for (Path index : indexes) {
-        Entries entries = new Entries(files.register(Files.newInputStream(index)), checkpoint);
+      for (int place = 0; place < indexes.size(); place++) {
+        InputStream in = files.register(Files.newInputStream(indexes.get(place)));
+        Entries entries = new Entries(place, in, checkpoint);
         if (entries.advance()) {
           next.add(entries);
         }
       }
       // No hash has position bits.
       long previous = KeyIndex.POSITION;
+      int previousPlace = 0;
+      int previousPosition = 0;
       for (Entries least = next.poll(); least != null; least = next.poll()) {
         if (least.hash == previous) {
-          repeated.accept(previous);
+          repeated.accept(previousPlace, previousPosition);
+          repeated.accept(least.place, least.position);
         }
         previous = least.hash;
+        previousPlace = least.place;
+        previousPosition = least.position;
         if (least.advance()) {
           next.add(least);
         }
@@ -47,12 +55,15 @@ public final class RepeatedHashes {
   }
 
   private static final class Entries {
+    private final int place;
     private final InputStream in;
     private final Runnable checkpoint;
     private final ByteBuffer buffer = ByteBuffer.allocate(1 << 15).order(LITTLE_ENDIAN).limit(0);
     private long hash;
+    private int position;
 
-    Entries(InputStream in, Runnable checkpoint) throws IOException {
+    Entries(int place, InputStream in, Runnable checkpoint) throws IOException {
+      this.place = place;
       this.in = in;
       this.checkpoint = checkpoint;
       in.skipNBytes(Long.BYTES);
@@ -66,7 +77,9 @@ public final class RepeatedHashes {
           return false;
         }
       }
-      hash = buffer.getLong() & ~KeyIndex.POSITION;
+      long entry = buffer.getLong();
+      hash = entry & ~KeyIndex.POSITION;
+      position = (int) (entry & KeyIndex.POSITION);
       return true;
     }
   }

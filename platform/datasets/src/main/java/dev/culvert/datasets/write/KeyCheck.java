@@ -2,6 +2,9 @@ package dev.culvert.datasets.write;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.SortedSetMultimap;
+import com.google.common.collect.TreeMultimap;
+import com.google.common.primitives.Ints;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowStream;
@@ -13,13 +16,16 @@ import dev.culvert.datasets.table.Scans;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 
 /** Refuses a null or repeated primary key. Only the hint quotes data, since messages travel far. */
 final class KeyCheck {
   private static final int QUOTED_CHARACTERS = 200;
+  private static final int MAX_SUSPECTS = 20_000;
 
   private final Workspace work;
   private final List<Field> key;
@@ -46,10 +52,22 @@ final class KeyCheck {
       check(work.scans().live(layout));
       return;
     }
-    KeyLookup suspects = new KeyLookup(work);
-    List<Path> indexes = layout.data().stream().map(suspects::indexFile).toList();
-    RepeatedHashes.find(indexes, work.engine()::checkpoint, suspects::add);
-    check(suspects.candidates(layout));
+    List<Path> indexes = layout.data().stream().map(new KeyLookup(work)::indexFile).toList();
+    SortedSetMultimap<Integer, Integer> suspects = TreeMultimap.create();
+    RepeatedHashes.find(
+        indexes,
+        work.engine()::checkpoint,
+        (place, position) -> {
+          if (suspects.size() < MAX_SUSPECTS) {
+            suspects.put(place, position);
+          }
+        });
+    Map<DataFile, int[]> rows = new LinkedHashMap<>();
+    suspects.asMap().forEach((place, at) -> rows.put(layout.data().get(place), Ints.toArray(at)));
+    check(
+        suspects.size() < MAX_SUSPECTS
+            ? work.scans().live(layout, List.of(), rows)
+            : work.scans().live(layout));
   }
 
   /** Checks the keys of some of a table's files against all its rows. */

@@ -44,7 +44,7 @@ final class KeyLookup {
     }
   }
 
-  void add(long hash) {
+  private void add(long hash) {
     if (keys <= MAX_KEYS) {
       hashes = keys < hashes.length ? hashes : Arrays.copyOf(hashes, 2 * keys);
       hashes[keys++] = hash;
