@@ -12,6 +12,7 @@ import dev.culvert.objects.writing.Bindings;
 import dev.culvert.objects.writing.Upkeep;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.Stream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -64,6 +65,22 @@ class StreamFeedTest {
     assertThat(shop.objects().values())
         .map(object -> object.properties().value("v"))
         .containsExactly("1.50", "{\"é\":[1.0,{}]}");
+  }
+
+  @Test
+  void largeObjectsAreWrittenInPartsAndCanChangeAgainInOnePublish() {
+    shop.define(MIRROR.formatted("string"));
+    String large = "{'k':%s,'v':'" + "x".repeat(900_000) + "'}";
+    shop.publish(mes, "{'k':0,'v':'small'}", large.formatted(1));
+    List<String> rows = new ArrayList<>(List.of("{'k':0,'v':'first'}", "{'k':9}"));
+    LongStream.rangeClosed(2, 6).forEach(key -> rows.add(large.formatted(key)));
+    rows.addAll(
+        List.of("{'k':0,'v':'last'}", "{'k':9,'v':'new'}", "{'k':1,'_deleted':true}", "{'k':2}"));
+    shop.publish(mes, rows.toArray(String[]::new));
+    assertThat(shop.log(9)).containsExactly("CHANGED 0", "CHANGED 9", "VANISHED 1", "CHANGED 2");
+    assertThat(shop.objects().values())
+        .map(ObjectView::version)
+        .containsExactly(3L, 2L, 2L, 1L, 1L, 1L, 1L, 2L);
   }
 
   @Test

@@ -16,7 +16,6 @@ import java.util.List;
  */
 public record ChangeBatch(long first, long last, String chainId, String lines) {
   private static final char FIELD_END = '\u001e';
-  private static final Change.Kind[] KINDS = Change.Kind.values();
 
   /** A change, its number, and that of the same object's change before it, or 0. */
   record Entry(long number, long previous, Change change) {}
@@ -49,7 +48,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
         endBatch();
         chain = chainId;
       }
-      lines.append(kind.ordinal()).append(FIELD_END).append(previous).append(FIELD_END);
+      lines.append(kind.name()).append(FIELD_END).append(previous).append(FIELD_END);
       lines.append(version).append(FIELD_END).append(before).append(FIELD_END);
       lines.append(after).append('\n');
       return ++last;
@@ -93,7 +92,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
   }
 
   private Change change(Cursor cursor, Layout layout, Instant time, List<String> fields) {
-    Change.Kind kind = KINDS[Integer.parseInt(fields.get(0))];
+    Change.Kind kind = Change.Kind.valueOf(fields.get(0));
     PropertyValues before = new PropertyValues(layout, fields.get(3));
     PropertyValues after = new PropertyValues(layout, fields.get(4));
     boolean vanished = kind == Change.Kind.VANISHED;

@@ -1,5 +1,6 @@
 package dev.culvert.objects.expressions;
 
+import com.google.errorprone.annotations.Immutable;
 import dev.cel.bundle.CelBuilder;
 import dev.cel.common.CelFunctionDecl;
 import dev.cel.common.CelOverloadDecl;
@@ -11,8 +12,6 @@ import dev.cel.runtime.CelFunctionOverload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.BinaryOperator;
-import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /**
@@ -20,6 +19,16 @@ import java.util.stream.Collectors;
  * by type, since CEL's own cannot be given an overload for a decimal and an int.
  */
 final class Functions {
+  @Immutable
+  private interface Arithmetic {
+    Decimal apply(Decimal left, Decimal right);
+  }
+
+  @Immutable
+  private interface Comparison {
+    boolean test(int order);
+  }
+
   private record Operand(CelType type, Class<?> java) {}
 
   private static final Operand DECIMAL = new Operand(Decimal.TYPE, Decimal.class);
@@ -81,7 +90,7 @@ final class Functions {
     add("string", STRING.type(), one, args -> ((Decimal) args[0]).number().toPlainString());
   }
 
-  private void arithmetic(String name, BinaryOperator<Decimal> operator) {
+  private void arithmetic(String name, Arithmetic operator) {
     for (List<Operand> pair : WITH_A_DECIMAL) {
       add(
           name,
@@ -91,7 +100,7 @@ final class Functions {
     }
   }
 
-  private void comparison(String name, IntPredicate holds) {
+  private void comparison(String name, Comparison holds) {
     for (List<Operand> pair : WITH_A_DECIMAL) {
       add(
           name,

@@ -181,6 +181,8 @@ public final class Layout {
   }
 
   /**
+   * Whether an object is live.
+   *
    * @param holders has the bit of each datasource that holds the object's key
    */
   public boolean isLive(long holders) {

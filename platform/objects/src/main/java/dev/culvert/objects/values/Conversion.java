@@ -22,6 +22,8 @@ public final class Conversion {
   private Conversion() {}
 
   /**
+   * Converts a value.
+   *
    * @param value one of the Java values that datasets hold; a string may spell a value of any type
    * @return null if the type has no such value
    */
@@ -128,7 +130,7 @@ public final class Conversion {
       return text.startsWith("-") ? LocalDateTime.MIN : LocalDateTime.MAX;
     }
     WrittenTime time = WrittenTime.parse(text);
-    require(time.offset() == null && time.local().getNano() % 1000 == 0);
+    require(time.offset() == null && time.fitsMicroseconds());
     return time.local();
   }
 
@@ -137,7 +139,7 @@ public final class Conversion {
       return text.startsWith("-") ? Instant.MIN : Instant.MAX;
     }
     WrittenTime time = WrittenTime.parse(text);
-    require(time.offset() != null && time.local().getNano() % 1000 == 0);
+    require(time.offset() != null && time.fitsMicroseconds());
     return time.local().atOffset(time.offset()).withOffsetSameInstant(ZoneOffset.UTC).toInstant();
   }
 

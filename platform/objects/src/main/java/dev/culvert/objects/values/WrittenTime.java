@@ -3,6 +3,7 @@ package dev.culvert.objects.values;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,10 @@ record WrittenTime(LocalDateTime local, @Nullable ZoneOffset offset) {
             nanos);
     String offset = parts.group(8);
     return new WrittenTime(local, offset == null ? null : ZoneOffset.of(offset.replace('z', 'Z')));
+  }
+
+  boolean fitsMicroseconds() {
+    return local.truncatedTo(ChronoUnit.MICROS).equals(local);
   }
 
   private static int number(String text, Matcher parts, int group) {

@@ -40,6 +40,8 @@ public final class Edits {
   private final Duration patience;
 
   /**
+   * Edits the objects in this database.
+   *
    * @param patience how long an edit waits for a sync of its type
    */
   public Edits(Database database, TypeStates states, Duration patience) {

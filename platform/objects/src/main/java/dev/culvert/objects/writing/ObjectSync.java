@@ -17,6 +17,8 @@ public final class ObjectSync {
   }
 
   /**
+   * A sync with another share of memory.
+   *
    * @param stagingBytes how much of a sync's input may stay in memory
    */
   public ObjectSync(Database database, long stagingBytes) {

@@ -13,13 +13,18 @@ import org.postgresql.PGConnection;
 
 /** The table of one type's {@link StoredObject}s. */
 final class ObjectTable {
-  private static final String COLUMNS = "version, holders, last_change, id, shown, waiting";
+  /** A batch reads objects up to this size together, and larger ones one at a time. */
+  private static final int SMALL_BYTES = 8 << 10;
+
+  private static final String MOVED = "";
 
   private final Handle handle;
   private final String name;
 
-  /** Where the rows of the last read lie. They stay there, since the type has one writer. */
+  /** Where the batch's rows lie. They stay there until written, since the type has one writer. */
   private final Map<ObjectId, String> places = new HashMap<>();
+
+  private final Map<ObjectId, StoredObject> small = new HashMap<>();
 
   ObjectTable(Handle handle, TypeState type) {
     this.handle = handle;
@@ -70,30 +75,60 @@ final class ObjectTable {
         .findOne();
   }
 
-  Map<ObjectId, StoredObject> read(Collection<ObjectId> ids) {
+  /** Begins a batch, which may get and write these objects. */
+  void fetch(Collection<ObjectId> ids) {
     places.clear();
+    small.clear();
+    if (!ids.isEmpty()) {
+      small.putAll(read(ids, SMALL_BYTES));
+    }
+  }
+
+  Optional<StoredObject> get(ObjectId id) {
+    if (!places.containsKey(id)) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(small.get(id))
+        .or(() -> Optional.ofNullable(read(List.of(id), Integer.MAX_VALUE).get(id)));
+  }
+
+  /** Notes where the objects lie, and returns those that are no larger than this. */
+  private Map<ObjectId, StoredObject> read(Collection<ObjectId> ids, int bytes) {
     return handle
-        .createQuery("SELECT " + COLUMNS + ", ctid FROM " + name + " WHERE id = ANY (?)")
-        .bind(0, array("bytea", ids.stream().map(ObjectId::bytes).toArray(byte[][]::new)))
+        .createQuery(
+            """
+            SELECT version, holders, last_change, id, ctid,
+                   CASE WHEN fits THEN shown END, CASE WHEN fits THEN waiting END
+            FROM (SELECT ctid, *, octet_length(shown) + coalesce(octet_length(waiting), 0) <= ? AS fits
+                  FROM %s WHERE id = ANY (?)) found
+            """
+                .formatted(name))
+        .bind(0, bytes)
+        .bind(1, array("bytea", ids.stream().map(ObjectId::bytes).toArray(byte[][]::new)))
         .reduceResultSet(
             new HashMap<>(),
             (found, row, context) -> {
               ObjectId id = new ObjectId(row.getBytes(4));
-              places.put(id, row.getString(7));
-              found.put(
-                  id,
-                  new StoredObject(
-                      id,
-                      row.getLong(1),
-                      row.getLong(2),
-                      row.getLong(3),
-                      row.getString(5),
-                      row.getString(6)));
+              places.put(id, row.getString(5));
+              String shown = row.getString(6);
+              if (shown != null) {
+                found.put(
+                    id,
+                    new StoredObject(
+                        id,
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        shown,
+                        row.getString(7)));
+              }
               return found;
             });
   }
 
-  /** Writes objects that the last read asked for, once. */
+  /**
+   * Writes objects of the batch, each made from what {@link #get} gave since it was last written.
+   */
   void write(Collection<StoredObject> objects) {
     List<StoredObject> added = objects.stream().filter(o -> !places.containsKey(o.id())).toList();
     List<StoredObject> changed = objects.stream().filter(o -> places.containsKey(o.id())).toList();
@@ -111,6 +146,10 @@ final class ObjectTable {
         """,
         changed,
         array("text", changed.stream().map(o -> places.get(o.id())).toArray(String[]::new)));
+    for (StoredObject object : objects) {
+      small.remove(object.id());
+      places.put(object.id(), MOVED);
+    }
   }
 
   private void write(String sql, List<StoredObject> objects, Argument identities) {

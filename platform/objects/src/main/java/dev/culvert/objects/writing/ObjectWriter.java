@@ -22,6 +22,9 @@ import org.jdbi.v3.core.Handle;
  * serves one transaction, which has locked the type or is the sync that holds it.
  */
 final class ObjectWriter {
+  /** Small inputs may change large objects, so a batch of few inputs can still be too much. */
+  private static final long FLUSH_CHARACTERS = 4 << 20;
+
   private final Handle handle;
   private final TypeState type;
   private final Layout layout;
@@ -30,7 +33,7 @@ final class ObjectWriter {
   private final Derivations.Errors errors;
   private final Multiset<Change.Kind> counts = EnumMultiset.create(Change.Kind.class);
   private final Map<ObjectId, StoredObject> unwritten = new LinkedHashMap<>();
-  private Map<ObjectId, StoredObject> fetched = Map.of();
+  private long unwrittenCharacters;
 
   /**
    * @param full whether every object will be computed anew
@@ -50,25 +53,30 @@ final class ObjectWriter {
 
   /** Begins a batch, which may change these objects and ends with {@link #flush}. */
   void fetch(Collection<ObjectId> ids) {
-    fetched = ids.isEmpty() ? Map.of() : table.read(ids);
+    table.fetch(ids);
   }
 
   /** An object of the batch, with the changes made to it so far. */
   StoredObject current(ObjectId id) {
-    StoredObject object = unwritten.getOrDefault(id, fetched.get(id));
-    return object == null ? StoredObject.absent(id) : object;
+    StoredObject object = unwritten.get(id);
+    return object != null ? object : table.get(id).orElseGet(() -> StoredObject.absent(id));
   }
 
   void save(Draft draft, String chainId) {
     StoredObject after = settle(draft, chainId);
     if (!after.equals(draft.before())) {
       unwritten.put(after.id(), after);
+      unwrittenCharacters += draft.before().characters() + after.characters();
+      if (unwrittenCharacters > FLUSH_CHARACTERS) {
+        flush();
+      }
     }
   }
 
   void flush() {
     table.write(unwritten.values());
     unwritten.clear();
+    unwrittenCharacters = 0;
     ChangeLog.append(handle, type, takeChanges());
   }
 

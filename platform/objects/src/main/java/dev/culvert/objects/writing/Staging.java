@@ -14,6 +14,7 @@ import org.jdbi.v3.core.Handle;
  * Gathers a sync's inputs and gives them back key by key, so that an object changes once however
  * many of its datasources did. Few stay in memory; many go to a temporary table.
  */
+@SuppressWarnings("EnumOrdinal") // They sort the temporary table, and do not outlive it.
 final class Staging {
   private static final int COPY_BYTES = 1 << 20;
   private static final Input.Kind[] KINDS = Input.Kind.values();

@@ -24,6 +24,10 @@ record StoredObject(
     return new StoredObject(id, 0, 0, 0, "", "");
   }
 
+  long characters() {
+    return (long) shown.length() + (waiting == null ? 0 : waiting.length());
+  }
+
   boolean live() {
     return waiting == null;
   }
