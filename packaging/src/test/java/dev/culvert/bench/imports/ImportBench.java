@@ -149,22 +149,28 @@ public final class ImportBench implements Callable<Integer> {
   private void append(Importer small, Importer large, List<Lineitem> tables) throws Exception {
     small.startAppending(tables.get(0));
     large.startAppending(tables.get(1));
-    double[] seconds =
-        medians(
-            5 * rounds,
-            List.of(
-                () -> appendOnce(small, tables.get(0)), () -> appendOnce(large, tables.get(1))));
-    report.add(
-        "APPEND of 900 new and 100 changed rows to " + count(tables.get(1)),
-        "ms",
-        1000 * seconds[1],
-        "to " + count(tables.get(0)),
-        1000 * seconds[0],
-        atMost(1.5));
+    long recent = tables.get(0).rows();
+    for (long among : new long[] {recent, tables.get(1).rows()}) {
+      double[] seconds =
+          medians(
+              3 * rounds,
+              List.of(
+                  () -> appendOnce(small, tables.get(0), recent),
+                  () -> appendOnce(large, tables.get(1), among)));
+      report.add(
+          "APPEND of 1,000 rows to %s, 100 replacing %s"
+              .formatted(
+                  count(tables.get(1)), among == recent ? "recent ones" : "ones all over it"),
+          "ms",
+          1000 * seconds[1],
+          "to " + count(tables.get(0)),
+          1000 * seconds[0],
+          atMost(1.5));
+    }
   }
 
-  private static double appendOnce(Importer importer, Lineitem table) {
-    table.changeAndAdd(100, 900);
+  private static double appendOnce(Importer importer, Lineitem table, long amongLast) {
+    table.changeAndAdd(100, amongLast, 900);
     return importer.again(900, 100);
   }
 

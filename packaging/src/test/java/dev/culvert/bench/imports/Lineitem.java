@@ -72,11 +72,13 @@ record Lineitem(DatabaseServer server, String name, long rows) {
 
   /** Changes so many rows, from all over the table. */
   void change(int count) {
-    sql("UPDATE %s SET l_quantity = l_quantity + 1 WHERE %s".formatted(name, scattered(count)));
+    sql(
+        "UPDATE %s SET l_quantity = l_quantity + 1 WHERE %s"
+            .formatted(name, scattered(count, 0, rows / 4)));
   }
 
-  /** Changes and adds rows of a table {@link #withTimes}, after all that it holds. */
-  void changeAndAdd(int changed, int added) {
+  /** In a table {@link #withTimes}, changes some of so many of the last rows, and adds others. */
+  void changeAndAdd(int changed, long amongLast, int added) {
     String latest = sql("SELECT max(updated_at) FROM " + name);
     long next = Long.parseLong(sql("SELECT 4 * max(l_orderkey) + 4 FROM " + name));
     sql(
@@ -85,7 +87,13 @@ record Lineitem(DatabaseServer server, String name, long rows) {
         WHERE %3$s;
         INSERT INTO %1$s SELECT %4$s, timestamp '%2$s' + (n - %5$s + 1) * interval '1 minute' FROM %6$s
         """
-            .formatted(name, latest, scattered(changed), values(), next, numbers(next, added)));
+            .formatted(
+                name,
+                latest,
+                scattered(changed, (next - amongLast) / 4, next / 4),
+                values(),
+                next,
+                numbers(next, added)));
   }
 
   /** How long the database's own client takes to write the table to /dev/null, over TCP. */
@@ -175,9 +183,9 @@ record Lineitem(DatabaseServer server, String name, long rows) {
         .replace("{fence}", isPostgres() ? "OFFSET 0" : "");
   }
 
-  private String scattered(int count) {
+  private String scattered(int count, long firstOrder, long endOrder) {
     return new Random()
-        .longs(0, rows / 4)
+        .longs(firstOrder, endOrder)
         .distinct()
         .limit(count)
         .mapToObj(Long::toString)

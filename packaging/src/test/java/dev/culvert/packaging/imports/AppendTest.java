@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Plant;
+import dev.culvert.testing.MariaDbServer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,30 @@ class AppendTest {
     assertThat(load(QUERY, true, "zone", "UTC").path("watermark").asText())
         .startsWith("2025-03-01");
     assertThat(load(QUERY, true).path("watermark").asText()).isGreaterThan("2025-03-02");
+  }
+
+  @Test
+  void aMariaDbDatetimeIsJudgedByTheServersZoneAndNotTheSessions() {
+    try (Plant mes = Plant.direct(plant.platform(), MariaDbServer.shared())) {
+      String present =
+          mes.sql(
+              """
+              CREATE TABLE move AS SELECT 1 AS id, now() AS at UNION SELECT 2, now() + INTERVAL 3 HOUR;
+              SELECT at FROM move WHERE id = 1;
+              """);
+      Map<String, String> settings = Map.of("column", "at", "initialValue", "2020-01-01");
+      JsonNode build =
+          mes.load(
+              "moves",
+              QUERY,
+              "importMode",
+              "APPEND",
+              "primaryKey",
+              List.of("id"),
+              "incremental",
+              settings);
+      assertThat(build.path("watermark").asText()).isEqualTo(present.replace(' ', 'T'));
+    }
   }
 
   @Test
