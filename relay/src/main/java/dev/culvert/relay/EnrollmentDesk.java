@@ -14,7 +14,7 @@ import java.util.concurrent.Semaphore;
 /** Passes enrolment on to the server, vouching for the box that the TLS handshake proved. */
 final class EnrollmentDesk extends EnrollmentGrpc.EnrollmentImplBase {
   /** Anyone may ask to enrol, so few may at once: the server's database is for the others too. */
-  private final Semaphore enrolling = new Semaphore(4);
+  private final Semaphore enrolling = new Semaphore(8);
 
   private final io.grpc.Channel server;
 

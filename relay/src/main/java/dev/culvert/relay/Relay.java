@@ -62,7 +62,7 @@ public final class Relay implements AutoCloseable {
             .intercept(Visitor.intoContext())
             .addService(new EnrollmentDesk(server))
             .addService(new ControlDesk(sessions, server, clock))
-            .addService(new Switchboard(settings, grants, sessions, passages, deadlines))
+            .addService(new Switchboard(settings, grants, sessions, passages, server, deadlines))
             .fallbackHandlerRegistry(new Forwarding(FORWARDED, server))
             .build();
     try {

@@ -15,6 +15,7 @@ import dev.culvert.proto.v1.TunnelTicket;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Replies;
 import dev.culvert.proto.wire.WireException;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.Comparator;
@@ -34,6 +35,7 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
   private final GrantCheck grants;
   private final Sessions sessions;
   private final Passages passages;
+  private final io.grpc.Channel server;
   private final ScheduledExecutorService timer;
 
   Switchboard(
@@ -41,11 +43,13 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
       GrantCheck grants,
       Sessions sessions,
       Passages passages,
+      io.grpc.Channel server,
       ScheduledExecutorService timer) {
     this.settings = settings;
     this.grants = grants;
     this.sessions = sessions;
     this.passages = passages;
+    this.server = server;
     this.timer = timer;
   }
 
@@ -67,15 +71,7 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
             .filter(session -> grant.getCancel() || !session.isDraining())
             .sorted(Comparator.comparing(Session::isSilent))
             .toList();
-    WireException failure =
-        WireException.retryable(
-            "AGENT_OFFLINE",
-            "Agent "
-                + grant.getAgentRid()
-                + " is offline, so "
-                + verified.target()
-                + " is out of reach.",
-            "See `culvert connectivity agent list`, and run `culvert-agent doctor` on its box.");
+    WireException failure = null;
     for (Session session : boxes) {
       Passage passage = reserve(session, grant);
       try {
@@ -95,10 +91,21 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
       } catch (WireException e) {
         passage.abort(e);
         // What a box found says more than that another is away.
-        failure = failure.code().equals("AGENT_OFFLINE") ? e : failure;
+        failure = failure == null || failure.code().equals("AGENT_OFFLINE") ? e : failure;
       }
     }
-    throw failure;
+    throw failure == null ? absence(grant) : failure;
+  }
+
+  private WireException absence(Grant grant) {
+    try {
+      return new WireException(RegistryCalls.registry(server).explainAbsence(grant), null);
+    } catch (StatusRuntimeException e) {
+      return WireException.retryable(
+          "AGENT_OFFLINE",
+          "Agent " + grant.getAgentRid() + " is offline.",
+          "Run `culvert-agent doctor` on its box.");
+    }
   }
 
   private synchronized Passage reserve(Session session, Grant grant) {

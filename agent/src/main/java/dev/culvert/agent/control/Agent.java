@@ -65,6 +65,11 @@ public final class Agent implements AutoCloseable {
           connectOnce();
         } catch (WireException e) {
           report(() -> e);
+        } catch (RuntimeException e) {
+          report(
+              () ->
+                  new WireException(
+                      "INTERNAL", "Dialling failed: " + e + ".", "The agent keeps trying."));
         }
         Duration spent =
             failures == 0 ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - start);

@@ -10,18 +10,20 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
 /** The built agent, started by its launcher with no flags, behind a link to this JVM's relay. */
 final class AgentWay implements Way {
   private final Rig rig;
+  private final String name = "box-" + UUID.randomUUID();
   private final Route route;
   private final Daemon daemon;
 
   AgentWay(Rig rig, int linkPort, int sourcePort) {
     this.rig = rig;
-    String name = "box-" + Scratch.freePort();
+
     Path home = Scratch.folder("agent");
     Installed.agent("enroll", "--home", home, "--allow", Rig.local(sourcePort))
         .input(Rig.via(rig.register(name), Rig.local(linkPort)).encode())
@@ -35,6 +37,10 @@ final class AgentWay implements Way {
   @Override
   public Socket open() {
     return rig.open(route);
+  }
+
+  String name() {
+    return name;
   }
 
   /** A line of the kernel's status of the agent, such as VmRSS or its peak VmHWM, in MB. */

@@ -16,7 +16,6 @@ import java.util.List;
 final class SshServer implements AutoCloseable {
   private final Path folder = Scratch.folder("sshd");
   private final int port = Scratch.freePort();
-  private final String user = Scratch.isRoot() ? "nobody" : System.getProperty("user.name");
   private final Daemon daemon;
 
   SshServer() throws IOException {
@@ -38,15 +37,12 @@ final class SshServer implements AutoCloseable {
         KbdInteractiveAuthentication no
         """;
     Path file = Files.writeString(folder.resolve("config"), config.formatted(folder, port));
-    // As root, sshd would need a directory of the system's.
-    List<String> unprivileged =
-        Scratch.isRoot()
-            ? List.of("setpriv", "--reuid", user, "--regid", "65534", "--clear-groups")
-            : List.of();
-    Program.of("chown", user, folder.resolve("host")).run().succeeded();
+    // As root, sshd needs /run/sshd. It gets one of its own, so the system is left as it is.
+    String ownRun = "mount -t tmpfs tmpfs /run && mkdir -m 755 /run/sshd && exec \"$@\"";
+    List<String> prepared =
+        Scratch.isRoot() ? List.of("unshare", "--mount", "sh", "-c", ownRun, "sh") : List.of();
     daemon =
-        Program.of(unprivileged, "/usr/sbin/sshd", "-D", "-e", "-f", file)
-            .start(folder.resolve("log"));
+        Program.of(prepared, "/usr/sbin/sshd", "-D", "-e", "-f", file).start(folder.resolve("log"));
     daemon.awaitReady(() -> daemon.log().contains("listening"));
   }
 
@@ -101,7 +97,7 @@ final class SshServer implements AutoCloseable {
                 "-p",
                 to),
             options.stream().map(option -> "-o" + option).toList(),
-            List.of(direction, "127.0.0.1:" + from + ":127.0.0.1:" + onTo, user + "@127.0.0.1"))
+            List.of(direction, "127.0.0.1:" + from + ":127.0.0.1:" + onTo, "127.0.0.1"))
         .start(folder.resolve("ssh-" + from));
   }
 

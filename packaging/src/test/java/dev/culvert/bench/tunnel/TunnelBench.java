@@ -1,11 +1,17 @@
 package dev.culvert.bench.tunnel;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.culvert.bench.Report;
 import dev.culvert.packaging.agents.Rig;
+import dev.culvert.testing.FaultProxy;
+import java.net.Socket;
+import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
 
-/** The tunnel against ssh. Arguments choose among loopback, delay, narrow and memory. */
+/** The tunnel against ssh. Arguments choose among loopback, delay, narrow, memory and recovery. */
 public final class TunnelBench {
   private static final Duration ROUND_TRIP = Duration.ofMillis(50);
   private static final List<String> CIPHERS =
@@ -28,7 +34,7 @@ public final class TunnelBench {
     List<String> parts =
         arguments.length > 0
             ? List.of(arguments)
-            : List.of("loopback", "delay", "narrow", "memory");
+            : List.of("loopback", "delay", "narrow", "memory", "recovery");
     try (Rig rig = new Rig();
         Payloads source = new Payloads();
         SshServer sshd = new SshServer()) {
@@ -40,6 +46,7 @@ public final class TunnelBench {
           case "delay" -> bench.delay();
           case "narrow" -> bench.narrow();
           case "memory" -> bench.memory();
+          case "recovery" -> bench.recovery();
           default -> throw new IllegalArgumentException("There is no part named " + part);
         }
       }
@@ -136,6 +143,41 @@ public final class TunnelBench {
           90,
           Report.Target.atMost(1));
     }
+  }
+
+  /** The promised times, with the default settings that tests shorten. */
+  private void recovery() throws Exception {
+    try (FaultProxy link = new FaultProxy(rig.port());
+        AgentWay agent = new AgentWay(rig, link.port(), source.port())) {
+      rig.stopRelay();
+      Thread.sleep(5000);
+      rig.startRelay();
+      promise("Online after the relay's return", 15, () -> rig.awaitInstances(agent.name(), 1));
+      int dials = link.connections();
+      link.stall();
+      promise(
+          "A silent link noticed at both ends",
+          45,
+          () -> {
+            rig.awaitInstances(agent.name(), 0);
+            await().atMost(Duration.ofMinutes(2)).until(() -> link.connections() > dials);
+          });
+      link.heal();
+      rig.awaitInstances(agent.name(), 1);
+      try (Socket tunnel = agent.open()) {
+        promise(
+            "A revoked agent's tunnel ended",
+            5,
+            () -> {
+              rig.revoke(agent.name());
+              assertThatThrownBy(tunnel.getInputStream()::read).isInstanceOf(SocketException.class);
+            });
+      }
+    }
+  }
+
+  private void promise(String work, int seconds, Report.Work wait) throws Exception {
+    report.add(work, "s", Report.seconds(wait), "budget", seconds, Report.Target.atMost(1));
   }
 
   /** The two take turns, and the medians are compared. */

@@ -119,7 +119,7 @@ class GrantTest {
     assertRefused(
         asWorker,
         Grants.sign(grant().setOntologyRid(Rig.newOntology().ontologyRid()).build(), worker),
-        "is offline");
+        "does not exist");
   }
 
   @Test

@@ -158,7 +158,8 @@ class IdentityTest {
       rig.delete("box");
     }
     assertThatThrownBy(socket.getInputStream()::read).isInstanceOf(SocketException.class);
-    assertThat(rig.refusal(route).code()).isEqualTo(ErrorCode.AGENT_OFFLINE);
+    assertThat(rig.refusal(route))
+        .hasMessageContaining(revoke ? "box was revoked" : "does not exist");
     Rig.eventually().until(() -> echo.openConnections() == 0);
     assertThat(site.failedChecks()).map(check -> check.name()).containsExactly("revocation");
   }

@@ -30,7 +30,6 @@ import dev.culvert.store.resources.Resources;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
 import dev.culvert.worker.tunnel.Route;
-import io.grpc.BindableService;
 import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -64,7 +63,6 @@ public final class Rig implements AutoCloseable {
       new Scope(new Caller("ri.token.admin", Role.ADMIN, null), developer.ontology());
   final RelaySettings settings;
 
-  private final List<BindableService> forSites;
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
   private LocalRelay relay;
 
@@ -72,11 +70,11 @@ public final class Rig implements AutoCloseable {
     this(standard -> standard);
   }
 
-  Rig(UnaryOperator<RelaySettings> change, BindableService... forSites) {
+  Rig(UnaryOperator<RelaySettings> change) {
     int port = Scratch.freePort();
     this.settings =
         change.apply(new RelaySettings(new InetSocketAddress("127.0.0.1", port), local(port), 64));
-    this.forSites = List.of(forSites);
+
     try {
       Files.writeString(folder.resolve("culvert-agent.tar.gz.sha256"), "0".repeat(64));
     } catch (IOException e) {
@@ -103,11 +101,11 @@ public final class Rig implements AutoCloseable {
     return new Scope(new Caller("ri.token.developer", Role.DEVELOPER, ontology), ontology);
   }
 
-  void startRelay() {
-    relay = new LocalRelay(settings, DATABASE, authority, SitePackage.in(folder), forSites, clock);
+  public void startRelay() {
+    relay = new LocalRelay(settings, DATABASE, authority, SitePackage.in(folder), List.of(), clock);
   }
 
-  void stopRelay() {
+  public void stopRelay() {
     relay.close();
   }
 
@@ -133,6 +131,10 @@ public final class Rig implements AutoCloseable {
 
   Invitation anotherToken(String name) {
     return parse(agents().token(admin, name));
+  }
+
+  public void revoke(String name) {
+    agents().revoke(developer, name);
   }
 
   void delete(String name) {

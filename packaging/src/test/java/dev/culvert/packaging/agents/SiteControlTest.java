@@ -129,6 +129,7 @@ class SiteControlTest {
     CulvertException offline = rig.refusal(away);
     assertThat(offline.code()).isEqualTo(ErrorCode.AGENT_OFFLINE);
     assertThat(offline.isRetryable()).isTrue();
+    assertThat(offline).hasMessageContaining("No box has enrolled as agent away");
     List<String> both = List.of(rig.state("away").rid(), rig.state("box").rid());
     Listener.assertEchoes(
         rig.own(

@@ -88,7 +88,7 @@ class StayingUpTest {
   @Test
   void twoHundredAgentsReturnSpreadOutAfterARestart() throws Exception {
     rig = new Rig();
-    IntStream.range(0, 200).parallel().forEach(n -> rig.enrolled(rig.register("box-" + n)).start());
+    IntStream.range(0, 200).forEach(n -> rig.enrolled(rig.register("box-" + n)).start());
     Callable<Long> online =
         () ->
             rig.agents().list(rig.developer).stream()

@@ -9,6 +9,11 @@ import java.util.concurrent.Semaphore;
 
 /** A few zstd contexts that all tunnels share, so that memory does not grow with their number. */
 public final class Compressors implements AutoCloseable {
+  /**
+   * In tables, shorter matches are mostly chance runs of digits, which cost more than they save.
+   */
+  private static final int SHORTEST_MATCH = 6;
+
   private final Semaphore permits =
       new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()), true);
   private final Deque<ZstdCompressCtx> idle = new ConcurrentLinkedDeque<>();
@@ -22,6 +27,7 @@ public final class Compressors implements AutoCloseable {
       ZstdCompressCtx zstd = Objects.requireNonNullElseGet(idle.pollFirst(), ZstdCompressCtx::new);
       try {
         return zstd.setLevel(level)
+            .setMinMatch(SHORTEST_MATCH)
             .compressDirectByteBuffer(
                 out, out.position(), out.remaining(), raw, raw.position(), raw.remaining());
       } finally {

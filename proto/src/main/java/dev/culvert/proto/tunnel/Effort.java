@@ -5,8 +5,11 @@ package dev.culvert.proto.tunnel;
  * up, less while the processor does, and not at all for bytes that do not shrink.
  */
 final class Effort {
-  /** Levels of zstd, each about twice the work of the one before. Zero sends bytes as they are. */
-  private static final int[] LEVELS = {0, 1, 3, 5, 7, 9, 11};
+  /**
+   * Levels of zstd, each at most about twice the work of the one before. Zero sends bytes as they
+   * are.
+   */
+  private static final int[] LEVELS = {0, 1, 3, 5, 7, 10};
 
   private static final long WINDOW_NANOS = 100_000_000;
   private static final int SMALLEST_BLOCK = 512;

@@ -127,20 +127,23 @@ public final class Agents {
   public AgentState show(Scope scope, String reference) {
     return database.query(
         handle ->
-            states(handle, scope, Resources.get(handle, scope, ResourceKind.AGENT, reference).rid())
+            states(
+                    handle,
+                    scope.ontologyRid(),
+                    Resources.get(handle, scope, ResourceKind.AGENT, reference).rid())
                 .get(0));
   }
 
   public List<AgentState> list(Scope scope) {
-    return database.query(handle -> states(handle, scope, null));
+    return database.query(handle -> states(handle, scope.ontologyRid(), null));
   }
 
   public SitePackage.Offer offer() {
     return sitePackage.offer(relay);
   }
 
-  private static List<AgentState> states(Handle handle, Scope scope, @Nullable String onlyRid) {
-    Map<String, List<AgentState.Box>> boxes = Presence.boxes(handle, scope.ontologyRid(), onlyRid);
+  static List<AgentState> states(Handle handle, String ontologyRid, @Nullable String onlyRid) {
+    Map<String, List<AgentState.Box>> boxes = Presence.boxes(handle, ontologyRid, onlyRid);
     return handle
         .createQuery(
             """
@@ -148,7 +151,7 @@ public final class Agents {
             WHERE ontology_rid = :ontology AND kind = 'AGENT' AND (CAST(:rid AS text) IS NULL OR rid = :rid)
             ORDER BY api_name
             """)
-        .bind("ontology", scope.ontologyRid())
+        .bind("ontology", ontologyRid)
         .bind("rid", onlyRid)
         .map(
             (row, context) ->

@@ -5,6 +5,7 @@ import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.v1.BoxName;
 import dev.culvert.proto.v1.BoxStanding;
 import dev.culvert.proto.v1.EnrollRequest;
+import dev.culvert.proto.v1.Grant;
 import dev.culvert.proto.v1.IssuedCertificate;
 import dev.culvert.proto.v1.PackagePart;
 import dev.culvert.proto.v1.PackageRequest;
@@ -12,6 +13,7 @@ import dev.culvert.proto.v1.PresenceReply;
 import dev.culvert.proto.v1.PresenceReport;
 import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.v1.RelayKey;
+import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.wire.Replies;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.database.Database;
@@ -78,6 +80,16 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
             PresenceReply.newBuilder()
                 .addAllRevokedSessionIds(stored(handle -> Presence.record(handle, report)))
                 .build());
+  }
+
+  @Override
+  public void explainAbsence(Grant grant, StreamObserver<WireFailure> reply) {
+    Replies.send(
+        reply,
+        () ->
+            Absence.of(
+                stored(
+                    handle -> Agents.states(handle, grant.getOntologyRid(), grant.getAgentRid()))));
   }
 
   @Override
