@@ -28,6 +28,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,11 @@ public final class ObjectAccess {
   public ObjectView get(Scope scope, String type, String key, boolean fresh)
       throws InterruptedException {
     return read(scope, type, fresh, reader -> reader.get(key));
+  }
+
+  /** What {@code fresh} waits for, for a caller that cannot spare a thread. */
+  public CompletableFuture<?> whenFresh(Scope scope, String type) {
+    return freshness.whenFresh(find(scope, type));
   }
 
   public List<Change> history(Scope scope, String type, String key, int limit) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that read, edit and subscribe to objects. */
@@ -49,12 +50,15 @@ public final class ObjectRoutes {
   public void addTo(Api api) {
     api.get("/objects/{type}", READER, "List objects")
         .query("where", "whereNull", "limit", "pageToken", "includeVanished", "fresh")
+        .after(this::whenFresh)
         .returns(ObjectAccess.Page.class, this::list);
     api.get("/objects/{type}/{key}", READER, "Get an object")
         .query("fresh")
+        .after(this::whenFresh)
         .returns(ObjectView.class, call -> get(call, call.path("key")));
     api.post("/object-lookups/{type}", READER, "Get an object by a key in the body")
         .query("fresh")
+        .after(this::whenFresh)
         .accepts(Lookup.class)
         .returns(ObjectView.class, call -> get(call, call.body(Lookup.class).key()));
     api.get("/objects/{type}/{key}/history", READER, "List an object's changes, newest first")
@@ -62,6 +66,7 @@ public final class ObjectRoutes {
         .returnsList(Change.class, this::history);
     api.get("/object-exports/{type}", READER, "Export objects")
         .query("includeVanished", "fresh")
+        .after(this::whenFresh)
         .streams(List.of(JSON_LINES), this::export);
     api.post("/object-edits/{type}", EDITOR, "Edit an object")
         .accepts(Edit.class)
@@ -69,6 +74,13 @@ public final class ObjectRoutes {
     api.get("/object-changes/{type}", READER, "Subscribe to changes of objects")
         .query("from")
         .streams(List.of(Subscriptions.CONTENT_TYPE), subscriptions::open);
+  }
+
+  /** The wait comes before the handler, so that it holds no thread. */
+  private CompletableFuture<?> whenFresh(Call call) {
+    return call.flag("fresh")
+        ? objects.whenFresh(call.scope(), call.path("type"))
+        : CompletableFuture.completedFuture(call);
   }
 
   private ObjectAccess.Page list(Call call) throws InterruptedException {
@@ -88,11 +100,11 @@ public final class ObjectRoutes {
             call.flag("includeVanished"),
             (int) call.number("limit", 100, 1, 10_000),
             call.query("pageToken").filter(token -> !token.isEmpty()).orElse(null));
-    return objects.list(call.scope(), call.path("type"), listing, call.flag("fresh"));
+    return objects.list(call.scope(), call.path("type"), listing, false);
   }
 
   private ObjectView get(Call call, String key) throws InterruptedException {
-    return objects.get(call.scope(), call.path("type"), key, call.flag("fresh"));
+    return objects.get(call.scope(), call.path("type"), key, false);
   }
 
   private List<Change> history(Call call) {
@@ -105,7 +117,7 @@ public final class ObjectRoutes {
         call.scope(),
         call.path("type"),
         call.flag("includeVanished"),
-        call.flag("fresh"),
+        false,
         call.stream(JSON_LINES));
   }
 
