@@ -78,8 +78,9 @@ class PublisherTest {
   void aLostAcknowledgementDoublesNothing() throws Exception {
     open(Map.of("publish-rows", 2L));
     stream.acksToLose.set(3);
-    site.publish("1=1", "1=2", "1=1", "1=2", "1=1", "1=2", "1=1");
-    assertThat(stream.events()).containsExactly("1=1", "1=2", "1=1", "1=2", "1=1", "1=2", "1=1");
+    String[] flips = IntStream.range(0, 40).mapToObj(n -> "1=" + n % 2).toArray(String[]::new);
+    site.publish(flips);
+    assertThat(stream.events()).containsExactly(flips);
     assertThat(stream.acksToLose).hasValue(0);
     assertThat(stream.comparisons).hasValue(0);
   }

@@ -174,6 +174,9 @@ final class TestStream implements AutoCloseable {
           new SimpleForwardingServerCall<>(call) {
             @Override
             public void sendMessage(R reply) {
+              if (broken.get()) {
+                return;
+              }
               if (((PublishReply) reply).hasAck()
                   && acksToLose.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
                 broken.set(true);

@@ -102,11 +102,14 @@ final class PublishSession {
     return PublishAck.newBuilder().setVersion(version).build();
   }
 
-  PublishAck store(PublishBatch batch) {
-    List<Change> changes =
-        batch.getChangesList().stream()
-            .flatMap(each -> Change.read(each, parser).stream())
-            .toList();
+  /** May run while an earlier batch is stored. */
+  List<Change> read(PublishBatch batch) {
+    return batch.getChangesList().stream()
+        .flatMap(each -> Change.read(each, parser).stream())
+        .toList();
+  }
+
+  PublishAck store(PublishBatch batch, List<Change> changes) {
     Effect stored =
         database.inTransaction(
             handle -> {

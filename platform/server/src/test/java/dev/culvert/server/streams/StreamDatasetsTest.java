@@ -73,7 +73,7 @@ class StreamDatasetsTest {
       batch.addChanges(
           PublishedChange.newBuilder().setRow(ByteString.copyFromUtf8(row.replace('\'', '"'))));
     }
-    session.store(batch.build());
+    session.store(batch.build(), session.read(batch.build()));
   }
 
   private Transaction commit() {
