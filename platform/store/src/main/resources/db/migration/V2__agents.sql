@@ -11,7 +11,9 @@ CREATE TABLE agent_box (
     enrolled_at  timestamptz NOT NULL,
     revoked      boolean NOT NULL DEFAULT false,
     version      text,
-    last_seen_at timestamptz
+    last_seen_at timestamptz,
+    -- Of its sessions that have ended.
+    bytes        bigint NOT NULL DEFAULT 0
 );
 CREATE INDEX ON agent_box (agent_rid);
 
@@ -37,7 +39,8 @@ CREATE TABLE agent_session (
     relay        text NOT NULL REFERENCES relay ON DELETE CASCADE,
     box_id       text NOT NULL,
     version      text NOT NULL,
-    open_tunnels integer NOT NULL
+    open_tunnels integer NOT NULL,
+    bytes        bigint NOT NULL
 );
 CREATE INDEX ON agent_session (relay);
 CREATE INDEX ON agent_session (box_id);

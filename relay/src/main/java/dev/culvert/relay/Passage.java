@@ -40,6 +40,10 @@ final class Passage {
     return agentJoined;
   }
 
+  void carried(int bytes) {
+    session.carried(bytes);
+  }
+
   synchronized void accept() {
     accepted = true;
   }

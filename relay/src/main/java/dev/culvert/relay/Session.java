@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One box's control channel, and the tunnels that were opened through it and end with it. */
 final class Session {
@@ -22,6 +23,7 @@ final class Session {
   private final StreamObserver<RelayMessage> toAgent;
   private final Sessions owner;
   private final Map<ByteString, Passage> passages = new ConcurrentHashMap<>();
+  private final AtomicLong bytes = new AtomicLong();
   private volatile boolean draining;
   private volatile boolean silent;
   private boolean ended;
@@ -68,12 +70,18 @@ final class Session {
     silent = true;
   }
 
+  /** The server hears of it when a tunnel next opens or closes. */
+  void carried(int count) {
+    bytes.addAndGet(count);
+  }
+
   SessionReport report() {
     return SessionReport.newBuilder()
         .setSessionId(id)
         .setBoxId(box.boxId())
         .setVersion(version)
         .setOpenTunnels(openTunnels())
+        .setBytes(bytes.get())
         .build();
   }
 

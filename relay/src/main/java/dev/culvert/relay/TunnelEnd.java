@@ -98,6 +98,7 @@ final class TunnelEnd extends ChannelInboundHandlerAdapter {
 
   @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its channel.
   private void pass(ByteBuf bytes, TunnelEnd to) {
+    requireNonNull(passage).carried(bytes.readableBytes());
     to.channel().write(bytes);
     if (!to.channel().isWritable()) {
       to.channel().flush();

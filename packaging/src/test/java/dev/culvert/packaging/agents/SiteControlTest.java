@@ -52,13 +52,19 @@ class SiteControlTest {
   }
 
   @Test
-  void aCleanEndIsAuditedWithoutAReason() throws Exception {
+  void aCleanEndIsAuditedWithoutAReasonAndItsBytesAreCounted() throws Exception {
     Site site = rig.online("box", echo.port());
     try (Socket socket = rig.open("box", echo.port())) {
       Listener.assertEchoes(socket);
     }
     Rig.eventually().until(() -> site.events().contains("close"));
     assertThat(site.audit()).noneMatch(line -> line.has("reason"));
+    Rig.eventually().until(() -> rig.state("box").bytes() >= 10);
+    site.close();
+    rig.awaitInstances("box", 0);
+    assertThat(rig.state("box").bytes())
+        .as("a frame each way, an end and perhaps pings")
+        .isBetween(10L, 100L);
   }
 
   @Test

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version of the box that was seen last
  * @param instances how many of its boxes are online
+ * @param bytes what its tunnels have carried over the link, as of the last that opened or closed
  */
 public record AgentState(
     String rid,
@@ -23,6 +24,7 @@ public record AgentState(
     @Nullable Instant lastSeenAt,
     int instances,
     int openTunnels,
+    long bytes,
     List<Box> boxes) {
 
   public enum Status {
@@ -39,7 +41,8 @@ public record AgentState(
       @Nullable String version,
       Instant enrolledAt,
       @Nullable Instant lastSeenAt,
-      int openTunnels) {}
+      int openTunnels,
+      long bytes) {}
 
   static AgentState of(Resource agent, boolean revoked, List<Box> boxes) {
     int online = (int) boxes.stream().filter(box -> box.status() == Status.ONLINE).count();
@@ -61,6 +64,7 @@ public record AgentState(
         latest.map(Box::lastSeenAt).orElse(null),
         online,
         boxes.stream().mapToInt(Box::openTunnels).sum(),
+        boxes.stream().mapToLong(Box::bytes).sum(),
         boxes);
   }
 }

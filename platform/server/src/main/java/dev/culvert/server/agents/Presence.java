@@ -43,10 +43,12 @@ final class Presence {
             """
             WITH gone AS (
                 DELETE FROM agent_session WHERE relay = :relay AND id NOT IN (SELECT unnest(:ids))
-                RETURNING box_id, version)
+                RETURNING box_id, version, bytes)
             UPDATE agent_box b
-            SET version = gone.version, last_seen_at = (SELECT seen_at FROM relay WHERE address = :relay)
-            FROM gone WHERE b.id = gone.box_id
+            SET version = ended.version, bytes = b.bytes + ended.bytes,
+                last_seen_at = (SELECT seen_at FROM relay WHERE address = :relay)
+            FROM (SELECT box_id, max(version) AS version, sum(bytes) AS bytes FROM gone GROUP BY 1) ended
+            WHERE b.id = ended.box_id
             """)
         .bind("relay", relay)
         .bindArray("ids", String.class, ids)
@@ -54,17 +56,20 @@ final class Presence {
     handle
         .createUpdate(
             """
-            INSERT INTO agent_session (id, relay, box_id, version, open_tunnels)
-            SELECT id, :relay, box, version, tunnels
-            FROM unnest(:ids, :boxes, :versions, :tunnels) AS given (id, box, version, tunnels)
-            WHERE NOT EXISTS (SELECT FROM agent_session s WHERE s.id = given.id AND s.open_tunnels = tunnels)
-            ON CONFLICT (id) DO UPDATE SET open_tunnels = excluded.open_tunnels
+            INSERT INTO agent_session (id, relay, box_id, version, open_tunnels, bytes)
+            SELECT id, :relay, box, version, tunnels, carried
+            FROM unnest(:ids, :boxes, :versions, :tunnels, :bytes)
+                AS given (id, box, version, tunnels, carried)
+            WHERE NOT EXISTS (SELECT FROM agent_session s
+                              WHERE s.id = given.id AND s.open_tunnels = tunnels AND s.bytes = carried)
+            ON CONFLICT (id) DO UPDATE SET open_tunnels = excluded.open_tunnels, bytes = excluded.bytes
             """)
         .bind("relay", relay)
         .bindArray("ids", String.class, ids)
         .bindArray("boxes", String.class, sessions.stream().map(SessionReport::getBoxId).toList())
         .bindArray(
             "versions", String.class, sessions.stream().map(SessionReport::getVersion).toList())
+        .bindArray("bytes", Long.class, sessions.stream().map(SessionReport::getBytes).toList())
         .bindArray(
             "tunnels", Integer.class, sessions.stream().map(SessionReport::getOpenTunnels).toList())
         .execute();
@@ -80,7 +85,8 @@ final class Presence {
                    coalesce(max(s.version), b.version) AS version,
                    greatest(max(relay.seen_at), b.last_seen_at) AS last_seen_at,
                    count(s.id) FILTER (WHERE live) > 0 AS online,
-                   coalesce(sum(s.open_tunnels) FILTER (WHERE live), 0) AS open_tunnels
+                   coalesce(sum(s.open_tunnels) FILTER (WHERE live), 0) AS open_tunnels,
+                   b.bytes + coalesce(sum(s.bytes), 0) AS bytes
             FROM agent_box b
             JOIN resource r ON r.rid = b.agent_rid
             LEFT JOIN agent_session s ON s.box_id = b.id
@@ -106,6 +112,7 @@ final class Presence {
         row.getString("version"),
         Rows.instant(row, "enrolled_at"),
         Rows.instantOrNull(row, "last_seen_at"),
-        row.getInt("open_tunnels"));
+        row.getInt("open_tunnels"),
+        row.getLong("bytes"));
   }
 }
