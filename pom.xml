@@ -196,6 +196,16 @@
         <version>16.7.1</version>
       </dependency>
       <dependency>
+        <groupId>com.cronutils</groupId>
+        <artifactId>cron-utils</artifactId>
+        <version>9.2.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.standardwebhooks</groupId>
+        <artifactId>standardwebhooks</artifactId>
+        <version>1.3.0</version>
+      </dependency>
+      <dependency>
         <groupId>com.google.crypto.tink</groupId>
         <artifactId>tink</artifactId>
         <version>1.24.0</version>

@@ -6,6 +6,8 @@ import dev.culvert.cli.access.AuditCommand;
 import dev.culvert.cli.access.LoginCommand;
 import dev.culvert.cli.access.OntologiesCommand;
 import dev.culvert.cli.access.TokensCommand;
+import dev.culvert.cli.automations.AutomationsCommand;
+import dev.culvert.cli.automations.TraceCommand;
 import dev.culvert.cli.builds.BuildsCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
@@ -56,6 +58,8 @@ public final class Main {
           DatasourceCommand.class,
           StreamsCommand.class,
           TransformsCommand.class,
+          AutomationsCommand.class,
+          TraceCommand.class,
           HealthCommand.class,
           SqlCommand.class);
 

@@ -58,6 +58,7 @@ final class Platform {
     RelayRole relay = new RelayRole(assembly);
     StreamsWiring.wire(assembly, relay, datasets, objects);
     relay.start();
+    new AutomationsWiring(assembly);
     ConnectivityWiring.wire(assembly, relay, datasets);
     TransformsWiring.wire(assembly, datasets, objects);
     HealthWiring.wire(assembly, datasets);

@@ -1,0 +1,59 @@
+package dev.culvert.objects.writing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.values.ObjectId;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.store.streams.StreamRows;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Sets writeback properties of many objects at once, each from its own values. */
+public final class BulkEdits {
+  private BulkEdits() {}
+
+  /**
+   * Passes over the objects that are not live.
+   *
+   * @param type locked by this transaction, synced, and held by no sync
+   * @param values gives an object's new values, by writeback property and of its type
+   * @return how many objects changed; their changes follow the type's last
+   */
+  public static long apply(
+      Handle handle,
+      TypeState type,
+      Collection<String> keys,
+      Function<PropertyValues, Map<String, @Nullable Object>> values,
+      String chainId) {
+    Layout layout = requireNonNull(type.layout());
+    List<ObjectId> ids =
+        keys.stream().map(key -> ObjectReader.idOf(layout, key)).distinct().toList();
+    ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
+    StreamRows.useIndexes(handle);
+    writer.fetch(ids);
+    for (ObjectId id : ids) {
+      StoredObject object = writer.current(id);
+      if (object.live()) {
+        Draft draft = new Draft(layout, object);
+        values
+            .apply(new PropertyValues(layout, object.shown()))
+            .forEach(
+                (name, value) ->
+                    draft.set(layout.require(name), value == null ? null : Tokens.of(value)));
+        writer.save(draft, chainId);
+      }
+    }
+    writer.flush();
+    writer.finish();
+    return writer.count(Change.Kind.CHANGED);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.culvert.server.automations;
+
+import static dev.culvert.store.errors.CulvertException.invalidDefinition;
+
+import dev.culvert.objects.types.ObjectTypeDefinition;
+import dev.culvert.server.automations.conditions.Follower;
+import dev.culvert.server.automations.conditions.Timetable;
+import dev.culvert.server.automations.definition.Automation;
+import dev.culvert.server.automations.definition.AutomationDefinition;
+import dev.culvert.server.automations.definition.Automations;
+import dev.culvert.server.automations.definition.Condition;
+import dev.culvert.server.automations.definition.Effect;
+import dev.culvert.server.automations.definition.Programs;
+import dev.culvert.server.automations.effects.SigningSecrets;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.connectivity.EgressDefinition;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.database.Notifications;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Defines, pauses and deletes automations. */
+public final class AutomationCatalog {
+  private final Database database;
+  private final AutomationViews views;
+  private final Programs programs;
+  private final Follower follower;
+  private final Timetable timetable;
+  private final SigningSecrets secrets;
+  private final Clock clock;
+
+  public AutomationCatalog(
+      Database database,
+      AutomationViews views,
+      Programs programs,
+      Follower follower,
+      Timetable timetable,
+      SigningSecrets secrets,
+      Clock clock) {
+    this.database = database;
+    this.views = views;
+    this.programs = programs;
+    this.follower = follower;
+    this.timetable = timetable;
+    this.secrets = secrets;
+    this.clock = clock;
+  }
+
+  public AutomationView upsert(Scope scope, AutomationDefinition definition, boolean dryRun) {
+    AutomationView view =
+        database.inTransaction(dryRun, handle -> put(handle, scope, definition, dryRun));
+    return dryRun ? view.with(matching(scope, definition.condition()), null) : view;
+  }
+
+  /** While it is paused it pulls nothing, its runs wait, and changes and times pass it by. */
+  public AutomationView setPaused(Scope scope, String reference, boolean paused) {
+    return database.inTransaction(
+        handle -> {
+          Automation automation = lock(handle, scope, reference);
+          if (automation.paused() != paused) {
+            Automations.setPaused(handle, automation.rid(), paused);
+            Automations.setNextTime(
+                handle, automation.rid(), automation.definition().condition(), clock.instant());
+            Resources.audit(handle, scope, paused ? "pause" : "resume", automation.resource());
+            Notifications.send(handle, Automations.TOPIC);
+          }
+          return view(handle, scope, automation.rid());
+        });
+  }
+
+  /** Replaces the signing secret, from the next call on. */
+  public AutomationView rotateSecret(Scope scope, String reference) {
+    return database.inTransaction(
+        handle -> {
+          Automation automation = lock(handle, scope, reference);
+          if (!automation.definition().has(Effect.Function.class)) {
+            throw new CulvertException(
+                ErrorCode.CONFLICT,
+                automation.resource().described() + " calls no function, so it signs nothing",
+                "It gets a secret with its first function effect.");
+          }
+          return views
+              .of(handle, automation)
+              .with(null, secrets.issue(handle, scope, automation.resource()));
+        });
+  }
+
+  /** Deletes it with its runs, pending ones too. */
+  public AutomationView delete(Scope scope, String reference) {
+    return database.inTransaction(
+        handle -> {
+          Automation automation = lock(handle, scope, reference);
+          AutomationView last = views.of(handle, automation);
+          Resources.delete(handle, scope, automation.resource());
+          return last;
+        });
+  }
+
+  private AutomationView put(
+      Handle handle, Scope scope, AutomationDefinition definition, boolean dryRun) {
+    Resources.lock(handle, scope.ontologyRid());
+    Optional<Resource> type = type(handle, scope, definition.condition());
+    type.ifPresent(each -> programs.check(each.definition(ObjectTypeDefinition.class), definition));
+    Map<String, Lineage.Relation> inputs = new HashMap<>();
+    Stream.concat(type.stream(), policies(handle, scope, definition).stream())
+        .forEach(input -> inputs.put(input.rid(), Lineage.Relation.USED_BY));
+
+    String name = ApiNames.check(definition.apiName());
+    Optional<Automation> before =
+        Resources.find(handle, scope.ontologyRid(), ResourceKind.AUTOMATION, name)
+            .flatMap(resource -> Automations.find(handle, resource.rid()));
+    if (!dryRun) {
+      Stream.concat(before.map(Automation::typeRid).stream(), type.map(Resource::rid).stream())
+          .distinct()
+          .forEach(typeRid -> follower.settle(handle, typeRid));
+    }
+    Resource resource =
+        Resources.put(handle, scope, ResourceKind.AUTOMATION, name, definition).resource();
+    Lineage.setInputs(handle, resource, inputs);
+    schedule(
+        handle,
+        resource.rid(),
+        before.map(Automation::definition).orElse(null),
+        definition,
+        type.map(Resource::rid).orElse(null));
+    Notifications.send(handle, Automations.TOPIC);
+
+    boolean needsSecret =
+        !dryRun
+            && definition.has(Effect.Function.class)
+            && before.map(Automation::sealedSecret).isEmpty();
+    return view(handle, scope, resource.rid())
+        .with(null, needsSecret ? secrets.issue(handle, scope, resource) : null);
+  }
+
+  /**
+   * What has not changed keeps its time, so that putting a definition again skips and adds none.
+   */
+  private void schedule(
+      Handle handle,
+      String rid,
+      @Nullable AutomationDefinition before,
+      AutomationDefinition after,
+      @Nullable String typeRid) {
+    Instant now = clock.instant();
+    boolean newCondition = before == null || !before.condition().equals(after.condition());
+    if (newCondition) {
+      Automations.start(handle, rid, after.condition(), typeRid);
+      Automations.setNextTime(handle, rid, after.condition(), now);
+    }
+    if (before == null
+        || newCondition
+        || !Objects.equals(before.evaluation(), after.evaluation())) {
+      Automations.setNextEvaluation(handle, rid, after.evaluation() == null ? null : now);
+    }
+  }
+
+  private static Optional<Resource> type(Handle handle, Scope scope, Condition condition) {
+    return Optional.ofNullable(condition.objectType())
+        .map(name -> Resources.get(handle, scope, ResourceKind.OBJECT_TYPE, name));
+  }
+
+  private static List<Resource> policies(
+      Handle handle, Scope scope, AutomationDefinition definition) {
+    List<Resource> policies = new ArrayList<>();
+    for (Map.Entry<String, Effect> effect : definition.effectsByPlace().entrySet()) {
+      if (effect.getValue() instanceof Effect.Function function) {
+        Resource policy = Resources.get(handle, scope, ResourceKind.EGRESS, function.egress());
+        Optional<String> obstacle = function.obstacle(policy.definition(EgressDefinition.class));
+        if (obstacle.isPresent()) {
+          throw invalidDefinition(
+              effect.getKey() + ": " + obstacle.get(),
+              "Correct the url, or ask the admin for a policy: culvert connectivity egress create");
+        }
+        policies.add(policy);
+      }
+    }
+    return policies;
+  }
+
+  private long matching(Scope scope, Condition condition) {
+    try {
+      return database
+          .query(handle -> type(handle, scope, condition))
+          .map(type -> timetable.count(type, condition))
+          .orElse(0L);
+    } catch (CulvertException e) {
+      if (e.code() != ErrorCode.INVALID_DEFINITION) {
+        throw e;
+      }
+      // It fits a definition that has yet to sync, as a warning says, so no object has its values.
+      return 0;
+    }
+  }
+
+  private Automation lock(Handle handle, Scope scope, String reference) {
+    Resources.lock(handle, scope.ontologyRid());
+    Automation automation = Automations.get(handle, scope, reference);
+    if (automation.typeRid() != null) {
+      follower.settle(handle, automation.typeRid());
+    }
+    return automation;
+  }
+
+  private AutomationView view(Handle handle, Scope scope, String rid) {
+    return views.of(handle, Automations.get(handle, scope, rid));
+  }
+}

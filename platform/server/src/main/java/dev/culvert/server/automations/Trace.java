@@ -1,0 +1,49 @@
+package dev.culvert.server.automations;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.server.automations.runs.Run;
+import dev.culvert.store.builds.Build;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * All that followed from one cause.
+ *
+ * @param continuesIn the chains whose builds took in this one's data, being queued already
+ * @param moreRuns whether there are runs past the limit
+ */
+public record Trace(
+    String chainId,
+    Origin origin,
+    List<Build> builds,
+    List<TypeChanges> changes,
+    List<Run> runs,
+    boolean moreRuns,
+    List<String> continuesIn) {
+
+  /** What can begin a chain. */
+  public enum Kind {
+    BUILD,
+    PUBLISH,
+    EDIT,
+    TIME,
+    /** An automation could not act. */
+    AUTOMATION,
+    /** Its builds and changes are no longer kept. */
+    EXPIRED
+  }
+
+  /**
+   * What began the chain.
+   *
+   * @param name of the build's target, the stream, the edited type or the automation
+   */
+  public record Origin(Kind type, String name, Instant time) {}
+
+  /**
+   * One type's changes, oldest first.
+   *
+   * @param more whether there are some past the limit
+   */
+  public record TypeChanges(String objectType, List<Change> changes, boolean more) {}
+}

@@ -1,0 +1,136 @@
+package dev.culvert.server.automations;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.server.automations.runs.Run;
+import dev.culvert.server.automations.runs.Runs;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.Builds;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers a chain from the builds, the change logs and the runs. */
+public final class Traces {
+  private final Database database;
+  private final TypeStates states;
+
+  public Traces(Database database, TypeStates states) {
+    this.database = database;
+    this.states = states;
+  }
+
+  /**
+   * The chain that has this id, or one of whose builds or runs has this rid.
+   *
+   * @param limit on the runs, and on each type's changes
+   */
+  public Trace of(Scope scope, String reference, int limit) {
+    return database.query(
+        handle -> read(handle, scope.ontologyRid(), chainOf(handle, scope, reference), limit));
+  }
+
+  private static String chainOf(Handle handle, Scope scope, String reference) {
+    if (reference.startsWith("ri.build.")) {
+      return Builds.get(handle, scope.ontologyRid(), reference).chainId();
+    }
+    return reference.startsWith("ri.run.")
+        ? Runs.get(handle, scope.ontologyRid(), reference).chainId()
+        : reference;
+  }
+
+  private Trace read(Handle handle, String ontologyRid, String chainId, int limit) {
+    List<Build> builds = Builds.ofChain(handle, ontologyRid, chainId);
+    List<Run> runs = Runs.ofChain(handle, ontologyRid, chainId, limit + 1L);
+    Trace.Origin writer = null;
+    List<Trace.TypeChanges> changes = new ArrayList<>();
+    for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {
+      TypeState state = states.get(handle, type.rid());
+      List<Change> found = ChangeLog.ofChain(handle, state, chainId, limit + 1);
+      if (!found.isEmpty()) {
+        changes.add(
+            new Trace.TypeChanges(
+                type.apiName(), found.stream().limit(limit).toList(), found.size() > limit));
+        writer = writerOf(found.get(0), requireNonNull(state.layout()));
+      }
+    }
+    if (builds.isEmpty() && runs.isEmpty() && changes.isEmpty()) {
+      throw new CulvertException(
+          ErrorCode.NOT_FOUND,
+          "nothing is known of the chain \"" + chainId + "\"",
+          "Give the chainId of a build, an object change or a run that is still kept.");
+    }
+    List<String> continuesIn =
+        builds.stream()
+            .flatMap(build -> Builds.downstream(handle, build.rid()).stream())
+            .map(Build::chainId)
+            .filter(other -> !other.equals(chainId))
+            .distinct()
+            .toList();
+    return new Trace(
+        chainId,
+        origin(builds, writer, runs),
+        builds,
+        changes,
+        runs.stream().limit(limit).toList(),
+        runs.size() > limit,
+        continuesIn);
+  }
+
+  private static Trace.Origin origin(
+      List<Build> builds, Trace.@Nullable Origin writer, List<Run> runs) {
+    if (!builds.isEmpty()) {
+      return new Trace.Origin(Trace.Kind.BUILD, builds.get(0).target(), builds.get(0).queuedAt());
+    }
+    if (writer != null && (runs.isEmpty() || runs.get(0).cause() != Run.Cause.TIME)) {
+      return writer;
+    }
+    Run first = runs.get(0);
+    Trace.Kind kind =
+        switch (first.cause()) {
+          case TIME -> Trace.Kind.TIME;
+          case STOPPED -> Trace.Kind.AUTOMATION;
+          case CHANGES, FAILURE -> Trace.Kind.EXPIRED;
+        };
+    return new Trace.Origin(kind, first.automation(), first.createdAt());
+  }
+
+  /**
+   * A publish leaves no record but its changes. Each property has one writer, so a change that no
+   * build made tells by its properties whether it was an edit, or else which stream brought it.
+   */
+  private static Trace.Origin writerOf(Change change, Layout layout) {
+    if (change.changed().stream()
+        .flatMap(name -> layout.find(name).stream())
+        .anyMatch(slot -> slot.property().writeback())) {
+      return new Trace.Origin(Trace.Kind.EDIT, layout.definition().apiName(), change.time());
+    }
+    List<Layout.Source> writers =
+        layout.streams().stream()
+            .filter(
+                stream ->
+                    stream.mappings().stream()
+                        .anyMatch(mapping -> change.changed().contains(mapping.slot().name())))
+            .toList();
+    List<Layout.Source> possible = writers.isEmpty() ? layout.streams() : writers;
+    String names =
+        possible.stream()
+            .map(stream -> stream.datasource().name())
+            .collect(Collectors.joining(" or "));
+    return new Trace.Origin(Trace.Kind.PUBLISH, names, change.time());
+  }
+}

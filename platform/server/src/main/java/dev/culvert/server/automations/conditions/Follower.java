@@ -1,0 +1,93 @@
+package dev.culvert.server.automations.conditions;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.server.automations.definition.Programs;
+import dev.culvert.server.automations.runs.Depths;
+import dev.culvert.server.automations.runs.Firing;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Evaluates object-set conditions from the change log. The runs and the cursor are written in one
+ * transaction under the cursor's lock, so each change fires once, whoever reads it. That
+ * transaction reads up to a commit, so it never splits a cause.
+ */
+public final class Follower {
+  private final TypeStates states;
+  private final Rules rules;
+  private final Limits limits;
+  private final Clock clock;
+
+  public Follower(TypeStates states, Programs programs, Limits limits, Clock clock) {
+    this.states = states;
+    this.limits = limits;
+    this.clock = clock;
+    rules = new Rules(programs);
+  }
+
+  /**
+   * Call it in the transaction that changes one of the type's automations, before the change: all
+   * that has happened so far is judged by the automations as they were, and nothing by the new.
+   */
+  public void settle(Handle handle, String typeRid) {
+    Feeds.create(handle, typeRid);
+    catchUp(handle, typeRid);
+    Feeds.nextGeneration(handle, typeRid);
+  }
+
+  /** In a transaction. Returns the rids of the automations that have new runs. */
+  public Set<String> catchUp(Handle handle, String typeRid) {
+    Feeds.Feed feed = Feeds.lock(handle, typeRid).orElse(null);
+    if (feed == null) {
+      return Set.of();
+    }
+    TypeState type = states.get(handle, typeRid);
+    if (feed.read().change() == type.lastChange()) {
+      return Set.of();
+    }
+    Instant now = clock.instant();
+    List<Rules.Rule> all = rules.of(handle, feed, requireNonNull(type.layout()), now);
+    Depths depths = Depths.take(handle, type, feed.read().change());
+    Pass pass = new Pass(handle, all, limits, now);
+    Cursor at = feed.read();
+    while (!all.isEmpty() && at.change() < type.lastChange()) {
+      ChangeLog.Page page;
+      try {
+        page = ChangeLog.read(handle, type, at);
+      } catch (CulvertException e) {
+        Failure lost = lost(type.lastChange() - at.change());
+        all.forEach(rule -> Firing.stopped(handle, rule.automation(), lost, now));
+        break;
+      }
+      long number = at.change();
+      for (Change change : page.changes()) {
+        pass.see(change, depths.of(++number) + 1);
+      }
+      at = page.next();
+    }
+    Feeds.advance(handle, ChangeLog.end(type));
+    return pass.finish();
+  }
+
+  private static Failure lost(long changes) {
+    return new Failure(
+        ErrorCode.LIMIT_EXCEEDED,
+        "it fell behind the changes that are kept (%s), and started over without %s of them"
+            .formatted(Limit.CONSUMER_LAG_DAYS.setting(), changes),
+        "See what is in its set now: culvert objects list TYPE");
+  }
+}

@@ -1,0 +1,135 @@
+package dev.culvert.server.automations.conditions;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Snapshots;
+import dev.culvert.objects.types.Layout;
+import dev.culvert.server.automations.definition.Automation;
+import dev.culvert.server.automations.definition.Automations;
+import dev.culvert.server.automations.definition.Condition;
+import dev.culvert.server.automations.definition.Evaluation;
+import dev.culvert.server.automations.definition.Programs;
+import dev.culvert.server.automations.runs.Activity;
+import dev.culvert.server.automations.runs.Firing;
+import dev.culvert.server.automations.runs.Match;
+import dev.culvert.server.automations.runs.Run;
+import dev.culvert.server.freshness.Refresh;
+import dev.culvert.store.builds.Trigger;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.resources.Rids;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Does what is due by the clock. However many times were missed, it does each thing once. */
+public final class Timetable {
+  /** Automations that are evaluated at the same time share one import, however quick it is. */
+  private static final Duration JUST_IMPORTED = Duration.ofMinutes(1);
+
+  private final Database database;
+  private final Snapshots snapshots;
+  private final Programs programs;
+  private final Clock clock;
+
+  /** Each turn holds two of the database's connections, and many automations are due at once. */
+  private final Semaphore turns = new Semaphore(3, true);
+
+  public Timetable(Database database, Snapshots snapshots, Programs programs, Clock clock) {
+    this.database = database;
+    this.snapshots = snapshots;
+    this.programs = programs;
+    this.clock = clock;
+  }
+
+  public void runDue(String automationRid) throws InterruptedException {
+    turns.acquire();
+    // The objects are read in a transaction of their own, which must not nest into this one.
+    try (Handle own = database.openHandle()) {
+      own.useTransaction(
+          handle ->
+              Automations.lock(handle, automationRid)
+                  .filter(automation -> !automation.paused())
+                  .ifPresent(automation -> runDue(handle, automation, clock.instant())));
+    } finally {
+      turns.release();
+    }
+  }
+
+  /** How many of the type's objects are in the condition's set. It reads them all. */
+  public long count(Resource type, Condition condition) {
+    long[] count = {0};
+    scan(type, condition, object -> count[0]++);
+    return count[0];
+  }
+
+  private void runDue(Handle handle, Automation automation, Instant now) {
+    Optional<Resource> type =
+        Optional.ofNullable(automation.typeRid()).flatMap(rid -> Resources.byRid(handle, rid));
+    if (hasCome(automation.nextTimeAt(), now)) {
+      fire(handle, automation, type, now);
+      Automations.setNextTime(handle, automation.rid(), automation.definition().condition(), now);
+    }
+    if (hasCome(automation.nextEvaluationAt(), now)) {
+      Evaluation evaluation = requireNonNull(automation.definition().evaluation());
+      if (evaluation.allows(now)) {
+        Duration maxAge =
+            Activity.wasEvaluated(handle, automation.rid()) ? JUST_IMPORTED : evaluation.period();
+        Refresh.Started started =
+            Refresh.start(handle, type.orElseThrow(), Trigger.AUTOMATION, maxAge);
+        Activity.recordEvaluation(handle, automation.rid(), now, started.builds().size());
+      }
+      Automations.setNextEvaluation(handle, automation.rid(), evaluation.next(now));
+    }
+  }
+
+  private void fire(Handle handle, Automation automation, Optional<Resource> type, Instant now) {
+    String chain = Rids.newChain(automation.resource().ontologyRid());
+    Firing firing = new Firing(handle, automation, Run.Cause.TIME, chain, 1, now);
+    Condition condition = automation.definition().condition();
+    try {
+      type.flatMap(each -> scan(each, condition, object -> firing.add(Match.of(object))))
+          .ifPresent(members -> members.saveErrors(handle, automation));
+      firing.finish();
+    } catch (CulvertException e) {
+      if (e.code() != ErrorCode.INVALID_DEFINITION) {
+        throw e;
+      }
+      Firing.stopped(handle, automation, Rules.misfit(e), now);
+    }
+  }
+
+  /** Empty if the type has never synced. */
+  private Optional<Members> scan(Resource type, Condition condition, Consumer<ObjectView> action) {
+    return snapshots.read(
+        type,
+        reader -> {
+          Layout layout = reader.state().layout();
+          if (layout == null) {
+            return Optional.empty();
+          }
+          Members members = new Members(programs.where(layout.definition(), condition));
+          reader.forEach(
+              false,
+              object -> {
+                if (members.include(new Members.Candidate(object.properties()))) {
+                  action.accept(object);
+                }
+              });
+          return Optional.of(members);
+        });
+  }
+
+  private static boolean hasCome(@Nullable Instant time, Instant now) {
+    return time != null && !time.isAfter(now);
+  }
+}

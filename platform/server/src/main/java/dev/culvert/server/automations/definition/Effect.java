@@ -1,0 +1,120 @@
+package dev.culvert.server.automations.definition;
+
+import static dev.culvert.store.errors.CulvertException.invalidDefinition;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.mail.Address;
+import dev.culvert.store.connectivity.EgressDefinition;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One thing that a run does. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
+@JsonSubTypes({
+  @JsonSubTypes.Type(name = "action", value = Effect.Action.class),
+  @JsonSubTypes.Type(name = "function", value = Effect.Function.class),
+  @JsonSubTypes.Type(name = "email", value = Effect.Email.class)
+})
+public sealed interface Effect {
+  String kind();
+
+  /** What it reaches, by which a run knows it again after the definition has changed. */
+  String target();
+
+  /** Sets writeback properties to the values of CEL expressions. */
+  record Action(Map<String, String> set) implements Effect {
+    public Action {
+      if (set.isEmpty()) {
+        throw invalidDefinition("set is empty", "Give a writeback property and its value in CEL.");
+      }
+    }
+
+    @Override
+    public String kind() {
+      return "action";
+    }
+
+    @Override
+    public String target() {
+      return String.join(", ", set.keySet().stream().sorted().toList());
+    }
+  }
+
+  /** Posts the objects to a URL that a direct egress policy allows. */
+  record Function(String url, String egress) implements Effect {
+    public Function {
+      url = url.strip();
+      address(url);
+    }
+
+    @Override
+    public String kind() {
+      return "function";
+    }
+
+    @Override
+    public String target() {
+      return url;
+    }
+
+    /** Why the policy does not let the call through, if it does not. */
+    public Optional<String> obstacle(EgressDefinition policy) {
+      HostPort allowed = new HostPort(policy.host(), policy.port());
+      String name = "the egress policy \"" + policy.apiName() + "\"";
+      if (!policy.direct()) {
+        return Optional.of(name + " goes through an agent, and a function needs a direct one");
+      }
+      return allowed.equals(address(url))
+          ? Optional.empty()
+          : Optional.of(name + " allows " + allowed + ", but the url is at " + address(url));
+    }
+
+    /** No message quotes the URL, which may hold a password. */
+    private static HostPort address(String url) {
+      String hint = "Write it like https://hooks.example.com/reorder, in ASCII and with no login.";
+      try {
+        URI uri = new URI(url);
+        boolean tls = "https".equalsIgnoreCase(uri.getScheme());
+        if (!(tls || "http".equalsIgnoreCase(uri.getScheme()))
+            || uri.getHost() == null
+            || uri.getRawUserInfo() != null) {
+          throw invalidDefinition("url is not a plain http or https address", hint);
+        }
+        int usualPort = tls ? 443 : 80;
+        return new HostPort(uri.getHost(), uri.getPort() < 0 ? usualPort : uri.getPort());
+      } catch (URISyntaxException e) {
+        throw invalidDefinition("url cannot be read: " + e.getReason(), hint);
+      } catch (IllegalArgumentException e) {
+        throw invalidDefinition("url cannot be read: " + e.getMessage(), hint);
+      }
+    }
+  }
+
+  /** Mails one digest of a cause's objects. */
+  record Email(List<Address> to, String subject) implements Effect {
+    private static final int MAX_RECIPIENTS = 50;
+
+    public Email {
+      to = to.stream().distinct().toList();
+      if (to.isEmpty() || to.size() > MAX_RECIPIENTS) {
+        throw invalidDefinition(
+            "to has " + to.size() + " addresses", "Give from 1 to " + MAX_RECIPIENTS + ".");
+      }
+    }
+
+    @Override
+    public String kind() {
+      return "email";
+    }
+
+    @Override
+    public String target() {
+      return String.join(", ", to.stream().map(Address::text).sorted().toList());
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.culvert.server.automations.effects;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.culvert.objects.expressions.Expression;
+import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.writing.BulkEdits;
+import dev.culvert.server.automations.definition.Effect;
+import dev.culvert.server.automations.definition.Programs;
+import dev.culvert.server.automations.runs.Attempt;
+import dev.culvert.server.automations.runs.Depths;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Sets a run's objects' writeback properties, from their values as they are by then. */
+public final class Actions {
+  private final TypeStates states;
+  private final Programs programs;
+
+  public Actions(TypeStates states, Programs programs) {
+    this.states = states;
+    this.programs = programs;
+  }
+
+  /**
+   * In the transaction that records it. Says what it did, or nothing while a sync holds the type.
+   */
+  Optional<String> apply(Handle handle, Attempt run, Effect.Action action) {
+    if (run.keys().isEmpty()) {
+      return Optional.of("objects changed: 0");
+    }
+    String typeRid = run.typeRid();
+    if (typeRid == null || !typeRid.equals(run.automation().typeRid())) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          "the run's objects are of a type that the automation no longer names",
+          "Put the automation as it was, then replay the run.");
+    }
+    TypeState type = states.lock(handle, typeRid).orElseThrow(TypeStates::deleted);
+    if (type.heldBy() != null) {
+      return Optional.empty();
+    }
+    Map<String, Expression> assignments =
+        programs.assignments(requireNonNull(type.layout()).definition(), action, "action");
+    long changed =
+        BulkEdits.apply(
+            handle, type, run.keys(), object -> values(assignments, object), run.chainId());
+    if (changed > 0) {
+      Depths.record(handle, type, changed, run.depth());
+    }
+    return Optional.of("objects changed: " + changed);
+  }
+
+  private static Map<String, @Nullable Object> values(
+      Map<String, Expression> assignments, PropertyValues object) {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    assignments.forEach(
+        (name, expression) -> {
+          try {
+            values.put(name, expression.evaluate(object::value));
+          } catch (Expression.Failure e) {
+            throw new CulvertException(
+                ErrorCode.VALUE_NOT_REPRESENTABLE,
+                "the action changed nothing, as \"%s\" has no value for the object %s: %s"
+                    .formatted(name, Tokens.shown(object.key()), e.getMessage()),
+                "Correct the expression or the object, then replay the run.");
+          }
+        });
+    return values;
+  }
+}

@@ -1,0 +1,147 @@
+package dev.culvert.server.automations.effects;
+
+import dev.culvert.server.automations.definition.Effect;
+import dev.culvert.server.automations.runs.Attempt;
+import dev.culvert.server.automations.runs.Attempts;
+import dev.culvert.server.automations.runs.Run;
+import dev.culvert.server.mail.Mailer;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Faults;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Performs runs' effects in order, each until it has succeeded once. An action commits with the
+ * record of it. A call or a mail is recorded afterwards, so a crash between the two repeats it,
+ * under the same id.
+ */
+public final class Performer {
+  private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
+  private static final Duration LONGEST_BACK_OFF = Duration.ofHours(1);
+
+  private final Database database;
+  private final Actions actions;
+  private final FunctionCalls functions;
+  private final @Nullable Mailer mailer;
+  private final Limits limits;
+  private final Clock clock;
+
+  public Performer(
+      Database database,
+      Actions actions,
+      FunctionCalls functions,
+      @Nullable Mailer mailer,
+      Limits limits,
+      Clock clock) {
+    this.database = database;
+    this.actions = actions;
+    this.functions = functions;
+    this.mailer = mailer;
+    this.limits = limits;
+    this.clock = clock;
+  }
+
+  /** Makes one attempt at the automation's next run. Returns false if there is none to make now. */
+  public boolean performNext(String automationRid) throws InterruptedException {
+    try {
+      Optional<Attempt> run =
+          database.query(handle -> Attempts.next(handle, automationRid, clock.instant()));
+      return run.isPresent() && perform(run.get());
+    } catch (Attempts.Overtaken e) {
+      return false;
+    }
+  }
+
+  /** A second after the first failure, and twice as long after each further one. */
+  private static Duration backOff(int failures) {
+    return Duration.ofSeconds(
+        Math.min(1L << Math.min(failures - 1, 20), LONGEST_BACK_OFF.toSeconds()));
+  }
+
+  private boolean perform(Attempt first) throws InterruptedException {
+    Attempt run = first;
+    for (int i = 0; i < run.effects().size(); i++) {
+      Effect effect = run.effects().get(i);
+      if (run.hasDone(run.idOf(i)) || (effect instanceof Effect.Email && run.digestOf() == null)) {
+        continue;
+      }
+      Optional<Attempt> after;
+      try {
+        after =
+            effect instanceof Effect.Action action
+                ? act(run, i, action)
+                : Optional.of(send(run, i));
+      } catch (Attempts.Overtaken e) {
+        throw e;
+      } catch (RuntimeException e) {
+        failed(run, i, Faults.explain(e));
+        return true;
+      }
+      if (after.isEmpty()) {
+        return false;
+      }
+      Attempt done = after.get();
+      boolean recordedAnyway = effect instanceof Effect.Action || i == run.effects().size() - 1;
+      run = recordedAnyway ? done : database.query(handle -> Attempts.save(handle, done));
+    }
+    Attempt whole = run;
+    database.execute(handle -> Attempts.succeed(handle, whole, clock.instant()));
+    return true;
+  }
+
+  private Optional<Attempt> act(Attempt run, int index, Effect.Action action) {
+    return database.inTransaction(
+        handle ->
+            actions
+                .apply(handle, run, action)
+                .map(
+                    detail ->
+                        Attempts.save(handle, with(run, index, Run.Status.SUCCEEDED, detail))));
+  }
+
+  private Attempt send(Attempt run, int index) throws InterruptedException {
+    Effect effect = run.effects().get(index);
+    if (effect instanceof Effect.Function function) {
+      return with(run, index, Run.Status.SUCCEEDED, functions.call(run, function, run.idOf(index)));
+    }
+    if (mailer == null) {
+      throw new CulvertException(
+          ErrorCode.UNAVAILABLE,
+          "the platform has no mail server",
+          "Start culvert serve with --smtp and --mail-from, then replay the run.");
+    }
+    mailer.send(Digest.of(run, (Effect.Email) effect, run.idOf(index)));
+    return with(run, index, Run.Status.SUCCEEDED, "taken by the mail server");
+  }
+
+  private void failed(Attempt run, int index, CulvertException why) {
+    if (why.code() == ErrorCode.INTERNAL) {
+      LOG.error("the run {} failed unexpectedly", run.rid(), why);
+    }
+    Attempt tried = with(run, index, Run.Status.FAILED, why.failure().message());
+    int failures = run.failures() + 1;
+    Instant now = clock.instant();
+    if (why.isRetryable() && failures < limits.get(Limit.AUTOMATION_ATTEMPTS)) {
+      database.execute(
+          handle -> Attempts.retry(handle, tried, why.failure(), now.plus(backOff(failures))));
+    } else {
+      database.useTransaction(handle -> Attempts.fail(handle, tried, why.failure(), now));
+    }
+  }
+
+  private Attempt with(Attempt run, int index, Run.Status status, String detail) {
+    Effect effect = run.effects().get(index);
+    return run.with(
+        new Run.Outcome(
+            run.idOf(index), effect.kind(), effect.target(), status, clock.instant(), detail));
+  }
+}

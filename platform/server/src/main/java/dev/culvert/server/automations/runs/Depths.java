@@ -1,0 +1,51 @@
+package dev.culvert.server.automations.runs;
+
+import dev.culvert.objects.types.TypeState;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jdbi.v3.core.Handle;
+
+/** How deep in its chain each of a type's changes lies: 0, unless an action made it. */
+public final class Depths {
+  private record Edit(long first, long last, int depth) {}
+
+  private final NavigableMap<Long, Edit> byLast = new TreeMap<>();
+
+  private Depths() {}
+
+  /** Call it in the transaction that makes the changes, which follow the state's last. */
+  public static void record(Handle handle, TypeState before, long changes, int depth) {
+    handle.execute(
+        "INSERT INTO automation_edit VALUES (?, ?, ?, ?)",
+        before.rid(),
+        before.lastChange() + 1,
+        before.lastChange() + changes,
+        depth);
+  }
+
+  /** Hands over those of the changes that the state has seen, to the one who now reads them. */
+  public static Depths take(Handle handle, TypeState type, long after) {
+    Depths depths = new Depths();
+    handle
+        .select(
+            """
+        DELETE FROM automation_edit WHERE type_rid = ? AND last_change > ? AND last_change <= ?
+        RETURNING *
+        """,
+            type.rid(),
+            after,
+            type.lastChange())
+        .map(
+            (row, context) ->
+                new Edit(
+                    row.getLong("first_change"), row.getLong("last_change"), row.getInt("depth")))
+        .forEach(edit -> depths.byLast.put(edit.last(), edit));
+    return depths;
+  }
+
+  public int of(long change) {
+    Map.Entry<Long, Edit> edit = byLast.ceilingEntry(change);
+    return edit != null && edit.getValue().first() <= change ? edit.getValue().depth() : 0;
+  }
+}
