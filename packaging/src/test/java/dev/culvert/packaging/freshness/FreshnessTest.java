@@ -16,6 +16,7 @@ import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.testing.DatabaseServer;
+import dev.culvert.testing.Program;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -190,6 +191,7 @@ class FreshnessTest {
   @Test
   void aStreamKeptAsADatasetIsWaitedForAndMustBeLive() throws IOException {
     Pipe pipe = new Pipe(room.cli, "scans", "item", "--dataset", "scans");
+    Program publisher = pipe.program().env("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     room.transform(
         "counted",
         "SELECT item, stock.qty + scans.qty AS qty FROM stock JOIN scans USING (item)",
@@ -199,15 +201,9 @@ class FreshnessTest {
     assertNobodyWaits();
     assertThat(room.read().at("/sync/error/message").asText()).contains("scans", "SILENT");
 
-    room.cli
-        .with("{\"item\": \"bolt\", \"qty\": 10}")
-        .attempt("streams", pipe.arguments())
-        .succeeded();
+    publisher.input("{\"item\": \"bolt\", \"qty\": 10}").run().succeeded();
     assertThat(qty(room.fresh())).isEqualTo(11);
-    room.cli
-        .with("{\"item\": \"bolt\", \"qty\": 20}")
-        .attempt("streams", pipe.arguments())
-        .succeeded();
+    publisher.input("{\"item\": \"bolt\", \"qty\": 20}").run().succeeded();
     JsonNode page = room.fresh();
     assertThat(qty(page)).isEqualTo(21);
     assertThat(page.at("/sync/stale").asBoolean()).isFalse();
