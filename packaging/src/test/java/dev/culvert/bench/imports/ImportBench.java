@@ -22,7 +22,6 @@ import picocli.CommandLine.Parameters;
 public final class ImportBench implements Callable<Integer> {
   enum Part {
     DIRECT,
-    KEYLESS,
     AGENT,
     MARIADB,
     APPEND,
@@ -92,7 +91,6 @@ public final class ImportBench implements Callable<Integer> {
         Importer importer = new Importer(platform, table, part == Part.AGENT)) {
       switch (part) {
         case DIRECT -> direct(importer, table);
-        case KEYLESS -> keyless(importer, table);
         case AGENT -> agent(importer, table, spark);
         case MARIADB -> mariaDb(importer, table, spark);
         case APPEND -> append(importer, new Importer(platform, table, false), tables);
@@ -107,7 +105,7 @@ public final class ImportBench implements Callable<Integer> {
             rounds,
             List.of(
                 table::secondsToDump,
-                () -> importer.snapshot(table, Lineitem.KEY),
+                () -> importer.snapshot(table),
                 () -> {
                   table.change(100);
                   return importer.again(0, 100);
@@ -117,21 +115,14 @@ public final class ImportBench implements Callable<Integer> {
         "The same again, 100 rows changed", "s", seconds[2], "the first", seconds[1], atMost(1.3));
   }
 
-  private void keyless(Importer importer, Lineitem table) throws Exception {
-    double[] seconds =
-        medians(rounds, List.of(table::secondsToDump, () -> importer.snapshot(table, List.of())));
-    report.add("PostgreSQL, direct, no key", "s", seconds[1], "psql COPY", seconds[0], atMost(1.4));
-  }
-
   private void agent(Importer importer, Lineitem table, Spark spark) throws Exception {
-    double ours = medians(rounds, List.of(() -> importer.snapshot(table, Lineitem.KEY)))[0];
+    double ours = medians(rounds, List.of(() -> importer.snapshot(table)))[0];
     addSpark("PostgreSQL, through agent and relay", table, ours, spark, 1.2);
   }
 
   private void mariaDb(Importer importer, Lineitem table, Spark spark) throws Exception {
     double[] seconds =
-        medians(
-            rounds, List.of(table::secondsToDump, () -> importer.snapshot(table, Lineitem.KEY)));
+        medians(rounds, List.of(table::secondsToDump, () -> importer.snapshot(table)));
     report.add("MariaDB, direct", "s", seconds[1], "mariadb --quick", seconds[0], atMost(2));
     addSpark("MariaDB, direct", table, seconds[1], spark, 1);
   }
@@ -175,11 +166,10 @@ public final class ImportBench implements Callable<Integer> {
   }
 
   private void scale(Importer importer, Lineitem usual, Lineitem large) throws Exception {
-    double seconds = medians(rounds, List.of(() -> importer.snapshot(usual, Lineitem.KEY)))[0];
+    double seconds = medians(rounds, List.of(() -> importer.snapshot(usual)))[0];
     double megabytes = importer.peakMegabytes();
     String work = count(large) + " rows";
-    report.add(
-        work, "s", importer.snapshot(large, Lineitem.KEY), count(usual), seconds, atMost(11));
+    report.add(work, "s", importer.snapshot(large), count(usual), seconds, atMost(11));
     report.add(
         work + ", peak memory",
         "MB",

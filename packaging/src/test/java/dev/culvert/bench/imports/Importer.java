@@ -45,8 +45,8 @@ final class Importer implements AutoCloseable {
   }
 
   /** The first build of a new SNAPSHOT import. */
-  double snapshot(Lineitem table, List<String> key) {
-    define("SNAPSHOT", "SELECT * FROM " + table.name(), Map.of("primaryKey", key));
+  double snapshot(Lineitem table) {
+    define("SNAPSHOT", "SELECT * FROM " + table.name(), Map.of("primaryKey", Lineitem.KEY));
     return again(table.rows(), 0);
   }
 

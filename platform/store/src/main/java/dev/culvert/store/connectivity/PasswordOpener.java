@@ -34,7 +34,9 @@ public final class PasswordOpener {
 
   private PasswordOpener(KeysetHandle keyset) throws GeneralSecurityException {
     cipher = keyset.getPrimitive(RegistryConfiguration.get(), HybridDecrypt.class);
-    publicKey = TinkProtoKeysetFormat.serializeKeysetWithoutSecret(keyset.getPublicKeysetHandle());
+    publicKey =
+        TinkProtoKeysetFormat.serializeKeysetWithoutSecret(
+            keyset.getPublicKeysetHandle(), RegistryConfiguration.get());
   }
 
   /** Reads the key, after making one if the file does not exist. */
@@ -51,7 +53,8 @@ public final class PasswordOpener {
       HybridConfig.register();
       byte[] keyset = Base64.getDecoder().decode(String.valueOf(stored.keyset()));
       return new PasswordOpener(
-          TinkProtoKeysetFormat.parseKeyset(keyset, InsecureSecretKeyAccess.get()));
+          TinkProtoKeysetFormat.parseKeyset(
+              keyset, InsecureSecretKeyAccess.get(), RegistryConfiguration.get()));
     } catch (GeneralSecurityException | IllegalArgumentException | UncheckedIOException e) {
       // The cause is left out, since it may quote the key.
       throw new CulvertException(
@@ -93,8 +96,11 @@ public final class PasswordOpener {
                   .setKdfId(HpkeParameters.KdfId.HKDF_SHA256)
                   .setAeadId(HpkeParameters.AeadId.AES_256_GCM)
                   .setVariant(HpkeParameters.Variant.TINK)
-                  .build());
-      byte[] bytes = TinkProtoKeysetFormat.serializeKeyset(keyset, InsecureSecretKeyAccess.get());
+                  .build(),
+              RegistryConfiguration.get());
+      byte[] bytes =
+          TinkProtoKeysetFormat.serializeKeyset(
+              keyset, InsecureSecretKeyAccess.get(), RegistryConfiguration.get());
       return Json.write(new KeyFile(FORMAT, Base64.getEncoder().encodeToString(bytes)));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);

@@ -18,7 +18,7 @@ public final class PasswordSealer {
     try {
       HybridConfig.register();
       cipher =
-          TinkProtoKeysetFormat.parseKeysetWithoutSecret(publicKey)
+          TinkProtoKeysetFormat.parseKeysetWithoutSecret(publicKey, RegistryConfiguration.get())
               .getPrimitive(RegistryConfiguration.get(), HybridEncrypt.class);
     } catch (GeneralSecurityException e) {
       throw new IllegalArgumentException("not a public sealing key", e);
