@@ -177,7 +177,6 @@ public final class TransformsBench {
   }
 
   private static double millis(JsonNode build) {
-    System.err.println(build.at("/progress/phases"));
     return build.path("durationMillis").asDouble();
   }
 

@@ -13,7 +13,7 @@ import dev.culvert.datasets.sql.Outline;
 import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.Query.Input;
 import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.TableName;
+
 import dev.culvert.datasets.sql.rules.Functions;
 import dev.culvert.datasets.sql.rules.IncrementRules;
 import dev.culvert.datasets.sql.rules.MergeKey;
@@ -55,7 +55,7 @@ final class Job {
   private boolean running;
   private @Nullable AffectedKeys keys;
 
-  private record Checked(
+  private record Checked(SelectRules select, 
       ResultColumns result, @Nullable MergeKey key, Map<String, Set<Integer>> columnsRead) {}
 
   Job(Sandbox sandbox, Functions functions, DataOutputStream out) {
@@ -67,7 +67,7 @@ final class Job {
   void answer(Message request) throws IOException {
     try {
       if (request instanceof Messages.Parse parse) {
-        Messages.write(out, new Messages.Names(parse(parse)));
+        Messages.write(out, new Messages.Names(parse(parse).tables()));
       } else if (request instanceof Messages.Check check) {
         outline(check(check.query()), 0, 0);
       } else if (request instanceof Messages.Run run) {
@@ -86,20 +86,18 @@ final class Job {
     }
   }
 
-  private List<TableName> parse(Messages.Parse request) {
+  private SelectRules parse(Messages.Parse request) {
     text = new SqlText(request.sql());
     SelectRules select = SelectRules.check(text, sandbox::parse, functions, request.repeatable());
     if (request.inputs() != null) {
       select.requireAmong(request.inputs());
     }
-    return select.tables();
+    return select;
   }
 
   private Checked check(Query query) throws SQLException {
     Increments increments = query.increments();
-    parse(
-        new Messages.Parse(
-            query.sql(), query.inputs().stream().map(Input::name).toList(), increments != null));
+    SelectRules select = parse(new Messages.Parse(query.sql(), query.inputs().stream().map(Input::name).toList(), increments != null));
     sandbox.confineTo(query.tables().flatMap(table -> table.files().stream()).toList());
     for (Input input : query.inputs()) {
       if (!input.name().schema().isEmpty()) {
@@ -115,10 +113,10 @@ final class Job {
       result = ResultColumns.of(statement.getMetaData());
     }
     if (increments == null) {
-      return new Checked(result, null, Map.of());
+      return new Checked(select, result, null, Map.of());
     }
     MergeKey key = MergeKey.of(increments, query.inputs(), result.columns());
-    return new Checked(result, key, IncrementRules.check(sandbox.plan(query.sql()), key));
+    return new Checked(select, result, key, IncrementRules.check(sandbox.plan(query.sql()), key));
   }
 
   private void run(Messages.Run run) throws SQLException, IOException {
@@ -145,8 +143,9 @@ final class Job {
     List<Column> columns = checked.result().columns();
     long rowBytes =
         Math.max(query.tables().mapToLong(Table::widestRow).sum(), 256L * columns.size());
-    send(
-        "SELECT " + checked.result().conversions() + " FROM \"the result\"",
+    // Rows that come in the same order each time are compared with the dataset's as they pass.
+    String order = checked.select().givesUnorderedGroups() ? " ORDER BY ALL" : "";
+    send("SELECT " + checked.result().conversions() + " FROM \"the result\"" + order,
         columns,
         Math.max(1, Math.min(FETCH_ROWS, FETCH_BYTES / rowBytes)),
         rows -> {

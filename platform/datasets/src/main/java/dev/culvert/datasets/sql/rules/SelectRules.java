@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import dev.culvert.datasets.sql.TableName;
@@ -49,6 +50,8 @@ public final class SelectRules {
   /** The user's call of the macro whose definition is being checked. */
   private @Nullable JsonNode macroCall;
 
+  private JsonNode select = MissingNode.getInstance();
+
   private SelectRules(
       SqlText text, Function<String, JsonNode> parser, Functions functions, boolean repeatable) {
     this.text = text;
@@ -65,12 +68,22 @@ public final class SelectRules {
   public static SelectRules check(
       SqlText text, Function<String, JsonNode> parser, Functions functions, boolean repeatable) {
     SelectRules rules = new SelectRules(text, parser, functions, repeatable);
-    rules.walk(rules.onlyStatement(), Set.of());
+    JsonNode statement = rules.onlyStatement();
+    rules.walk(statement, Set.of());
+    rules.select = statement.path("node");
     return rules;
   }
 
   public List<TableName> tables() {
     return List.copyOf(tables.keySet());
+  }
+
+  /** Whether the result is groups in the order of a hash table, which no two runs share. */
+  public boolean givesUnorderedGroups() {
+    boolean grouped =
+        !select.path("group_expressions").isEmpty()
+            || select.path("aggregate_handling").asText().equals("FORCE_AGGREGATES");
+    return grouped && select.path("modifiers").isEmpty();
   }
 
   public void requireAmong(List<TableName> inputs) {
