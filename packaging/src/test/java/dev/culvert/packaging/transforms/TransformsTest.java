@@ -75,6 +75,14 @@ class TransformsTest {
   }
 
   @Test
+  void aNegativeZeroKeepsItsSign() {
+    work.build(
+        transform("zeros", "SELECT (id % 2 - 0.5::DOUBLE) * 0 AS z FROM moves", null, "moves"));
+    assertThat(cli.attempt("datasets export zeros --format csv").succeeded().lines())
+        .containsExactlyInAnyOrder("z", "0.0", "0.0", "-0.0", "-0.0");
+  }
+
+  @Test
   void anAppendStartsOverOrRefusesWhenRowsChange() {
     work.build(transform("loose", "SELECT qty FROM moves", APPEND, "moves"));
     work.build(

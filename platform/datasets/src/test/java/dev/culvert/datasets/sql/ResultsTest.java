@@ -81,6 +81,13 @@ class ResultsTest {
   }
 
   @Test
+  void groupsComeInOneOrderUnlessTheSqlGivesAnother() {
+    String groups = "SELECT range % 500 AS k FROM range(2000) GROUP BY ALL";
+    assertThat(rows(groups)).isEqualTo(rows("SELECT range AS k FROM range(500)"));
+    assertThat(rows(groups + " ORDER BY k DESC")).startsWith("{\"k\":499}");
+  }
+
+  @Test
   void namesThatDifferAtMostInCaseAreRefused() {
     assertThat(failure(() -> rows("SELECT 1 AS a, 2 AS \"A\"")).message())
         .contains("\"a\" and \"A\"");

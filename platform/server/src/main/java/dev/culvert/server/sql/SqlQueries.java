@@ -74,7 +74,11 @@ public final class SqlQueries {
     Map<Resource, Table> read = new HashMap<>();
     Function<Resource, Table> reading =
         each -> each.kind() == ResourceKind.DATASET ? dataset(each) : objects(scope, session, each);
-    return database.query(handle -> new Readable(handle, scope)).resolve(names).entrySet().stream()
+    return database
+        .query(handle -> new VisibleTables(handle, scope))
+        .resolve(names)
+        .entrySet()
+        .stream()
         .map(each -> new Query.Input(each.getKey(), read.computeIfAbsent(each.getValue(), reading)))
         .toList();
   }

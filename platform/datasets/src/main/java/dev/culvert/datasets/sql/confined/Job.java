@@ -13,7 +13,6 @@ import dev.culvert.datasets.sql.Outline;
 import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.Query.Input;
 import dev.culvert.datasets.sql.Table;
-
 import dev.culvert.datasets.sql.rules.Functions;
 import dev.culvert.datasets.sql.rules.IncrementRules;
 import dev.culvert.datasets.sql.rules.MergeKey;
@@ -55,8 +54,11 @@ final class Job {
   private boolean running;
   private @Nullable AffectedKeys keys;
 
-  private record Checked(SelectRules select, 
-      ResultColumns result, @Nullable MergeKey key, Map<String, Set<Integer>> columnsRead) {}
+  private record Checked(
+      SelectRules select,
+      ResultColumns result,
+      @Nullable MergeKey key,
+      Map<String, Set<Integer>> columnsRead) {}
 
   Job(Sandbox sandbox, Functions functions, DataOutputStream out) {
     this.sandbox = sandbox;
@@ -97,7 +99,12 @@ final class Job {
 
   private Checked check(Query query) throws SQLException {
     Increments increments = query.increments();
-    SelectRules select = parse(new Messages.Parse(query.sql(), query.inputs().stream().map(Input::name).toList(), increments != null));
+    SelectRules select =
+        parse(
+            new Messages.Parse(
+                query.sql(),
+                query.inputs().stream().map(Input::name).toList(),
+                increments != null));
     sandbox.confineTo(query.tables().flatMap(table -> table.files().stream()).toList());
     for (Input input : query.inputs()) {
       if (!input.name().schema().isEmpty()) {
@@ -144,8 +151,9 @@ final class Job {
     long rowBytes =
         Math.max(query.tables().mapToLong(Table::widestRow).sum(), 256L * columns.size());
     // Rows that come in the same order each time are compared with the dataset's as they pass.
-    String order = checked.select().givesUnorderedGroups() ? " ORDER BY ALL" : "";
-    send("SELECT " + checked.result().conversions() + " FROM \"the result\"" + order,
+    String order = checked.select().givesUnorderedGroups() ? checked.result().order() : "";
+    send(
+        "SELECT " + checked.result().conversions() + " FROM \"the result\"" + order,
         columns,
         Math.max(1, Math.min(FETCH_ROWS, FETCH_BYTES / rowBytes)),
         rows -> {

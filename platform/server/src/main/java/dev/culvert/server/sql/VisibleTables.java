@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** The object types and datasets that a caller may read, and the names by which SQL finds them. */
-final class Readable {
+final class VisibleTables {
   private static final String OBJECTS = "objects";
   private static final String DATASETS = "datasets";
 
   /** Object types come first. */
   private final List<Resource> resources = new ArrayList<>();
 
-  Readable(Handle handle, Scope scope) {
+  VisibleTables(Handle handle, Scope scope) {
     resources.addAll(Resources.list(handle, scope.ontologyRid(), ResourceKind.OBJECT_TYPE));
     if (scope.caller().role().includes(Role.DEVELOPER)) {
       resources.addAll(Resources.list(handle, scope.ontologyRid(), ResourceKind.DATASET));
