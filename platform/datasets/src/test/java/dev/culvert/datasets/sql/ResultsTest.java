@@ -85,6 +85,9 @@ class ResultsTest {
     String groups = "SELECT range % 500 AS k FROM range(2000) GROUP BY ALL";
     assertThat(rows(groups)).isEqualTo(rows("SELECT range AS k FROM range(500)"));
     assertThat(rows(groups + " ORDER BY k DESC")).startsWith("{\"k\":499}");
+    assertThat(
+            rows("SELECT max((range - 0.5::DOUBLE) * 0) AS z, range AS k FROM range(2) GROUP BY k"))
+        .containsExactly("{\"z\":-0.0,\"k\":0}", "{\"z\":0.0,\"k\":1}");
   }
 
   @Test

@@ -37,6 +37,17 @@ record ResultColumns(List<Column> columns, String conversions) {
     return new ResultColumns(columns, conversions.toString());
   }
 
+  /** A clause that sorts the conversions. It leaves out floats, as a sort key has no -0.0. */
+  String order() {
+    StringJoiner order = new StringJoiner(", ", " ORDER BY ", "").setEmptyValue("");
+    for (int i = 0; i < columns.size(); i++) {
+      if (!List.of(ColumnType.FLOAT, ColumnType.DOUBLE).contains(columns.get(i).type())) {
+        order.add(Integer.toString(i + 1));
+      }
+    }
+    return order.toString();
+  }
+
   private static ColumnType typeOf(String type) {
     return switch (type) {
       case "BOOLEAN" -> ColumnType.BOOLEAN;
