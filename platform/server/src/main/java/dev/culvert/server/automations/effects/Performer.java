@@ -3,6 +3,7 @@ package dev.culvert.server.automations.effects;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
 import dev.culvert.server.automations.runs.Attempts;
+import dev.culvert.server.automations.runs.Bursts;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.database.Database;
@@ -74,6 +75,13 @@ public final class Performer {
       if (run.hasDone(run.idOf(i)) || (effect instanceof Effect.Email && run.digestOf() == null)) {
         continue;
       }
+      if (effect instanceof Effect.Email) {
+        Optional<Attempt> gathered = gather(run);
+        if (gathered.isEmpty()) {
+          return false;
+        }
+        run = gathered.get();
+      }
       Optional<Attempt> after;
       try {
         after =
@@ -96,6 +104,13 @@ public final class Performer {
     Attempt whole = run;
     database.execute(handle -> Attempts.succeed(handle, whole, clock.instant()));
     return true;
+  }
+
+  private Optional<Attempt> gather(Attempt run) {
+    boolean tried = run.outcomes().stream().anyMatch(outcome -> outcome.type().equals("email"));
+    return tried || run.failed() != null
+        ? Optional.of(run)
+        : database.inTransaction(handle -> Bursts.gather(handle, run, clock.instant()));
   }
 
   private Optional<Attempt> act(Attempt run, int index, Effect.Action action) {

@@ -68,10 +68,10 @@ public record Attempt(
   public Attempt with(Run.Outcome outcome) {
     Stream<Run.Outcome> done =
         outcomes.stream().filter(each -> each.status() == Run.Status.SUCCEEDED);
-    return copy(revision, Stream.concat(done, Stream.of(outcome)).toList());
+    return copy(revision, digestOf, Stream.concat(done, Stream.of(outcome)).toList());
   }
 
-  Attempt copy(int newRevision, List<Run.Outcome> newOutcomes) {
+  Attempt copy(int newRevision, @Nullable Long newDigestOf, List<Run.Outcome> newOutcomes) {
     return new Attempt(
         automation,
         rid,
@@ -81,7 +81,7 @@ public record Attempt(
         typeRid,
         keys,
         objects,
-        digestOf,
+        newDigestOf,
         createdAt,
         failures,
         newOutcomes,

@@ -78,7 +78,7 @@ public final class Attempts {
   /** Records the effects that are done, while more may follow. */
   public static Attempt save(Handle handle, Attempt run) {
     update(handle, run, "error = NULL");
-    return run.copy(run.revision() + 1, run.outcomes());
+    return run.copy(run.revision() + 1, run.digestOf(), run.outcomes());
   }
 
   public static void succeed(Handle handle, Attempt run, Instant now) {

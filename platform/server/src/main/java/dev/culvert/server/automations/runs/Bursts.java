@@ -1,0 +1,79 @@
+package dev.culvert.server.automations.runs;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.culvert.store.database.Rows;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one digest of many causes in quick succession, such as the publishes of a stream's first
+ * load. A few objects at a time are mailed at once.
+ */
+public final class Bursts {
+  private static final int MANY_OBJECTS = 100;
+  private static final int MANY_CAUSES = 10;
+  private static final Duration LULL = Duration.ofSeconds(3);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+
+  /** The other runs that would each send a digest, and have not begun. */
+  private static final String WAITING =
+      """
+      automation_rid = :automation AND status = 'PENDING' AND revision = 0 AND rid <> :run
+      AND cause = 'CHANGES' AND type_rid = :type AND digest_of IS NOT NULL
+      """;
+
+  private record Waiting(long causes, long objects, @Nullable Instant latest) {}
+
+  private Bursts() {}
+
+  /**
+   * In a transaction, before a run's mail is first tried. Returns the run with its digest settled,
+   * or nothing while the burst that it belongs to goes on.
+   */
+  public static Optional<Attempt> gather(Handle handle, Attempt run, Instant now) {
+    long own = requireNonNull(run.digestOf());
+    Waiting others =
+        query(
+                handle,
+                run,
+                "SELECT count(*), sum(digest_of), max(created_at) FROM automation_run WHERE "
+                    + WAITING)
+            .map(
+                (row, context) ->
+                    new Waiting(
+                        row.getLong("count"), row.getLong("sum"), Rows.instantOrNull(row, "max")))
+            .one();
+    if (own + others.objects() < MANY_OBJECTS && others.causes() < MANY_CAUSES) {
+      return Optional.of(run);
+    }
+    Instant latest = requireNonNullElse(others.latest(), run.createdAt());
+    if (now.isBefore(latest.plus(LULL)) && now.isBefore(run.createdAt().plus(LONGEST_WAIT))) {
+      return Optional.empty();
+    }
+    String take =
+        """
+        WITH others AS (SELECT rid, digest_of FROM automation_run WHERE %s FOR UPDATE),
+             taken AS (UPDATE automation_run SET digest_of = NULL WHERE rid IN (SELECT rid FROM others))
+        UPDATE automation_run SET digest_of = digest_of + (SELECT coalesce(sum(digest_of), 0) FROM others)
+        WHERE rid = :run AND digest_of IS NOT NULL RETURNING digest_of
+        """
+            .formatted(WAITING);
+    long total =
+        query(handle, run, take).mapTo(Long.class).findOne().orElseThrow(Attempts.Overtaken::new);
+    return Optional.of(Attempts.save(handle, run.copy(run.revision(), total, run.outcomes())));
+  }
+
+  private static Query query(Handle handle, Attempt run, String sql) {
+    return handle
+        .createQuery(sql)
+        .bind("automation", run.automation().rid())
+        .bind("run", run.rid())
+        .bind("type", run.typeRid());
+  }
+}
