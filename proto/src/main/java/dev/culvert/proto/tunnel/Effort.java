@@ -18,7 +18,11 @@ final class Effort {
   /** Below this rate, 60 MB/s, the lightest level keeps up on any processor. */
   private static final long EASY_NANOS_PER_BYTE = 16;
 
+  /** What a socket's buffer may swallow at once. Until more has gone, the link only seems fast. */
+  private static final long BUFFERED_BYTES = 4 << 20;
+
   private int step = 2;
+  private long bytesSinceWaiting;
   private long windowNanos;
   private long rawBytes;
   private long readNanos;
@@ -45,6 +49,7 @@ final class Effort {
     boolean pays = packed < raw - raw / 32;
     pauseBytes = pays ? 0 : Math.min(LONGEST_PAUSE_BYTES, Math.max(raw, 2 * pauseBytes));
     bytesToSkip = pauseBytes;
+    bytesSinceWaiting += packed;
     return pays;
   }
 
@@ -78,10 +83,14 @@ final class Effort {
       return -1;
     }
     if (packNanos < sendNanos / 2) {
+      bytesSinceWaiting = 0;
       return packNanos < sendNanos / 8 ? 2 : 1;
     }
     // The lightest level spares the uplink, so it stays unless it is what holds the tunnel up.
     long others = step == 1 ? (sendNanos + readNanos) / 2 : sendNanos * 4;
-    return packNanos > others ? -1 : 0;
+    if (packNanos <= others) {
+      bytesSinceWaiting = 0;
+    }
+    return bytesSinceWaiting > BUFFERED_BYTES ? -1 : 0;
   }
 }

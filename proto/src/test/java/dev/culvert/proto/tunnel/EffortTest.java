@@ -40,8 +40,14 @@ class EffortTest {
   }
 
   @Test
+  void fillingTheSocketsBufferIsNotTakenForAFastLink() {
+    run(100, 0, 400, 0.3, false);
+    assertThat(run(60, 0, 1, 0.3, false)).allMatch(level -> level >= 9);
+  }
+
+  @Test
   void aSlowSourceGetsTheLightestLevel() {
-    assertThat(run(500, 100, 1, 0.3, false).subList(100, 500)).containsOnly(1);
+    assertThat(run(500, 100, 1, 0.3, false).subList(200, 500)).containsOnly(1);
   }
 
   @Test
