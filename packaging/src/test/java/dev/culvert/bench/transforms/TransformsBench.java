@@ -94,6 +94,7 @@ public final class TransformsBench {
       large.totals("order_no", size + ", keys together", bare, folder, report);
       large.plant.close();
       small.plant.close();
+      FreshReadBench.run(platform, report);
     }
     report.print();
     System.exit(0);
