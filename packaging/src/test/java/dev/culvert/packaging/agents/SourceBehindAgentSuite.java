@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.culvert.proto.v1.WireSourceCheck;
 import dev.culvert.relay.RelaySettings;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.Scratch;
 import dev.culvert.worker.sources.Dialer;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceSession;
-import dev.culvert.worker.sources.Tls;
 import dev.culvert.worker.sources.suite.Calls;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
@@ -80,7 +80,13 @@ abstract class SourceBehindAgentSuite extends SourceSuite {
 
   private Source source(Dialer dialer) {
     return new Source(
-        "erp", erp().url(), DatabaseServer.USER, DatabaseServer.PASSWORD, Tls.OFF, null, dialer);
+        "erp",
+        erp().url(),
+        DatabaseServer.USER,
+        DatabaseServer.PASSWORD,
+        TlsChoice.OFF,
+        null,
+        dialer);
   }
 
   private static Dialer dialer(Rig rig, String agent, int port) {

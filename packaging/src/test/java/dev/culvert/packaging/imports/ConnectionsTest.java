@@ -12,7 +12,10 @@ import dev.culvert.store.resources.Resources;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.Outcome;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -108,6 +111,45 @@ class ConnectionsTest {
     plant.admin().json("connectivity delete erp-route");
     assertThat(cli.json("connectivity list")).isEmpty();
     assertThat(plant.rows("erp")).hasSize(1);
+  }
+
+  @Test
+  void aPauseStopsAPreviewThatIsRunning() {
+    Gate gate = new Gate(plant);
+    plant.sql("CREATE VIEW gated AS " + Gate.QUERY);
+    CompletableFuture<JsonNode> preview =
+        CompletableFuture.supplyAsync(
+            () -> cli.error("connectivity explore erp --table gated --preview"));
+    gate.awaitWaiting(1);
+
+    cli.json("connectivity pause erp");
+
+    assertThat(preview.join().path("message").asText()).contains("is paused");
+    // Well before the source's own timeout could have ended it.
+    gate.awaitWaiting(0, Duration.ofSeconds(40));
+  }
+
+  @Test
+  void agentsAreListedShownAndDeletedWithTheRest() {
+    String agent = cli.json("connectivity agent register --api-name box").path("rid").asText();
+    cli.put(
+        "connectivity egress create",
+        Map.of(
+            "apiName",
+            "by-box",
+            "host",
+            "erp.plant.internal",
+            "port",
+            5432,
+            "agents",
+            List.of("box")));
+
+    assertThat(cli.attempt("connectivity list").succeeded()).containsPattern("agent +box +pending");
+    assertThat(cli.json("connectivity show", agent).path("status").asText()).isEqualTo("PENDING");
+    assertThat(code(cli.error("connectivity delete box"))).isEqualTo("CONFLICT");
+    cli.json("connectivity delete by-box");
+    cli.json("connectivity delete box");
+    assertThat(cli.json("connectivity agent list")).isEmpty();
   }
 
   /** As if it had been queued just before the login failed. */

@@ -31,8 +31,12 @@ final class Gate {
 
   /** Waits until so many queries stand at it. */
   void awaitWaiting(int queries) {
+    awaitWaiting(queries, Duration.ofMinutes(1));
+  }
+
+  void awaitWaiting(int queries, Duration limit) {
     await()
-        .atMost(Duration.ofMinutes(1))
+        .atMost(limit)
         .until(
             () ->
                 plant

@@ -34,6 +34,29 @@ class LargeValueTest {
     }
   }
 
+  @Test
+  void importsOfLargeValuesTakeTurnsAndAPreviewRefusesOne() {
+    try (Plant plant = Plant.direct()) {
+      List<String> names = List.of("a", "b", "c", "d");
+      names.forEach(name -> plant.define(name, query(name.charAt(0), LIMIT)));
+      List<String> builds =
+          names.stream()
+              .map(name -> plant.cli().json("connectivity execute erp", name).path("rid").asText())
+              .toList();
+      builds.forEach(rid -> assertCounts(plant.cli().json("builds show --wait", rid), 1, 0, 0));
+
+      // In JSON each of these characters takes six.
+      plant.sql("CREATE VIEW large AS SELECT repeat(repeat(chr(1), 1024), 65536) AS v");
+      assertThat(
+              plant
+                  .cli()
+                  .error("connectivity explore erp --table large --preview")
+                  .path("code")
+                  .asText())
+          .isEqualTo("LIMIT_EXCEEDED");
+    }
+  }
+
   private static void check(DatabaseServer server) throws IOException {
     try (Plant plant = Plant.direct(Platform.shared(), server)) {
       plant.define("large", query('a', LIMIT), "primaryKey", List.of("id"));

@@ -37,10 +37,6 @@ public final class StagedWrite implements AutoCloseable {
     this.clock = clock;
   }
 
-  public long rowsRead() {
-    return prepared.rowsRead();
-  }
-
   /**
    * Makes the write the dataset's latest transaction, as part of the caller's PostgreSQL
    * transaction, and queues the builds that have something to read from it.

@@ -112,7 +112,7 @@ public final class ImportRunner implements BuildRunner {
 
   /** The dataset compares once it has the last row. The source's locks are not held for that. */
   private static void compare(BuildRun run, SourceSession session) {
-    session.close();
+    session.hangUp();
     run.phase("compare");
   }
 

@@ -8,7 +8,6 @@ import dev.culvert.store.database.Database;
 import dev.culvert.worker.sources.Dialer;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceDirectory;
-import dev.culvert.worker.sources.Tls;
 import dev.culvert.worker.tunnel.Route;
 import dev.culvert.worker.tunnel.Tunnels;
 import java.net.Socket;
@@ -45,7 +44,7 @@ public final class StoredSources implements SourceDirectory {
         definition.url(),
         definition.username(),
         passwords.open(connection),
-        Tls.valueOf(definition.tls().name()),
+        definition.tls(),
         definition.caCertificate(),
         new Dialer() {
           @Override

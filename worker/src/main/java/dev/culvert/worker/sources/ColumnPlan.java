@@ -2,6 +2,7 @@ package dev.culvert.worker.sources;
 
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
+import dev.culvert.datasets.write.SchemaRules;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -25,17 +25,14 @@ import java.util.Set;
 record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asText) {
   private static final Set<ColumnType> BYTES = Set.of(ColumnType.STRING, ColumnType.BINARY);
 
-  static ColumnPlan of(List<SourceColumn> found, Map<String, ColumnType> chosen, int maxColumns) {
-    checkCount(found.size(), maxColumns);
-    List<String> names = found.stream().map(SourceColumn::name).toList();
-    checkNames(names);
-    for (String name : chosen.keySet()) {
-      if (!names.contains(name)) {
-        throw invalidDefinition(
-            "columnTypes names \"" + name + "\", which the query does not return",
-            "Spell it as one of: " + String.join(", ", names) + ".");
-      }
-    }
+  static ColumnPlan of(List<SourceColumn> found, Map<String, ColumnType> typed, int maxColumns) {
+    new Limits(Map.of(Limit.IMPORT_COLUMNS, (long) maxColumns))
+        .check(
+            Limit.IMPORT_COLUMNS,
+            found.size(),
+            "The query's number of columns, " + found.size() + ",");
+    SchemaRules.checkNames(found.stream().map(SourceColumn::column).toList());
+    Map<String, ColumnType> chosen = bySourceSpelling(typed, found);
     ColumnPlan plan = new ColumnPlan(new ArrayList<>(), new ArrayList<>(), new BitSet());
     for (SourceColumn column : found) {
       ColumnType type = chosen.getOrDefault(column.name(), column.type());
@@ -54,28 +51,30 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
     return plan;
   }
 
-  private static void checkCount(int count, int maxColumns) {
-    if (count == 0) {
-      throw invalidDefinition("The query returns no columns", "Select at least one.");
-    }
-    new Limits(Map.of(Limit.IMPORT_COLUMNS, (long) maxColumns))
-        .check(Limit.IMPORT_COLUMNS, count, "The query's number of columns, " + count + ",");
-  }
-
-  private static void checkNames(List<String> names) {
-    Map<String, String> seen = new HashMap<>();
-    for (String name : names) {
-      if (name.isEmpty()) {
-        throw invalidDefinition(
-            "Column " + (seen.size() + 1) + " of the query has no name", "Name it with AS.");
-      }
-      String other = seen.put(name.toLowerCase(Locale.ROOT), name);
-      if (other != null) {
-        throw invalidDefinition(
-            "The query returns the columns \"%s\" and \"%s\", which a dataset cannot tell apart"
-                .formatted(other, name),
-            "Rename one with AS.");
-      }
-    }
+  /** Letter case does not matter, as in primaryKey, but the exact spelling wins. */
+  private static Map<String, ColumnType> bySourceSpelling(
+      Map<String, ColumnType> typed, List<SourceColumn> found) {
+    List<String> names = found.stream().map(SourceColumn::name).toList();
+    Map<String, ColumnType> chosen = new HashMap<>();
+    typed.forEach(
+        (name, type) -> {
+          String spelling =
+              names.contains(name)
+                  ? name
+                  : names.stream()
+                      .filter(name::equalsIgnoreCase)
+                      .findFirst()
+                      .orElseThrow(
+                          () ->
+                              invalidDefinition(
+                                  "columnTypes names \""
+                                      + name
+                                      + "\", which the query does not return",
+                                  "Spell it as one of: " + String.join(", ", names) + "."));
+          if (chosen.put(spelling, type) != null) {
+            throw invalidDefinition("columnTypes names \"" + spelling + "\" twice", "Keep one.");
+          }
+        });
+    return chosen;
   }
 }

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import java.security.cert.X509Certificate;
 import java.sql.DatabaseMetaData;
@@ -91,7 +92,7 @@ record ConnectionTrial(List<Check> checks, @Nullable CulvertException cause) {
     }
     if (until.compareTo(Step.TLS) > 0) {
       X509Certificate offered = login.link().trust().offered();
-      if (login.source().tls() == Tls.OFF) {
+      if (login.source().tls() == TlsChoice.OFF) {
         checks.add(Check.passed(Step.TLS.title, "off, as the connection says"));
       } else if (offered != null) {
         checks.add(Check.passed(Step.TLS.title, describe(offered, login.source().tls())));
@@ -99,10 +100,10 @@ record ConnectionTrial(List<Check> checks, @Nullable CulvertException cause) {
     }
   }
 
-  private static String describe(X509Certificate certificate, Tls tls) {
+  private static String describe(X509Certificate certificate, TlsChoice tls) {
     return "%s certificate of %s, issued by %s, valid until %s"
         .formatted(
-            tls == Tls.VERIFY ? "verified" : "unverified",
+            tls == TlsChoice.VERIFY ? "verified" : "unverified",
             certificate.getSubjectX500Principal(),
             certificate.getIssuerX500Principal(),
             certificate.getNotAfter().toInstant());

@@ -1,7 +1,9 @@
 package dev.culvert.worker.sources;
 
 import com.google.common.base.Utf8;
+import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.sql.PreparedStatement;
@@ -14,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Shows what a source holds. Names are matched here, so that none is ever a pattern in SQL. */
 final class Explorer {
@@ -67,22 +70,33 @@ final class Explorer {
   List<String> preview(Detail detail, int rows, int maxBytes) {
     SourceRead read =
         session.read(new SourceQuery(session.dialect().firstRows(quoted(detail.table()), rows)));
+    RowBatch batch = new RowBatch(read.columns(), 1);
     List<String> shown = new ArrayList<>();
     long bytes = 0;
-    for (List<String> row = RowJson.firstRows(read, 1);
-        !row.isEmpty();
-        row = RowJson.firstRows(read, 1)) {
-      shown.addAll(row);
-      bytes += Utf8.encodedLength(row.get(0));
-      if (bytes > maxBytes) {
+    for (boolean more = true; more; ) {
+      more = batch.refill(read);
+      // The JSON of a large row may not fit the heap, so that is never made.
+      if (batch.rows() > 0 && batch.bytes() <= maxBytes) {
+        shown.add(RowJson.firstRows(rowsOf(batch), 1).get(0));
+        bytes += Utf8.encodedLength(shown.get(shown.size() - 1));
+      }
+      if (Math.max(bytes, batch.bytes()) > maxBytes) {
         throw new CulvertException(
             ErrorCode.LIMIT_EXCEEDED,
-            "The first %s rows of %s take more than the %s bytes of a preview"
-                .formatted(shown.size(), detail.table().name(), maxBytes),
+            "The first rows of %s take more than the %s bytes of a preview"
+                .formatted(detail.table().name(), maxBytes),
             "Ask for fewer with --rows, or import the table.");
       }
     }
     return shown;
+  }
+
+  private static RowSource rowsOf(RowBatch one) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int i = 0; i < one.columns().size(); i++) {
+      values.add(one.column(i).get(0));
+    }
+    return RowSource.of(one.columns(), List.of(values));
   }
 
   List<String> writeRights() {

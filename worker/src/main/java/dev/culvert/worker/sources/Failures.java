@@ -10,6 +10,7 @@ import static dev.culvert.store.errors.ErrorCode.TIMEOUT;
 import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
 
 import com.google.common.base.Throwables;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -72,7 +73,7 @@ final class Failures {
                   + " Password`."
                   // MariaDB answers a login without the TLS that it requires as it does a wrong
                   // one.
-                  + (login.source().tls() == Tls.OFF
+                  + (login.source().tls() == TlsChoice.OFF
                       ? " If the server requires TLS, set tls to verify."
                       : ""));
       case UNKNOWN_DATABASE ->

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ public record Source(
     String url,
     String username,
     String password,
-    Tls tls,
+    TlsChoice tls,
     @Nullable String caCertificate,
     Dialer dialer) {
 

@@ -28,6 +28,7 @@ public final class SourceLink {
   private final String key = UUID.randomUUID().toString();
   private final Dialer dialer;
   private final SourceTrust trust;
+  private final RowRoom room;
   private final AtomicLong bytesRead = new AtomicLong();
   private final List<Socket> sockets = new ArrayList<>();
   private boolean closed;
@@ -42,13 +43,14 @@ public final class SourceLink {
     Socket over(Socket dialled) throws IOException;
   }
 
-  private SourceLink(Dialer dialer, SourceTrust trust) {
+  private SourceLink(Dialer dialer, SourceTrust trust, RowRoom room) {
+    this.room = room;
     this.dialer = dialer;
     this.trust = trust;
   }
 
-  static SourceLink open(Dialer dialer, SourceTrust trust) {
-    SourceLink link = new SourceLink(dialer, trust);
+  static SourceLink open(Dialer dialer, SourceTrust trust, RowRoom room) {
+    SourceLink link = new SourceLink(dialer, trust, room);
     OPEN.put(link.key, link);
     return link;
   }
@@ -68,6 +70,10 @@ public final class SourceLink {
 
   public SourceTrust trust() {
     return trust;
+  }
+
+  public RowRoom room() {
+    return room;
   }
 
   /** Returns a connected socket, which ignores any address that a driver then gives it. */
@@ -99,12 +105,16 @@ public final class SourceLink {
 
   /** Also reads in larger pieces than drivers ask for. */
   private InputStream counted(InputStream raw) {
+    boolean carriesRows = !cancelling;
     InputStream counting =
         new FilterInputStream(raw) {
           @Override
           public int read(byte[] bytes, int offset, int length) throws IOException {
             int count = in.read(bytes, offset, length);
             bytesRead.addAndGet(Math.max(count, 0));
+            if (carriesRows && count > 0) {
+              room.arrived(count);
+            }
             return count;
           }
 
@@ -127,6 +137,7 @@ public final class SourceLink {
 
   void startCancelling() {
     cancelling = true;
+    room.stopWaiting();
   }
 
   synchronized void close() {

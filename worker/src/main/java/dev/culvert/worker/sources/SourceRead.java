@@ -79,11 +79,13 @@ public final class SourceRead implements RowSource {
   }
 
   private boolean readInto(RowBatch batch) throws SQLException {
+    RowRoom room = session.login().link().room();
     while (!batch.isFull()) {
       if (!rows.next(sinks)) {
         return false;
       }
       batch.endRow();
+      room.rowEnded();
     }
     return true;
   }

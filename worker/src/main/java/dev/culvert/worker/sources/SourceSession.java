@@ -43,10 +43,11 @@ public final class SourceSession implements AutoCloseable {
     T take(SourceConnection connection) throws SQLException;
   }
 
-  SourceSession(Dialect dialect, Source source, SourceUrl url, SessionOptions options) {
+  SourceSession(
+      Dialect dialect, Source source, SourceUrl url, SessionOptions options, RowRoom room) {
     SourceTrust trust = new SourceTrust(source.tls(), url.host(), source.caCertificate());
     this.dialect = dialect;
-    this.login = new Login(source, url, SourceLink.open(source.dialer(), trust), options);
+    this.login = new Login(source, url, SourceLink.open(source.dialer(), trust, room), options);
     this.failures = new Failures(dialect, login);
   }
 
@@ -112,9 +113,18 @@ public final class SourceSession implements AutoCloseable {
     }
   }
 
-  /** Rolls back. An unfinished read is cancelled instead, and the source rolls back by itself. */
+  /** Hangs up, and gives back the session's {@link RowRoom}. */
   @Override
   public void close() {
+    try {
+      hangUp();
+    } finally {
+      login.link().room().release();
+    }
+  }
+
+  /** Rolls back. An unfinished read is cancelled instead, and the source rolls back by itself. */
+  public void hangUp() {
     if (reading) {
       cancel();
     }
@@ -165,6 +175,7 @@ public final class SourceSession implements AutoCloseable {
     try {
       SourceConnection open = connect();
       failIfCancelled();
+      login.link().room().rowEnded();
       T result = step.take(open);
       // A stopped MySQL query may end as if it had run its course.
       failIfCancelled();

@@ -3,6 +3,7 @@ package dev.culvert.worker.sources;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.InetAddresses;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * same for every driver, and remembers why it refused one.
  */
 public final class SourceTrust implements X509TrustManager {
-  private final Tls tls;
+  private final TlsChoice tls;
   private final String host;
   private final @Nullable String caCertificate;
   private volatile @Nullable X509Certificate offered;
@@ -36,7 +37,7 @@ public final class SourceTrust implements X509TrustManager {
 
   record Refusal(String reason, String hint) {}
 
-  SourceTrust(Tls tls, String host, @Nullable String caCertificate) {
+  SourceTrust(TlsChoice tls, String host, @Nullable String caCertificate) {
     this.tls = tls;
     this.host = host;
     this.caCertificate = caCertificate;
@@ -84,7 +85,7 @@ public final class SourceTrust implements X509TrustManager {
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
     offered = chain[0];
-    if (tls == Tls.UNVERIFIED) {
+    if (tls == TlsChoice.UNVERIFIED) {
       return;
     }
     Refusal found = judge(chain, authType);

@@ -6,20 +6,14 @@ import dev.culvert.worker.sources.postgresql.PostgresDialect;
 import dev.culvert.worker.sources.sqlserver.SqlServerDialect;
 import dev.culvert.worker.sources.statements.Select;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 
 /** The way in to source databases. Its checks fail with a {@link CulvertException}. */
 public final class Sources {
-  private final List<Dialect> dialects;
-
-  /** With every database that Culvert reads. */
-  public Sources() {
-    this(List.of(new PostgresDialect(), new MysqlDialect(), new SqlServerDialect()));
-  }
-
-  public Sources(List<Dialect> dialects) {
-    this.dialects = List.copyOf(dialects);
-  }
+  private final List<Dialect> dialects =
+      List.of(new PostgresDialect(), new MysqlDialect(), new SqlServerDialect());
+  private final Semaphore largeRows = new Semaphore(1);
 
   /** Checks a connection's URL, without touching the source. */
   public SourceUrl checkUrl(String url) {
@@ -47,7 +41,8 @@ public final class Sources {
 
   /** A session that connects when it is first used, so that even its login can be cancelled. */
   public SourceSession session(Source source, SessionOptions options) {
-    return new SourceSession(dialect(source.url()), source, checkUrl(source.url()), options);
+    RowRoom room = new RowRoom(largeRows, Runtime.getRuntime().maxMemory(), options.maxRowBytes());
+    return new SourceSession(dialect(source.url()), source, checkUrl(source.url()), options, room);
   }
 
   private Dialect dialect(String url) {

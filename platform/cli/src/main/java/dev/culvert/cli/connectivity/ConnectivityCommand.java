@@ -115,12 +115,12 @@ public final class ConnectivityCommand {
     new BuildWaiter(cli).finish(build, wait);
   }
 
-  @Command(description = "List egress policies, connections and imports.")
+  @Command(description = "List agents, egress policies, connections and imports.")
   void list() {
     entries.printList(cli.api("connectivity").get());
   }
 
-  @Command(description = "Show an egress policy, a connection or an import.")
+  @Command(description = "Show an agent, an egress policy, a connection or an import.")
   void show(@Parameters(paramLabel = "RID", description = "Or its name.") String reference) {
     entries.printDetails(cli.api("connectivity", reference).get());
   }

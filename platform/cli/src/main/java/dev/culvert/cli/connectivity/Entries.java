@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints egress policies, connections and imports. */
+/** Prints agents, egress policies, connections and imports. */
 final class Entries {
   private final Cli cli;
 
@@ -70,6 +70,7 @@ final class Entries {
 
   private static String state(JsonNode entry) {
     return switch (cell(entry, "kind")) {
+      case "AGENT" -> cell(entry, "status").toLowerCase(Locale.ROOT);
       case "CONNECTION" -> connectionState(entry);
       case "IMPORT" -> entry.at("/lastBuild/status").asText("not run yet").toLowerCase(Locale.ROOT);
       default -> "-";
@@ -87,6 +88,7 @@ final class Entries {
 
   private static String detail(JsonNode entry) {
     return switch (cell(entry, "kind")) {
+      case "AGENT" -> cell(entry, "displayName");
       case "CONNECTION" -> cell(entry, "url") + " as " + cell(entry, "username");
       case "IMPORT" ->
           "%s from %s to the dataset %s"

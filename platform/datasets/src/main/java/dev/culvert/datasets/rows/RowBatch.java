@@ -9,7 +9,9 @@ import java.util.List;
  */
 public final class RowBatch {
   private static final int MAX_ROWS = 8192;
-  private static final int MAX_BYTES = 4 << 20;
+
+  /** A comparison holds seven batches, and eight of them share a heap of 512 MB. */
+  private static final int MAX_BYTES = 2 << 20;
 
   private final List<Column> columns;
   private final ColumnVector[] vectors;

@@ -25,7 +25,6 @@ final class Intake {
   private final Workspace work;
   private final Layout layout;
   private final RowSource source;
-  private long rowsRead;
 
   /**
    * The two sides to compare. Rows that are known to be on both may be missing from both.
@@ -55,10 +54,6 @@ final class Intake {
           : filledIn(carried);
     }
     return all();
-  }
-
-  long rowsRead() {
-    return rowsRead;
   }
 
   private Sides all() {
@@ -175,7 +170,7 @@ final class Intake {
         source,
         batch -> {
           keys.refuseNulls(batch);
-          rowsRead += batch.rows();
+
           action.accept(batch);
         });
   }

@@ -17,7 +17,6 @@ public record Prepared(
     Set<String> filesBefore,
     TableVersion version,
     boolean newColumns,
-    long rowsRead,
     long rowsAdded,
     long rowsChanged,
     long rowsRemoved,

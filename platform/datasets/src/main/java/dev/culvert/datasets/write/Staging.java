@@ -75,8 +75,7 @@ public final class Staging {
     Layout before = base == null ? Layout.EMPTY : base.layout();
     Layout held = newColumns ? convert(before) : before;
 
-    Intake intake = new Intake(work, held, source);
-    Intake.Sides sides = intake.read(write.mode(), carriedFields());
+    Intake.Sides sides = new Intake(work, held, source).read(write.mode(), carriedFields());
     Delta delta = compare(held, sides);
     long added = Layout.rowsIn(delta.added());
     long removed = Layout.rowsIn(delta.removed());
@@ -95,7 +94,6 @@ public final class Staging {
         base == null ? Set.of() : base.files(),
         version,
         newColumns,
-        intake.rowsRead(),
         added - delta.changed(),
         delta.changed(),
         removed - delta.changed(),

@@ -40,7 +40,7 @@ class RowBatchTest {
   void largeValuesFillABatchSooner() {
     RowBatch batch = new RowBatch(TEXT);
     batch.refill(RowSource.of(TEXT, Collections.nCopies(100, List.of("x".repeat(1 << 20)))));
-    assertThat(batch.rows()).isEqualTo(4);
+    assertThat(batch.rows()).isEqualTo(2);
   }
 
   @ParameterizedTest

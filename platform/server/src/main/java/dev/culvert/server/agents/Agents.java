@@ -126,12 +126,7 @@ public final class Agents {
 
   public AgentState show(Scope scope, String reference) {
     return database.query(
-        handle ->
-            states(
-                    handle,
-                    scope.ontologyRid(),
-                    Resources.get(handle, scope, ResourceKind.AGENT, reference).rid())
-                .get(0));
+        handle -> state(handle, Resources.get(handle, scope, ResourceKind.AGENT, reference)));
   }
 
   public List<AgentState> list(Scope scope) {
@@ -140,6 +135,11 @@ public final class Agents {
 
   public SitePackage.Offer offer() {
     return sitePackage.offer(relay);
+  }
+
+  /** The state of an agent that the caller has found in its scope. */
+  public static AgentState state(Handle handle, Resource agent) {
+    return states(handle, agent.ontologyRid(), agent.rid()).get(0);
   }
 
   static List<AgentState> states(Handle handle, String ontologyRid, @Nullable String onlyRid) {

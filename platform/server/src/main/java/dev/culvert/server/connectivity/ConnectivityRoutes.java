@@ -29,11 +29,11 @@ public final class ConnectivityRoutes {
             Entry.OfEgress.class,
             call ->
                 inventory.putEgress(call.scope(), call.body(EgressDefinition.class), dryRun(call)));
-    api.get("/connectivity", DEVELOPER, "List egress policies, connections and imports")
+    api.get("/connectivity", DEVELOPER, "List agents, egress policies, connections and imports")
         .returnsList(Entry.class, call -> inventory.list(call.scope()));
-    api.get(ANY, DEVELOPER, "Show an egress policy, connection or import")
+    api.get(ANY, DEVELOPER, "Show an agent, egress policy, connection or import")
         .returns(Entry.class, call -> inventory.show(call.scope(), call.path("resource")));
-    api.delete(ANY, DEVELOPER, "Delete an egress policy, connection or import")
+    api.delete(ANY, DEVELOPER, "Delete an agent, egress policy, connection or import")
         .returns(Entry.class, call -> inventory.delete(call.scope(), call.path("resource")));
   }
 

@@ -3,6 +3,8 @@ package dev.culvert.server.connectivity;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.culvert.server.agents.AgentState;
+import dev.culvert.server.agents.Agents;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.connectivity.AppendState;
@@ -21,17 +23,24 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** An egress policy, a connection or an import, as the API shows it. Only a put has warnings. */
+/**
+ * An agent, an egress policy, a connection or an import, as the API shows it. Only a put has
+ * warnings.
+ */
 @JsonTypeInfo(
     use = JsonTypeInfo.Id.NAME,
     include = JsonTypeInfo.As.EXISTING_PROPERTY,
     property = "kind")
 @JsonSubTypes({
+  @JsonSubTypes.Type(name = "AGENT", value = Entry.OfAgent.class),
   @JsonSubTypes.Type(name = "EGRESS", value = Entry.OfEgress.class),
   @JsonSubTypes.Type(name = "CONNECTION", value = Entry.OfConnection.class),
   @JsonSubTypes.Type(name = "IMPORT", value = Entry.OfImport.class)
 })
 public sealed interface Entry {
+  /** An agent. */
+  record OfAgent(ResourceKind kind, @JsonUnwrapped AgentState state) implements Entry {}
+
   /** An egress policy. */
   record OfEgress(
       String rid,
@@ -65,6 +74,7 @@ public sealed interface Entry {
 
   static Entry of(Handle handle, Resource resource) {
     return switch (resource.kind()) {
+      case AGENT -> new OfAgent(ResourceKind.AGENT, Agents.state(handle, resource));
       case EGRESS -> ofEgress(resource, List.of());
       case CONNECTION -> of(Connections.load(handle, resource), List.of());
       default -> of(handle, Import.of(resource), List.of());

@@ -18,10 +18,11 @@ import dev.culvert.store.resources.Resources;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 
-/** Puts egress policies, and lists, shows and deletes them with connections and imports. */
+/** Puts egress policies, and lists, shows and deletes them with agents, connections and imports. */
 public final class Inventory {
   private static final List<ResourceKind> KINDS =
-      List.of(ResourceKind.EGRESS, ResourceKind.CONNECTION, ResourceKind.IMPORT);
+      List.of(
+          ResourceKind.AGENT, ResourceKind.EGRESS, ResourceKind.CONNECTION, ResourceKind.IMPORT);
 
   private final Database database;
 
@@ -61,7 +62,7 @@ public final class Inventory {
         });
   }
 
-  /** A name will do where only one of the three kinds has it. */
+  /** A name will do where only one of the kinds has it. */
   private static Resource find(Handle handle, Scope scope, String reference) {
     List<Resource> found =
         KINDS.stream()
@@ -79,10 +80,9 @@ public final class Inventory {
       List<String> names = all(handle, scope).stream().map(Resource::apiName).toList();
       throw new CulvertException(
           ErrorCode.NOT_FOUND,
-          "there is no egress policy, connection or import \"%s\" in the ontology \"%s\""
+          "there is no agent, egress policy, connection or import \"%s\" in the ontology \"%s\""
               .formatted(reference, scope.ontology().apiName()),
-          Spelling.suggestion(reference, names)
-              + "See what there is: culvert connectivity list, or connectivity agent list");
+          Spelling.suggestion(reference, names) + "See what there is: culvert connectivity list");
     }
     return found.get(0);
   }

@@ -1,5 +1,8 @@
 package dev.culvert.server.connectivity;
 
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.culvert.proto.v1.CheckConnectionReply;
 import dev.culvert.proto.v1.CheckConnectionRequest;
 import dev.culvert.proto.v1.CheckQueryReply;
@@ -11,7 +14,7 @@ import dev.culvert.proto.v1.DescribeTablesRequest;
 import dev.culvert.proto.v1.ListTablesReply;
 import dev.culvert.proto.v1.ListTablesRequest;
 import dev.culvert.proto.v1.SourceCallsGrpc;
-import dev.culvert.proto.v1.SourceCallsGrpc.SourceCallsBlockingStub;
+import dev.culvert.proto.v1.SourceCallsGrpc.SourceCallsFutureStub;
 import dev.culvert.proto.v1.TestConnectionReply;
 import dev.culvert.proto.v1.TestConnectionRequest;
 import dev.culvert.proto.v1.WireFailure;
@@ -24,6 +27,7 @@ import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -31,7 +35,6 @@ import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import io.grpc.Channel;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -45,11 +48,11 @@ public final class SourceClient {
   private static final Duration DEADLINE = Duration.ofMinutes(2);
 
   private final Database database;
-  private final SourceCallsBlockingStub worker;
+  private final SourceCallsFutureStub worker;
 
   public SourceClient(Database database, Channel worker) {
     this.database = database;
-    this.worker = SourceCallsGrpc.newBlockingStub(worker);
+    this.worker = SourceCallsGrpc.newFutureStub(worker);
   }
 
   /** Checks the URL and the certificate, and returns where the URL leads. */
@@ -59,7 +62,7 @@ public final class SourceClient {
             .setUrl(definition.url())
             .setCaCertificate(Objects.requireNonNullElse(definition.caCertificate(), ""))
             .build();
-    CheckConnectionReply reply = call(stub -> stub.checkConnection(request));
+    CheckConnectionReply reply = reply(stub().checkConnection(request));
     raise(reply.getFailure());
     return target(reply.getHost(), reply.getPort());
   }
@@ -72,7 +75,7 @@ public final class SourceClient {
             .setQuery(definition.query())
             .setBound(definition.incremental() != null)
             .build();
-    CheckQueryReply reply = call(stub -> stub.checkQuery(request));
+    CheckQueryReply reply = reply(stub().checkQuery(request));
     raise(reply.getFailure());
     return reply.getMarkers();
   }
@@ -148,10 +151,10 @@ public final class SourceClient {
 
   private <T> T visit(
       Connection connection,
-      Function<SourceCallsBlockingStub, T> request,
+      Function<SourceCallsFutureStub, ListenableFuture<T>> request,
       Function<T, WireFailure> failureOf) {
     connection.requireUsable();
-    T reply = call(request);
+    T reply = replyUnlessPaused(connection, request.apply(stub()));
     lockIfRefused(connection, failureOf.apply(reply));
     raise(failureOf.apply(reply));
     return reply;
@@ -163,11 +166,33 @@ public final class SourceClient {
     }
   }
 
-  private <T> T call(Function<SourceCallsBlockingStub, T> request) {
+  /** Cancelling the call makes the worker stop its query in the source. */
+  private <T> T replyUnlessPaused(Connection connection, ListenableFuture<T> call) {
+    try (Notifications.Watch changes = database.notifications().watch(Connections.PAUSES)) {
+      call.addListener(changes::wake, Runnable::run);
+      while (!call.isDone()) {
+        database.query(handle -> Connections.byRid(handle, connection.rid())).requireNotPaused();
+        changes.await(Duration.ofSeconds(1));
+      }
+      return reply(call);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CulvertException(
+          ErrorCode.CANCELLED, "the request was interrupted", "Try again.", e);
+    } finally {
+      call.cancel(true);
+    }
+  }
+
+  private SourceCallsFutureStub stub() {
+    return worker.withDeadlineAfter(DEADLINE);
+  }
+
+  private static <T> T reply(ListenableFuture<T> call) {
     try {
-      return request.apply(worker.withDeadlineAfter(DEADLINE));
-    } catch (StatusRuntimeException e) {
-      if (e.getStatus().getCode() != Status.Code.DEADLINE_EXCEEDED) {
+      return Futures.getUnchecked(call);
+    } catch (UncheckedExecutionException e) {
+      if (Status.fromThrowable(e).getCode() != Status.Code.DEADLINE_EXCEEDED) {
         throw e;
       }
       throw new CulvertException(

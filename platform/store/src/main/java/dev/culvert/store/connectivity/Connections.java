@@ -2,6 +2,7 @@ package dev.culvert.store.connectivity;
 
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.database.Notifications;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -16,6 +17,9 @@ import org.jdbi.v3.core.Handle;
 
 /** The stored connections, with their passwords, their pause and the lock after a failed login. */
 public final class Connections {
+  /** The topic of the notification that some connection was paused. */
+  public static final String PAUSES = "connection-pauses";
+
   private Connections() {}
 
   /** The host, in its canonical spelling, and the port are those that a worker found in the URL. */
@@ -112,6 +116,7 @@ public final class Connections {
       Resources.audit(handle, scope, paused ? "pause" : "resume", connection.resource());
     }
     if (paused) {
+      Notifications.send(handle, PAUSES);
       Lineage.users(handle, connection.rid())
           .forEach(each -> BuildQueue.cancelAll(handle, each.rid()));
     }

@@ -21,7 +21,7 @@ public record EgressDefinition(
     @Nullable List<String> agents) {
   public EgressDefinition {
     host = host.strip();
-    agents = agents == null ? List.of() : List.copyOf(agents);
+    agents = agents == null ? List.of() : agents.stream().map(String::strip).toList();
     if (port < 1 || port > 65_535) {
       throw invalidDefinition("port cannot be " + port, "Give a port from 1 to 65535.");
     }

@@ -27,6 +27,9 @@ final class BinaryRows implements SourceConnection.Rows {
   /** The warnings that GROUP_CONCAT was cut, and that too large a result became null. */
   private static final Set<Integer> VALUE_LOST = Set.of(1260, 1301);
 
+  /** MariaDB ends a recursion at max_recursive_iterations with no more than this warning. */
+  private static final int ROWS_LOST = 1931;
+
   private final JdbcConnection jdbc;
   private final NativeProtocol protocol;
   private final ResultsetRows rows;
@@ -107,6 +110,12 @@ final class BinaryRows implements SourceConnection.Rows {
     try (Statement statement = jdbc.createStatement();
         ResultSet warnings = statement.executeQuery("SHOW WARNINGS")) {
       while (warnings.next()) {
+        if (warnings.getInt("Code") == ROWS_LOST) {
+          throw new CulvertException(
+              ErrorCode.SOURCE_QUERY_FAILED,
+              "The source cut the result short: " + warnings.getString("Message"),
+              "Raise the server's max_recursive_iterations, or remove LIMIT ROWS EXAMINED.");
+        }
         if (VALUE_LOST.contains(warnings.getInt("Code"))) {
           throw new CulvertException(
               ErrorCode.SOURCE_QUERY_FAILED,

@@ -43,7 +43,7 @@ final class MysqlConnection implements SourceConnection {
   public void begin() throws SQLException {
     // The driver refuses rows beyond the server's max_allowed_packet, which bounds only requests.
     jdbc.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket).setValue(1 << 30);
-    RowSizeGuard.install(((NativeSession) jdbc.getSession()).getProtocol(), login.options());
+    RowSizeGuard.install(((NativeSession) jdbc.getSession()).getProtocol(), login);
     try (Statement statement = jdbc.createStatement()) {
       SessionSettings.apply(statement, login.options());
       // SERIALIZABLE would lock what is read, and a weaker level need not be one snapshot.

@@ -2,8 +2,8 @@ package dev.culvert.worker.sources.mysql;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.Tls;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
@@ -54,7 +54,7 @@ final class MysqlLogin {
     properties.put("password", login.source().password());
     properties.put(MysqlSocketFactory.LINK, login.link().key());
     // The link's trust judges the certificate.
-    properties.put("sslMode", login.source().tls() == Tls.OFF ? "DISABLED" : "REQUIRED");
+    properties.put("sslMode", login.source().tls() == TlsChoice.OFF ? "DISABLED" : "REQUIRED");
     properties.put("socketTimeout", Long.toString(Login.TIMEOUT.toMillis()));
     properties.put("connectionAttributes", "program_name:" + login.options().applicationName());
     return (JdbcConnection)

@@ -5,6 +5,8 @@ import com.mysql.cj.protocol.a.NativeConstants;
 import com.mysql.cj.protocol.a.NativePacketHeader;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
+import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.RowRoom;
 import dev.culvert.worker.sources.SessionOptions;
 import java.io.IOException;
 import java.util.Optional;
@@ -13,18 +15,20 @@ import java.util.Optional;
 final class RowSizeGuard implements MessageReader<NativePacketHeader, NativePacketPayload> {
   private final MessageReader<NativePacketHeader, NativePacketPayload> packets;
   private final SessionOptions options;
+  private final RowRoom room;
   private final long maxRowBytes;
   private long rowBytes;
 
-  private RowSizeGuard(NativeProtocol protocol, SessionOptions options) {
+  private RowSizeGuard(NativeProtocol protocol, Login login) {
     this.packets = protocol.getPacketReader().undecorateAll();
-    this.options = options;
+    this.options = login.options();
+    this.room = login.link().room();
     this.maxRowBytes = options.maxRowBytes();
   }
 
-  static void install(NativeProtocol protocol, SessionOptions options) {
+  static void install(NativeProtocol protocol, Login login) {
     protocol.applyPacketDecorators(
-        protocol.getPacketSender().undecorateAll(), new RowSizeGuard(protocol, options));
+        protocol.getPacketSender().undecorateAll(), new RowSizeGuard(protocol, login));
   }
 
   @Override
@@ -35,6 +39,7 @@ final class RowSizeGuard implements MessageReader<NativePacketHeader, NativePack
     if (rowBytes > maxRowBytes) {
       throw options.rowTooLarge();
     }
+    room.expect(rowBytes);
     if (size < NativeConstants.MAX_PACKET_SIZE) {
       rowBytes = 0;
     }

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources.postgresql;
 
+import dev.culvert.worker.sources.RowRoom;
 import dev.culvert.worker.sources.SessionOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +17,7 @@ final class BackendMessages extends InputStream {
 
   private final InputStream in;
   private final SessionOptions options;
+  private final RowRoom room;
   private final long maxRowBytes;
   private final byte[] buffer = new byte[256 * 1024];
   private int start;
@@ -24,7 +26,8 @@ final class BackendMessages extends InputStream {
   /** What the driver has yet to read of the message that it has begun. */
   private long owed;
 
-  BackendMessages(InputStream in, SessionOptions options) {
+  BackendMessages(InputStream in, SessionOptions options, RowRoom room) {
+    this.room = room;
     this.in = in;
     this.options = options;
     this.maxRowBytes = options.maxRowBytes();
@@ -87,6 +90,7 @@ final class BackendMessages extends InputStream {
     if (size < HEADER_BYTES || size > 2 * maxRowBytes) {
       throw new IOException("it did not answer as PostgreSQL does");
     }
+    room.expect(size);
     return size;
   }
 

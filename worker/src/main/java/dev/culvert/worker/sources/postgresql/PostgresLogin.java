@@ -2,9 +2,9 @@ package dev.culvert.worker.sources.postgresql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.worker.sources.LinkSocketFactory;
 import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.Tls;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URLEncoder;
@@ -30,7 +30,9 @@ final class PostgresLogin {
       Connection jdbc = Objects.requireNonNull(new Driver().connect(url, properties(login)));
       return new PostgresConnection(jdbc, wire.messages(), login);
     } catch (SQLException e) {
-      if (login.source().tls() == Tls.OFF && PostgresErrors.isHostRefused(e) && offersTls(login)) {
+      if (login.source().tls() == TlsChoice.OFF
+          && PostgresErrors.isHostRefused(e)
+          && offersTls(login)) {
         throw new SQLException(PostgresErrors.message(e), PostgresErrors.TLS_REQUIRED, e);
       }
       throw e;

@@ -1,9 +1,9 @@
 package dev.culvert.worker.sources.postgresql;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.worker.sources.DialledSocket;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceLink;
-import dev.culvert.worker.sources.Tls;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -34,7 +34,7 @@ final class PostgresWire implements SourceLink.Layer {
   @Override
   public Socket over(Socket dialled) throws IOException {
     Socket socket = dialled;
-    if (login.source().tls() != Tls.OFF) {
+    if (login.source().tls() != TlsChoice.OFF) {
       if (!askForTls(dialled)) {
         throw new NoTlsException();
       }
@@ -42,7 +42,8 @@ final class PostgresWire implements SourceLink.Layer {
       secured.startHandshake();
       socket = secured;
     }
-    BackendMessages messages = new BackendMessages(socket.getInputStream(), login.options());
+    BackendMessages messages =
+        new BackendMessages(socket.getInputStream(), login.options(), login.link().room());
     first.compareAndSet(null, messages);
     return new DialledSocket(socket, messages, new StartupFilter(socket.getOutputStream()));
   }

@@ -1,6 +1,7 @@
 package dev.culvert.worker.sources.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.worker.sources.CatalogQueries;
 import dev.culvert.worker.sources.Cursor;
 import dev.culvert.worker.sources.Dialect;
@@ -8,7 +9,6 @@ import dev.culvert.worker.sources.LinkSocketFactory;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceConnection;
 import dev.culvert.worker.sources.SourceUrl;
-import dev.culvert.worker.sources.Tls;
 import dev.culvert.worker.sources.Trouble;
 import dev.culvert.worker.sources.statements.Syntax;
 import java.sql.SQLException;
@@ -99,7 +99,7 @@ public final class SqlServerDialect implements Dialect {
     properties.setProperty("connectRetryCount", "0");
     properties.setProperty("TransparentNetworkIPResolution", "false");
 
-    boolean encrypt = login.source().tls() != Tls.OFF;
+    boolean encrypt = login.source().tls() != TlsChoice.OFF;
     properties.setProperty("encrypt", Boolean.toString(encrypt));
     properties.setProperty("trustManagerClass", LinkTrustManager.class.getName());
     if (encrypt) {

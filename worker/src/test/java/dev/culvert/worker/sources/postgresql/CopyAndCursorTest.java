@@ -6,13 +6,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.worker.sources.SessionOptions;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.suite.ColumnChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.TypeChecks;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -100,6 +103,20 @@ class CopyAndCursorTest implements TypeChecks, ColumnChecks {
     for (String value : List.of("'NaN'::numeric(10,2)", "'294276-01-01'::timestamp")) {
       assertThat(SourceFixture.failure(() -> erp.read("SELECT " + value + " AS v")).code())
           .isEqualTo(ErrorCode.VALUE_NOT_REPRESENTABLE);
+    }
+  }
+
+  @Test
+  void aFetchOfUnexpectedlyLargeRowsIsRefusedBeforeItFillsTheHeap() {
+    SourceQuery growing =
+        new SourceQuery(
+            "SELECT repeat('x', CASE WHEN n > 6000 THEN 60000 ELSE 1 END) AS v FROM generate_series(1, 6300) n");
+    SessionOptions small = new SessionOptions("small", Duration.ofMinutes(3), 10, 70_000);
+    try (SourceSession copy = SourceFixture.open(byCopy, small);
+        SourceSession cursor = SourceFixture.open(erp.source(), small)) {
+      assertThat(SourceFixture.texts(copy.read(growing))).hasSize(6300);
+      assertThat(SourceFixture.failure(() -> SourceFixture.texts(cursor.read(growing))).code())
+          .isEqualTo(ErrorCode.LIMIT_EXCEEDED);
     }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.TestAuthority.Identity;
@@ -16,7 +17,6 @@ import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
-import dev.culvert.worker.sources.Tls;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class Responder implements AutoCloseable {
   String url = "jdbc:sqlserver://" + HOST + ":1433;databaseName=erp";
   String password = TdsServer.PASSWORD;
   int port;
-  Tls tls = Tls.OFF;
+  TlsChoice tls = TlsChoice.OFF;
   String caCertificate;
   Duration timeout = Duration.ofMinutes(3);
   int maxValueBytes = 1 << 20;

@@ -5,12 +5,12 @@ import static dev.culvert.store.errors.ErrorCode.SOURCE_TLS_FAILED;
 import static dev.culvert.store.errors.ErrorCode.TARGET_NOT_ALLOWED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.testing.TestAuthority;
 import dev.culvert.testing.TestAuthority.Identity;
 import dev.culvert.testing.tds.TdsServer;
 import dev.culvert.testing.tds.TdsServer.Encryption;
-import dev.culvert.worker.sources.Tls;
 import java.util.Locale;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -34,9 +34,9 @@ class SqlServerLoginTest {
     "OFFERED, VERIFY, true",
     "REQUIRED, VERIFY, true"
   })
-  void logsInUnderANameThatResolvesOnlyOnSite(Encryption server, Tls tls, boolean encrypted)
+  void logsInUnderANameThatResolvesOnlyOnSite(Encryption server, TlsChoice tls, boolean encrypted)
       throws Exception {
-    start(server, tls == Tls.VERIFY ? ISSUED : SELF_SIGNED, tls);
+    start(server, tls == TlsChoice.VERIFY ? ISSUED : SELF_SIGNED, tls);
     erp.url += ";applicationIntent=ReadOnly";
     assertThat(erp.rows()).containsExactly("{\"n\":1}");
     assertThat(erp.server.logins())
@@ -47,26 +47,26 @@ class SqlServerLoginTest {
 
   @Test
   void verifyRefusesASelfSignedCertificate() throws Exception {
-    start(Encryption.OFFERED, SELF_SIGNED, Tls.VERIFY);
+    start(Encryption.OFFERED, SELF_SIGNED, TlsChoice.VERIFY);
     assertTlsFails("self-signed certificate for CN=SSL_Self_Signed_Fallback", "unverified");
   }
 
   @Test
   void verifyRefusesAPrivateAuthorityThatWasNotGiven() throws Exception {
-    start(Encryption.OFFERED, ISSUED, Tls.VERIFY);
+    start(Encryption.OFFERED, ISSUED, TlsChoice.VERIFY);
     erp.caCertificate = null;
     assertTlsFails("issued by CN=Plant CA", "caCertificate");
   }
 
   @Test
   void verifyChecksTheRealNameAndNotThePlaceholder() throws Exception {
-    start(Encryption.OFFERED, PLANT_CA.issue(SqlServerDialect.PLACEHOLDER_HOST), Tls.VERIFY);
+    start(Encryption.OFFERED, PLANT_CA.issue(SqlServerDialect.PLACEHOLDER_HOST), TlsChoice.VERIFY);
     assertTlsFails("not for " + Responder.HOST, "a name from the certificate");
   }
 
   @ParameterizedTest
   @CsvSource({"VERIFY, en", "UNVERIFIED, zh-CN", "VERIFY, fr"})
-  void tlsIsNeverDroppedInWhateverLanguageTheDriverSaysSo(Tls tls, String language)
+  void tlsIsNeverDroppedInWhateverLanguageTheDriverSaysSo(TlsChoice tls, String language)
       throws Exception {
     start(Encryption.NONE, ISSUED, tls);
     Locale before = Locale.getDefault();
@@ -80,20 +80,20 @@ class SqlServerLoginTest {
 
   @Test
   void offIsNotSilentlyRaised() throws Exception {
-    start(Encryption.REQUIRED, ISSUED, Tls.OFF);
+    start(Encryption.REQUIRED, ISSUED, TlsChoice.OFF);
     assertTlsFails("only over TLS: the server forces encryption", "Set tls to verify");
   }
 
   @ParameterizedTest
   @EnumSource
-  void aServerWithOnlyTls10IsNamedAsSuch(Tls tls) throws Exception {
+  void aServerWithOnlyTls10IsNamedAsSuch(TlsChoice tls) throws Exception {
     start(Encryption.TLS_1_0_ONLY, ISSUED, tls);
     assertTlsFails("offers only TLS 1.0", "TLS 1.2 update");
   }
 
   @Test
   void soIsOneThatHangsUpOnTheHandshake() throws Exception {
-    start(Encryption.HANGS_UP, ISSUED, Tls.UNVERIFIED);
+    start(Encryption.HANGS_UP, ISSUED, TlsChoice.UNVERIFIED);
     assertTlsFails("hung up during the TLS handshake", "TLS 1.2 update");
   }
 
@@ -124,10 +124,10 @@ class SqlServerLoginTest {
     assertThat(erp.failure(TARGET_NOT_ALLOWED)).hasMessageContaining("on to another server");
   }
 
-  private void start(Encryption encryption, Identity identity, Tls tls) throws Exception {
+  private void start(Encryption encryption, Identity identity, TlsChoice tls) throws Exception {
     erp = new Responder(encryption, identity);
     erp.tls = tls;
-    erp.caCertificate = tls == Tls.VERIFY ? PLANT_CA.pem() : null;
+    erp.caCertificate = tls == TlsChoice.VERIFY ? PLANT_CA.pem() : null;
   }
 
   private void assertTlsFails(String message, String hint) {

@@ -54,6 +54,16 @@ public interface ColumnChecks {
   }
 
   @Test
+  default void aTypeFindsItsColumnInAnyLetterCase() {
+    try (SourceSession session = erp().open()) {
+      Map<String, ColumnType> types = Map.of("ID", ColumnType.decimal(3, 1));
+
+      assertThat(texts(session.read(new SourceQuery("SELECT 1 AS id", null, types))))
+          .containsExactly(List.of("1.0"));
+    }
+  }
+
+  @Test
   default void rowsOfManyBatchesArriveInOrder() {
     String sql =
         "SELECT n, n AS v, concat('r', n) AS s FROM (" + erp().series(20_000) + ") t ORDER BY n";

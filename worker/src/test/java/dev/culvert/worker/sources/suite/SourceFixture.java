@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.testing.DatabaseServer;
@@ -13,7 +14,6 @@ import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
-import dev.culvert.worker.sources.Tls;
 import dev.culvert.worker.tunnel.DirectTunnels;
 import dev.culvert.worker.tunnel.Route;
 import java.sql.Connection;
@@ -121,7 +121,7 @@ public abstract class SourceFixture {
   }
 
   public Source source(String url, String user, String password, int port) {
-    return new Source("erp", url, user, password, Tls.OFF, null, dialer(port));
+    return new Source("erp", url, user, password, TlsChoice.OFF, null, dialer(port));
   }
 
   public static SessionOptions options() {

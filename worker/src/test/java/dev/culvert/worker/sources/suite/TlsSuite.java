@@ -6,6 +6,7 @@ import static dev.culvert.worker.sources.suite.SourceFixture.HOST;
 import static dev.culvert.worker.sources.suite.SourceFixture.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
@@ -14,7 +15,6 @@ import dev.culvert.testing.TestAuthority.Identity;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
-import dev.culvert.worker.sources.Tls;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -57,9 +57,9 @@ public abstract class TlsSuite {
     String asSaved =
         "\uFEFF" + new TestAuthority("Other").pem() + plant.pem().indent(2).replace("\n", "\r\n");
 
-    assertReads(source(server, HOST, Tls.VERIFY, asSaved));
+    assertReads(source(server, HOST, TlsChoice.VERIFY, asSaved));
     assertThat(
-            new Calls(source(server, HOST, Tls.VERIFY, asSaved))
+            new Calls(source(server, HOST, TlsChoice.VERIFY, asSaved))
                 .test(false)
                 .getChecks(1)
                 .getDetail())
@@ -68,20 +68,22 @@ public abstract class TlsSuite {
 
   @Test
   void aPrivateCaThatIsNotGivenIsNamed() {
-    assertRefused(source(server, HOST, Tls.VERIFY, null), "issued by CN=Plant CA", "caCertificate");
+    assertRefused(
+        source(server, HOST, TlsChoice.VERIFY, null), "issued by CN=Plant CA", "caCertificate");
   }
 
   @Test
   void anotherCaOfTheSameNameDoesNotVouch() {
     String impostor = new TestAuthority("Plant CA").pem();
 
-    assertRefused(source(server, HOST, Tls.VERIFY, impostor), "does not vouch", "caCertificate");
+    assertRefused(
+        source(server, HOST, TlsChoice.VERIFY, impostor), "does not vouch", "caCertificate");
   }
 
   @Test
   void aCertificateForAnotherHostIsRefused() {
     assertRefused(
-        source(server, "mes.plant.invalid", Tls.VERIFY, plant.pem()),
+        source(server, "mes.plant.invalid", TlsChoice.VERIFY, plant.pem()),
         "for " + HOST + ", not for mes.plant.invalid",
         "url");
   }
@@ -91,9 +93,10 @@ public abstract class TlsSuite {
     Identity own = TestAuthority.selfSigned(HOST);
     show(server, own);
     try {
-      assertRefused(source(server, HOST, Tls.VERIFY, null), "self-signed", "tls to unverified");
-      assertReads(source(server, "any.name.invalid", Tls.UNVERIFIED, null));
-      assertReads(source(server, HOST, Tls.VERIFY, TestAuthority.pem(own.certificate())));
+      assertRefused(
+          source(server, HOST, TlsChoice.VERIFY, null), "self-signed", "tls to unverified");
+      assertReads(source(server, "any.name.invalid", TlsChoice.UNVERIFIED, null));
+      assertReads(source(server, HOST, TlsChoice.VERIFY, TestAuthority.pem(own.certificate())));
     } finally {
       show(server, issued);
     }
@@ -104,7 +107,13 @@ public abstract class TlsSuite {
     SourceFixture erp = fixture(server);
     Source source =
         new Source(
-            "erp", erp.url(), USER, PASSWORD, Tls.VERIFY, plant.pem(), erp.dialer(server.port()));
+            "erp",
+            erp.url(),
+            USER,
+            PASSWORD,
+            TlsChoice.VERIFY,
+            plant.pem(),
+            erp.dialer(server.port()));
     StopChecks checks = () -> erp;
     try (SourceSession session = SourceFixture.open(source, SourceFixture.options())) {
       var end = checks.start(session, "under_tls");
@@ -118,7 +127,8 @@ public abstract class TlsSuite {
 
   @Test
   void offIsNotRaisedInSilence() {
-    CulvertException failure = failure(() -> assertReads(source(server, HOST, Tls.OFF, null)));
+    CulvertException failure =
+        failure(() -> assertReads(source(server, HOST, TlsChoice.OFF, null)));
 
     assertThat(failure.code()).isIn(codesForMissingTls());
     assertThat(failure.failure().hint()).contains("tls to verify");
@@ -126,12 +136,12 @@ public abstract class TlsSuite {
 
   @Test
   void tlsIsNotDroppedInSilence() {
-    for (Tls tls : List.of(Tls.VERIFY, Tls.UNVERIFIED)) {
+    for (TlsChoice tls : List.of(TlsChoice.VERIFY, TlsChoice.UNVERIFIED)) {
       assertRefused(source(serverWithoutTls(), HOST, tls, null), "offers no TLS", "tls to off");
     }
   }
 
-  protected static Source source(DatabaseServer server, String host, Tls tls, String ca) {
+  protected static Source source(DatabaseServer server, String host, TlsChoice tls, String ca) {
     String url = server.url(host, server.port(), server.systemDatabase());
     return new Source("erp", url, USER, PASSWORD, tls, ca, SourceFixture.direct(server.port()));
   }
