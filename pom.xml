@@ -43,6 +43,7 @@
     <flyway.version>13.13.0</flyway.version>
     <grpc.version>1.85.1</grpc.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <jte.version>3.2.3</jte.version>
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -257,6 +258,26 @@
         <version>7.3.0</version>
       </dependency>
       <dependency>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-runtime</artifactId>
+        <version>${jte.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-models</artifactId>
+        <version>${jte.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>htmx.org</artifactId>
+        <version>2.0.10</version>
+      </dependency>
+      <dependency>
+        <groupId>com.microsoft.playwright</groupId>
+        <artifactId>playwright</artifactId>
+        <version>1.64.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-registry-prometheus</artifactId>
         <version>1.18.0</version>
@@ -420,6 +441,11 @@
           <artifactId>protobuf-maven-plugin</artifactId>
           <!-- The last that runs on Maven 3.8. -->
           <version>3.10.3</version>
+        </plugin>
+        <plugin>
+          <groupId>gg.jte</groupId>
+          <artifactId>jte-maven-plugin</artifactId>
+          <version>${jte.version}</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>

@@ -12,6 +12,7 @@ import dev.culvert.cli.builds.BuildsCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
 import dev.culvert.cli.connectivity.ConnectivityCommand;
+import dev.culvert.cli.console.ConsoleCommand;
 import dev.culvert.cli.datasets.DatasetsCommand;
 import dev.culvert.cli.health.HealthCommand;
 import dev.culvert.cli.objects.DatasourceCommand;
@@ -47,6 +48,7 @@ public final class Main {
       List.of(
           ServeCommand.class,
           LoginCommand.class,
+          ConsoleCommand.class,
           OntologiesCommand.class,
           TokensCommand.class,
           AuditCommand.class,

@@ -55,6 +55,10 @@ public final class Cli {
     return new Request(Login.find(environment), path);
   }
 
+  public String serverUrl() {
+    return Login.find(environment).url();
+  }
+
   public Request globalApi(String... segments) {
     return new Request(Login.find(environment), List.of(segments));
   }

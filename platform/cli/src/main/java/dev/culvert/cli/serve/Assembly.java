@@ -4,6 +4,7 @@ import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
 import dev.culvert.server.api.Api;
+import dev.culvert.server.console.Pages;
 import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
@@ -23,6 +24,7 @@ final class Assembly {
   private final Database database;
   private final Lifetime lifetime;
   private final Api api = new Api();
+  private final Pages pages = new Pages();
   private final PrometheusMeterRegistry metrics =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Map<BuildKind, BuildRunner> runners = new EnumMap<>(BuildKind.class);
@@ -53,6 +55,10 @@ final class Assembly {
 
   Api api() {
     return api;
+  }
+
+  Pages pages() {
+    return pages;
   }
 
   PrometheusMeterRegistry metrics() {

@@ -29,12 +29,20 @@ import java.time.Duration;
 
 /** Wires sources: their definitions, the import build, and the worker's tests of them. */
 final class ConnectivityWiring {
+  /** The server's side of sources. */
+  record Services(
+      Inventory inventory,
+      ConnectionSetup connections,
+      Exploration exploration,
+      ImportSetup imports) {}
+
   private ConnectivityWiring() {}
 
-  static void wire(Assembly assembly, RelayRole relay, DatasetsWiring datasets) throws IOException {
+  static Services wire(Assembly assembly, RelayRole relay, DatasetsWiring datasets)
+      throws IOException {
     PasswordOpener passwords = PasswordOpener.load(assembly.data().keys().resolve("sealing.key"));
     Channel worker = wireWorker(assembly, passwords, relay, datasets);
-    wireServer(assembly, new PasswordSealer(passwords.publicKey()), worker);
+    return wireServer(assembly, new PasswordSealer(passwords.publicKey()), worker);
   }
 
   /** Returns the server's way to the worker. */
@@ -64,16 +72,23 @@ final class ConnectivityWiring {
     return channel;
   }
 
-  private static void wireServer(Assembly assembly, PasswordSealer sealer, Channel worker) {
+  private static Services wireServer(Assembly assembly, PasswordSealer sealer, Channel worker) {
     Database database = assembly.database();
     SourceClient sources = new SourceClient(database, worker);
-    ConnectivityRoutes.addTo(assembly.api(), new Inventory(database));
-    ConnectivityRoutes.addTo(assembly.api(), new ConnectionSetup(database, sources, sealer));
-    ConnectivityRoutes.addTo(assembly.api(), new Exploration(database, sources));
-    ConnectivityRoutes.addTo(assembly.api(), new ImportSetup(database, sources, assembly.limits()));
+    Services services =
+        new Services(
+            new Inventory(database),
+            new ConnectionSetup(database, sources, sealer),
+            new Exploration(database, sources),
+            new ImportSetup(database, sources, assembly.limits()));
+    ConnectivityRoutes.addTo(assembly.api(), services.inventory());
+    ConnectivityRoutes.addTo(assembly.api(), services.connections());
+    ConnectivityRoutes.addTo(assembly.api(), services.exploration());
+    ConnectivityRoutes.addTo(assembly.api(), services.imports());
     assembly.every(
         Duration.ofMinutes(10),
         "reconcile-imports",
         new Reconciliations(database, Clock.systemUTC())::requestDue);
+    return services;
   }
 }

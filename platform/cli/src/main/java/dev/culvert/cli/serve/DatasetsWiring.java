@@ -9,6 +9,7 @@ import java.time.Duration;
 /** Wires datasets: their storage, routes and upkeep. */
 final class DatasetsWiring {
   private final Datasets datasets;
+  private final DatasetCatalog catalog;
 
   DatasetsWiring(Assembly assembly) {
     datasets =
@@ -18,8 +19,8 @@ final class DatasetsWiring {
             assembly.data().datasets(),
             assembly.data().temporary(),
             Clock.systemUTC());
-    new DatasetRoutes(new DatasetCatalog(assembly.database(), datasets), datasets)
-        .addTo(assembly.api());
+    catalog = new DatasetCatalog(assembly.database(), datasets);
+    new DatasetRoutes(catalog, datasets).addTo(assembly.api());
     assembly.every(Duration.ofHours(1), "dataset-maintenance", datasets::maintain);
     Thread warmUp = new Thread(datasets::warmUp, "datasets-warm-up");
     warmUp.setDaemon(true);
@@ -28,5 +29,9 @@ final class DatasetsWiring {
 
   Datasets datasets() {
     return datasets;
+  }
+
+  DatasetCatalog catalog() {
+    return catalog;
   }
 }

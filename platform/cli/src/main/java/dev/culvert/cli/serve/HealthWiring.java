@@ -16,12 +16,12 @@ final class HealthWiring {
 
   private HealthWiring() {}
 
-  static void wire(Assembly assembly, DatasetsWiring datasets) {
+  static HealthCatalog wire(Assembly assembly, DatasetsWiring datasets) {
     Database database = assembly.database();
     Mailer mailer = assembly.settings().mailer();
     Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
-    new HealthRoutes(new HealthCatalog(database, datasets.datasets(), clock, mailer != null))
-        .addTo(assembly.api());
+    HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
+    new HealthRoutes(health).addTo(assembly.api());
     Monitor monitor = new Monitor(database, datasets.datasets(), clock);
     for (int i = 0; i < CHECKING_THREADS; i++) {
       assembly.own(new Chore(database, Monitor.TOPIC, monitor::checkNext));
@@ -30,5 +30,6 @@ final class HealthWiring {
     if (mailer != null) {
       assembly.own(new Chore(database, Delivery.TOPIC, new Delivery(database, mailer)::sendNext));
     }
+    return health;
   }
 }

@@ -24,6 +24,9 @@ final class ObjectsWiring {
   private static final Duration EDIT_PATIENCE = Duration.ofSeconds(30);
 
   private final ObjectAccess access;
+  private final ObjectTypeCatalog types;
+  private final Datasources datasources;
+  private final Subscriptions subscriptions;
 
   ObjectsWiring(Assembly assembly, DatasetsWiring datasets) {
     Database database = assembly.database();
@@ -37,10 +40,9 @@ final class ObjectsWiring {
     assembly.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
 
     Freshness freshness = new Freshness(database);
-    new ObjectTypeRoutes(
-            new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep),
-            new Datasources(database, states, Clock.systemUTC()))
-        .addTo(assembly.api());
+    types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
+    datasources = new Datasources(database, states, Clock.systemUTC());
+    new ObjectTypeRoutes(types, datasources).addTo(assembly.api());
     access =
         new ObjectAccess(
             database,
@@ -48,7 +50,7 @@ final class ObjectsWiring {
             freshness,
             new Edits(database, states, EDIT_PATIENCE),
             assembly.data().temporary());
-    Subscriptions subscriptions = assembly.own(new Subscriptions(database, states, freshness));
+    subscriptions = assembly.own(new Subscriptions(database, states, freshness));
     new ObjectRoutes(access, subscriptions).addTo(assembly.api());
     Gauge.builder("culvert.object.subscriptions", subscriptions::count)
         .register(assembly.metrics());
@@ -56,5 +58,17 @@ final class ObjectsWiring {
 
   ObjectAccess access() {
     return access;
+  }
+
+  ObjectTypeCatalog types() {
+    return types;
+  }
+
+  Datasources datasources() {
+    return datasources;
+  }
+
+  Subscriptions subscriptions() {
+    return subscriptions;
   }
 }

@@ -6,6 +6,9 @@ import dev.culvert.server.access.AccessRoutes;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.server.api.HttpServer;
 import dev.culvert.server.builds.BuildRoutes;
+import dev.culvert.server.health.HealthCatalog;
+import dev.culvert.server.streams.StreamCatalog;
+import dev.culvert.server.transforms.TransformCatalog;
 import dev.culvert.store.access.Tokens;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Claims;
@@ -56,12 +59,19 @@ final class Platform {
     DatasetsWiring datasets = new DatasetsWiring(assembly);
     ObjectsWiring objects = new ObjectsWiring(assembly, datasets);
     RelayRole relay = new RelayRole(assembly);
-    StreamsWiring.wire(assembly, relay, datasets, objects);
+    StreamCatalog streams = StreamsWiring.wire(assembly, relay, datasets, objects);
     relay.start();
-    new AutomationsWiring(assembly);
-    ConnectivityWiring.wire(assembly, relay, datasets);
-    TransformsWiring.wire(assembly, datasets, objects);
-    HealthWiring.wire(assembly, datasets);
+    AutomationsWiring automations = new AutomationsWiring(assembly);
+    ConnectivityWiring.Services sources = ConnectivityWiring.wire(assembly, relay, datasets);
+    TransformCatalog transforms = TransformsWiring.wire(assembly, datasets, objects);
+    HealthCatalog health = HealthWiring.wire(assembly, datasets);
+
+    ConsoleWiring console = new ConsoleWiring(assembly);
+    console.addOverview(relay.agents(), streams, health, automations);
+    console.addSources(relay.agents(), sources);
+    console.addData(datasets, transforms, health);
+    console.addObjects(objects, datasets, streams);
+    console.addAutomations(automations);
   }
 
   private static void wireCore(Assembly assembly) {
@@ -107,6 +117,7 @@ final class Platform {
                 settings.listen(), settings.certificate(), settings.limits(), Version.current()),
             database,
             assembly.api().routes(),
+            ConsoleWiring.console(assembly)::mountOn,
             assembly.metrics()));
     LOG.info(
         "Culvert {} is ready at {}; agents dial {}; the admin's token is in {}/admin.token",

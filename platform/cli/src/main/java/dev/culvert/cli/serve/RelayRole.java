@@ -6,6 +6,7 @@ import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.relay.RelaySettings;
 import dev.culvert.server.agents.AgentRoutes;
+import dev.culvert.server.agents.Agents;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.agents.SitePackage;
 import dev.culvert.store.limits.Limit;
@@ -66,5 +67,10 @@ final class RelayRole {
   /** For direct routes and those through agents. Call it after the start. */
   Tunnels tunnels() {
     return requireNonNull(relay, "The relay has not been started").tunnels();
+  }
+
+  /** Call it after the start. */
+  Agents agents() {
+    return requireNonNull(relay, "The relay has not been started").agents();
   }
 }

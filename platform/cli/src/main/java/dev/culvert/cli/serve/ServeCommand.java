@@ -106,6 +106,7 @@ public final class ServeCommand implements Callable<Integer> {
         data == null ? cli.environment().defaultDataDirectory() : data,
         api,
         certificate,
+        behindProxy,
         relay,
         relayAddress == null ? relay : address("--relay-address", relayAddress),
         databaseUrl == null

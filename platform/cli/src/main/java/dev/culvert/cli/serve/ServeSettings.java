@@ -19,6 +19,7 @@ record ServeSettings(
     Path data,
     HostPort listen,
     @Nullable ServerCertificate certificate,
+    boolean behindProxy,
     HostPort relayListen,
     HostPort relayAddress,
     @Nullable String databaseUrl,

@@ -11,15 +11,16 @@ import dev.culvert.store.database.Database;
 final class StreamsWiring {
   private StreamsWiring() {}
 
-  static void wire(
+  static StreamCatalog wire(
       Assembly assembly, RelayRole relay, DatasetsWiring datasets, ObjectsWiring objects) {
     Database database = assembly.database();
     relay.serveSites(new PublishingService(database, assembly.limits(), new StreamFeed()::apply));
-    new StreamRoutes(new StreamCatalog(database, relay.address(), relay.authority()))
-        .addTo(assembly.api());
+    StreamCatalog streams = new StreamCatalog(database, relay.address(), relay.authority());
+    new StreamRoutes(streams).addTo(assembly.api());
     assembly.own(
         new StreamDatasets(
                 database, datasets.datasets(), assembly.limits(), StreamDatasets.BETWEEN_COMMITS)
             .start());
+    return streams;
   }
 }

@@ -14,14 +14,16 @@ import dev.culvert.worker.transforms.TransformRunner;
 final class TransformsWiring {
   private TransformsWiring() {}
 
-  static void wire(Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects) {
+  static TransformCatalog wire(Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects) {
     Database database = assembly.database();
     Limits limits = assembly.limits();
     SqlProcesses processes = assembly.own(new SqlProcesses(assembly.data().temporary(), limits));
     assembly.runBuilds(
         BuildKind.TRANSFORM, new TransformRunner(database, datasets.datasets(), processes, limits));
-    new TransformRoutes(new TransformCatalog(database, processes)).addTo(assembly.api());
+    TransformCatalog transforms = new TransformCatalog(database, processes);
+    new TransformRoutes(transforms).addTo(assembly.api());
     Tables tables = new Tables(database, datasets.datasets());
     new SqlQueries(database, objects.access(), tables, processes, limits).addTo(assembly.api());
+    return transforms;
   }
 }

@@ -27,7 +27,7 @@ public final class Call {
   private final @Nullable Scope scope;
   private final Limits limits;
 
-  Call(Context http, Caller caller, @Nullable Scope scope, Limits limits) {
+  public Call(Context http, Caller caller, @Nullable Scope scope, Limits limits) {
     this.http = http;
     this.caller = caller;
     this.scope = scope;

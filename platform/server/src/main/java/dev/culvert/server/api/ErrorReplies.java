@@ -34,7 +34,7 @@ public final class ErrorReplies {
     return failure;
   }
 
-  static void send(Throwable thrown, Context http) {
+  public static void send(Throwable thrown, Context http) {
     Failure failure = explain(thrown);
     if (http.res().isCommitted()) {
       ServletContextRequest.getServletContextRequest(http.req()).getServletChannel().abort(thrown);

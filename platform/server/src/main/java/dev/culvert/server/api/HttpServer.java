@@ -17,13 +17,14 @@ import io.javalin.http.NotFoundResponse;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the API, its description, and the probes that need no token. */
+/** Serves the API, its description, the console, and the probes that need no token. */
 public final class HttpServer implements AutoCloseable {
   /** A reader that pipes an export into a pager may pause for long. */
   private static final Duration IDLE = Duration.ofMinutes(10);
@@ -39,13 +40,18 @@ public final class HttpServer implements AutoCloseable {
   }
 
   public static HttpServer start(
-      Settings settings, Database database, List<Route> routes, PrometheusMeterRegistry metrics) {
+      Settings settings,
+      Database database,
+      List<Route> routes,
+      Consumer<RoutesConfig> console,
+      PrometheusMeterRegistry metrics) {
     Javalin javalin =
         Javalin.create(
             config -> {
               configure(config, settings, metrics);
               addProbes(config.routes, database, metrics);
               addApi(config.routes, routes, settings, database);
+              console.accept(config.routes);
             });
     try {
       return new HttpServer(javalin.start());

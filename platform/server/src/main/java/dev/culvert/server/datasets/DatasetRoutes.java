@@ -55,7 +55,7 @@ public final class DatasetRoutes {
     datasets.export(at, format, call.stream(format.mediaType()));
   }
 
-  private static ExportFormat format(String name) {
+  public static ExportFormat format(String name) {
     return Stream.of(ExportFormat.values())
         .filter(format -> format.name().equalsIgnoreCase(name))
         .findFirst()

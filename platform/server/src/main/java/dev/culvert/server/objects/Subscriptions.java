@@ -73,7 +73,7 @@ public final class Subscriptions implements AutoCloseable {
   }
 
   /** Refuses a cursor that cannot be served before anything is sent. */
-  void open(Call call) throws IOException, InterruptedException {
+  public void open(Call call) throws IOException, InterruptedException {
     Resource type =
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
     Cursor start = start(call, type);

@@ -98,6 +98,25 @@ public final class Builds {
         .findFirst();
   }
 
+  /** Of each of an ontology's targets, newest first: its builds in flight and its last outcome. */
+  public static List<Build> standing(Handle handle, String ontologyRid) {
+    return select(
+        handle,
+        """
+        rid IN (SELECT last.rid FROM resource target, LATERAL (
+                  SELECT b.rid FROM build b
+                  WHERE b.target_rid = target.rid AND b.status IN ('SUCCEEDED', 'FAILED')
+                  ORDER BY b.seq DESC LIMIT 1) last
+                WHERE target.ontology_rid = ? AND target.kind <> 'DATASET'
+                UNION ALL
+                SELECT rid FROM build
+                WHERE ontology_rid = ? AND (status = 'QUEUED' OR status = 'RUNNING'))
+        ORDER BY seq DESC
+        """,
+        ontologyRid,
+        ontologyRid);
+  }
+
   public static List<Build> ofChain(Handle handle, String ontologyRid, String chainId) {
     return select(
         handle,

@@ -1,0 +1,146 @@
+package dev.culvert.packaging.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.culvert.packaging.harness.Plant;
+import dev.culvert.testing.DatabaseServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ImportPagesTest {
+  private final Plant plant = Plant.direct();
+  private final Tab tab = Tab.signedIn(plant.cli());
+
+  @AfterEach
+  void close() {
+    tab.close();
+    plant.close();
+  }
+
+  @Test
+  void aFailedBuildLeadsFromTheOverviewToItsCauseAndItsCure() {
+    plant.define("parts", "SELECT 1 AS id FROM generate_series(1, 2)", "primaryKey", List.of("id"));
+    JsonNode error = plant.failure("parts");
+
+    tab.open("overview");
+    tab.sees(".node.bad", "parts");
+    tab.sees(".problem", error.path("hint").asText());
+    tab.follow("See the build");
+    tab.sees("#live > :first-child", "KEY_VIOLATION");
+    tab.sees("#live > :first-child", error.path("message").asText());
+    tab.sees("#live > :first-child .remedy", error.path("hint").asText());
+    tab.sees(".phases", "Connect");
+
+    tab.follow("Open parts");
+    tab.fill("query", "DELETE FROM part");
+    tab.press("Save");
+    tab.sees(".result", "QUERY_NOT_READ_ONLY");
+    tab.fill("query", "SELECT id FROM generate_series(1, 2) id");
+    tab.press("Save");
+    tab.sees(".result", "Saved");
+    tab.press("Run now");
+    tab.sees(".status.good", "2 added");
+    assertThat(
+            tab.page()
+                .locator(".chart")
+                .first()
+                .locator("a")
+                .evaluateAll("bars => bars.map(bar => bar.classList[0])"))
+        .isEqualTo(List.of("bad", "good"));
+    tab.follow("Overview");
+    tab.sees(".status.good", "Nothing is broken");
+  }
+
+  @Test
+  void aRunningBuildCanBeCancelled() {
+    plant.define("slow", "SELECT pg_sleep(600)::text AS nap");
+    tab.open("imports/slow");
+    tab.press("Run now");
+    tab.sees(".status", "Running");
+    tab.press("Cancel build");
+    tab.sees(".status", "It was cancelled");
+  }
+
+  @Test
+  void savingChangesOnlyWhatWasEdited() {
+    JsonNode before =
+        plant.define(
+            "moves",
+            "\nSELECT id, 1.5 AS \"a,b\"\r\nFROM generate_series(1, 3) id WHERE id > ?\n",
+            "importMode",
+            "APPEND",
+            "primaryKey",
+            List.of("id", "a,b"),
+            "columnTypes",
+            Map.of("a,b", "decimal(4,2)"),
+            "maxRows",
+            99,
+            "incremental",
+            Map.of("column", "id", "initialValue", 0, "lookback", 100, "reconcile", false));
+    tab.open("imports/moves");
+    tab.fill("lookback", "20");
+    tab.press("Save");
+    tab.sees(".result", "Saved");
+
+    ((ObjectNode) before.path("incremental")).put("lookback", 20);
+    assertThat(plant.cli().json("connectivity show moves")).isEqualTo(before);
+  }
+
+  @Test
+  void manyTablesArePagedSearchedPreviewedAndDrawnInPart() {
+    plant.sql(
+        IntStream.range(100, 160)
+                .mapToObj(n -> "CREATE VIEW t" + n + " AS SELECT " + n * 7 + " AS n;")
+                .collect(Collectors.joining())
+            + "GRANT SELECT ON ALL TABLES IN SCHEMA public TO "
+            + DatabaseServer.USER);
+    tab.open("sources/erp/tables");
+    tab.sees(".pager", "1–50 of 60");
+    tab.page()
+        .locator("[name=table]")
+        .evaluateAll("boxes => boxes.forEach(box => box.checked = true)");
+    tab.press("Create imports");
+    tab.sees("h2", "Imports 50");
+    tab.follow("Overview");
+    tab.sees("main", "12 of 50 are drawn");
+
+    tab.open("sources/erp/tables");
+    tab.page().keyboard().press("/");
+    tab.page().keyboard().type("T159\n");
+    tab.sees(".picker > :only-child", "t159");
+    tab.press("public.t159");
+    tab.press("Preview rows");
+    tab.sees("#table .data", "1113");
+  }
+
+  @Test
+  void aDatasetIsPagedExportedAndChecked() throws IOException {
+    plant.load("parts", "SELECT id, id % 2 AS odd FROM generate_series(1, 21) id");
+    tab.open("datasets/parts");
+    tab.press("Next");
+    tab.sees("#rows .pager", "21–21 of 21");
+    Path saved = tab.page().waitForDownload(() -> tab.link("CSV").click()).path();
+    assertThat(Files.readString(saved))
+        .isEqualTo(plant.cli().attempt("datasets export parts --format csv").succeeded());
+
+    tab.field("type").selectOption("primaryKey");
+    tab.fill("columns", "odd");
+    tab.press("Add check");
+    tab.sees("#checks tr:has(.bad)", "repeated keys: 2");
+    tab.field("type").selectOption("schemaComparison");
+    tab.press("Add check");
+    tab.sees("#checks tr:has(.good)", "id, odd");
+    assertThat(tab.get("overview").text()).contains("repeated keys: 2");
+    tab.press("Remove");
+    tab.sees("#checks tbody > :only-child", "id, odd");
+  }
+}

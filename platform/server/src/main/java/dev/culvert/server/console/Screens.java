@@ -1,0 +1,78 @@
+package dev.culvert.server.console;
+
+import static dev.culvert.server.console.Reply.html;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.culvert.server.api.ErrorReplies;
+import dev.culvert.server.console.templates.StaticTemplates;
+import dev.culvert.server.console.templates.Templates;
+import dev.culvert.server.console.text.Language;
+import dev.culvert.server.console.text.Messages;
+import dev.culvert.server.console.text.Wording;
+import dev.culvert.store.errors.Failure;
+import gg.jte.output.StringOutput;
+import io.javalin.http.Context;
+import java.time.Clock;
+
+/** Turns replies and failures into HTTP, under the console's security headers. */
+final class Screens {
+  private static final String POLICY =
+      "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+  private final Messages english = Messages.load(Language.ENGLISH);
+  private final Messages chinese = Messages.load(Language.CHINESE);
+  private final Templates views = new StaticTemplates();
+  private final Clock clock;
+
+  Screens(Clock clock) {
+    this.clock = clock;
+  }
+
+  /** Starts a reply, and returns the view of a visitor who is not known yet. */
+  Ui open(Context http) {
+    http.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "same-origin");
+    Language language =
+        Language.choose(http.cookie("culvert-language"), http.header("Accept-Language"));
+    String theme = requireNonNullElse(http.cookie("culvert-theme"), "");
+    // The server is shown "~" for each "%" of the path: see LiteralPaths.
+    Addresses.Location here =
+        new Addresses.Location(http.path().replace('~', '%'), http.queryParamMap());
+    return new Ui(
+        new Wording(language == Language.CHINESE ? chinese : english, clock.instant()),
+        theme.matches("light|dark") ? theme : "system",
+        here,
+        null);
+  }
+
+  void send(Reply reply, Context http) {
+    if (reply instanceof Reply.Html page) {
+      StringOutput text = new StringOutput();
+      page.model().render(text);
+      http.contentType("text/html; charset=utf-8").result(text.toString().getBytes(UTF_8));
+    } else if (reply instanceof Reply.Redirect to && isPart(http)) {
+      http.header("HX-Redirect", to.path());
+    } else if (reply instanceof Reply.Redirect to) {
+      http.status(303).header("Location", to.path());
+    }
+  }
+
+  void sendFailure(Exception thrown, Ui ui, Context http) {
+    if (http.res().isCommitted()) {
+      ErrorReplies.send(thrown, http);
+      return;
+    }
+    Failure failure = ErrorReplies.explain(thrown);
+    http.res().resetBuffer();
+    http.res().setHeader("Content-Disposition", null);
+    http.status(ErrorReplies.status(failure.code()));
+    send(
+        html(
+            isPart(http) ? views.partsFailure(ui, failure, null) : views.frameRefusal(ui, failure)),
+        http);
+  }
+
+  private static boolean isPart(Context http) {
+    return http.header("HX-Request") != null;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.culvert.server.console;
+
+import static dev.culvert.server.console.Reply.html;
+import static dev.culvert.server.console.Reply.redirect;
+
+import dev.culvert.server.console.templates.StaticTemplates;
+import dev.culvert.server.console.templates.Templates;
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Tokens;
+import dev.culvert.store.database.Database;
+import io.javalin.http.Context;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Trades a token, or the code of a one-time link, for a session. */
+final class SignIn {
+  static final String PATH = "/sign-in";
+
+  private final Database database;
+  private final SessionCookie cookie;
+  private final Screens screens;
+  private final Templates views = new StaticTemplates();
+
+  SignIn(Database database, SessionCookie cookie, Screens screens) {
+    this.database = database;
+    this.cookie = cookie;
+    this.screens = screens;
+  }
+
+  void show(Context http) {
+    screens.send(
+        html(views.frameSignIn(screens.open(http), next(http.queryParam("next")), null)), http);
+  }
+
+  void submit(Context http) {
+    Ui ui = screens.open(http);
+    try {
+      Gate.requireOwnPage(http);
+      Form form = Form.parse(http.body());
+      String next = next(form.text("next"));
+      Optional<String> session =
+          database.inTransaction(handle -> start(handle, form, cookie.read(http)));
+      if (session.isPresent()) {
+        cookie.write(http, session.get());
+        screens.send(redirect(next), http);
+      } else {
+        String why = ui.t(form.has("code") ? "signIn.badLink" : "signIn.badToken");
+        screens.send(html(views.frameSignIn(ui, next, why)), http.status(403));
+      }
+    } catch (RuntimeException e) {
+      screens.sendFailure(e, ui, http);
+    }
+  }
+
+  Reply signOut(Visit visit) {
+    Context http = visit.call().http();
+    database.execute(handle -> Sessions.end(handle, cookie.read(http)));
+    cookie.clear(http);
+    return redirect(PATH);
+  }
+
+  private static Optional<String> start(Handle handle, Form form, String earlierSession) {
+    Optional<Caller> caller =
+        form.has("code")
+            ? Sessions.redeemLink(handle, form.text("code"))
+            : Tokens.authenticate(handle, form.text("token"));
+    if (caller.isPresent()) {
+      Sessions.end(handle, earlierSession);
+    }
+    return caller.map(holder -> Sessions.start(handle, holder));
+  }
+
+  /** Only a page of the console will do, so that no link can lead through here to another site. */
+  static String next(@Nullable String wanted) {
+    return wanted != null && wanted.matches("/o/[!-~]+") ? wanted : "/";
+  }
+}

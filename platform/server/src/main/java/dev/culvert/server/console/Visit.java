@@ -1,0 +1,55 @@
+package dev.culvert.server.console;
+
+import static dev.culvert.server.console.Reply.html;
+import static dev.culvert.server.console.Reply.redirect;
+
+import dev.culvert.server.api.Call;
+import dev.culvert.server.console.templates.StaticTemplates;
+import dev.culvert.server.console.templates.Templates;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.resources.ResourceKind;
+import java.util.List;
+
+/** An authorised request for a page: the call as the API would see it, and its visitor's view. */
+public record Visit(Call call, Ui ui) {
+  public Scope scope() {
+    return call.scope();
+  }
+
+  /** The apiName or rid that stands for {@code {name}} in the page's path. */
+  public String name() {
+    return call.path("name");
+  }
+
+  public String query(String parameter) {
+    return call.query(parameter).orElse("");
+  }
+
+  /** Reads the body, which can be done once. */
+  public Form form() {
+    return Form.parse(call.text());
+  }
+
+  public Templates views() {
+    return new StaticTemplates();
+  }
+
+  /** Says that an action worked. */
+  public Reply done(String messageKey, List<String> warnings) {
+    return html(views().partsDone(ui, ui.t(messageKey), warnings));
+  }
+
+  public Reply done(String messageKey) {
+    return done(messageKey, List.of());
+  }
+
+  /** Says that a definition was stored or, for a dry run, could be. */
+  public Reply saved(Form form, List<String> warnings) {
+    return done(form.isDryRun() ? "done.checked" : "done.saved", warnings);
+  }
+
+  /** Goes to a new resource's page, unless this was a dry run. */
+  public Reply created(Form form, ResourceKind kind, String name) {
+    return form.isDryRun() ? done("done.checked") : redirect(ui.link(kind, name));
+  }
+}

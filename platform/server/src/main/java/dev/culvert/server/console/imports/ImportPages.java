@@ -1,0 +1,105 @@
+package dev.culvert.server.console.imports;
+
+import static dev.culvert.server.console.Reply.html;
+import static dev.culvert.server.console.Reply.redirect;
+import static dev.culvert.store.access.Role.DEVELOPER;
+
+import dev.culvert.server.connectivity.Entry;
+import dev.culvert.server.connectivity.ImportSetup;
+import dev.culvert.server.connectivity.Inventory;
+import dev.culvert.server.console.Form;
+import dev.culvert.server.console.Pages;
+import dev.culvert.server.console.Reply;
+import dev.culvert.server.console.Visit;
+import dev.culvert.server.console.builds.Runs;
+import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Slice;
+import dev.culvert.store.connectivity.Import;
+import dev.culvert.store.connectivity.ImportDefinition;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import java.util.List;
+
+/** Imports: their definitions and their runs. */
+public final class ImportPages {
+  private final Database database;
+  private final Inventory inventory;
+  private final ImportSetup setup;
+  private final Drafts drafts;
+
+  public ImportPages(Database database, Inventory inventory, ImportSetup setup, Drafts drafts) {
+    this.database = database;
+    this.inventory = inventory;
+    this.setup = setup;
+    this.drafts = drafts;
+  }
+
+  public void addTo(Pages pages) {
+    pages.get("/imports", DEVELOPER, this::list);
+    pages.get(
+        "/sources/{name}/new-import",
+        DEVELOPER,
+        visit -> html(visit.views().importsCreate(visit.ui(), visit.name())));
+    pages.post("/sources/{name}/imports", DEVELOPER, this::create);
+    pages.get("/imports/{name}", DEVELOPER, this::show);
+    pages.post("/imports/{name}", DEVELOPER, this::edit);
+    pages.post("/imports/{name}/run", DEVELOPER, visit -> run(visit, false));
+    pages.post("/imports/{name}/reconcile", DEVELOPER, visit -> run(visit, true));
+    pages.post("/imports/{name}/delete", DEVELOPER, this::delete);
+  }
+
+  private Reply list(Visit visit) {
+    return html(
+        visit
+            .views()
+            .importsList(
+                visit.ui(),
+                Slice.of(visit, database, ResourceKind.IMPORT)
+                    .map(each -> find(visit, each.rid()))));
+  }
+
+  private Reply show(Visit visit) {
+    Entry.OfImport entry = find(visit, visit.name());
+    return html(visit.views().importsShow(visit.ui(), entry, Runs.of(database, entry.rid())));
+  }
+
+  private Reply create(Visit visit) {
+    Form form = visit.form();
+    ImportDefinition definition = drafts.read(ImportForm.draft(form, null), ImportDefinition.class);
+    drafts.requireNew(visit.scope(), ResourceKind.IMPORT, definition.apiName());
+    Entry.OfImport put = setup.put(visit.scope(), visit.name(), definition, form.isDryRun());
+    return form.isDryRun()
+        ? visit.saved(form, put.warnings())
+        : visit.created(form, ResourceKind.IMPORT, definition.apiName());
+  }
+
+  private Reply edit(Visit visit) {
+    Form form = visit.form();
+    Entry.OfImport entry = find(visit, visit.name());
+    ImportDefinition definition =
+        drafts.read(ImportForm.draft(form, entry.definition()), ImportDefinition.class);
+    return visit.saved(
+        form, setup.put(visit.scope(), entry.connection(), definition, form.isDryRun()).warnings());
+  }
+
+  private Reply run(Visit visit, boolean reconcile) {
+    Entry.OfImport entry = find(visit, visit.name());
+    setup.execute(visit.scope(), entry.connection(), entry.rid(), reconcile);
+    return visit.done("done.queued");
+  }
+
+  private Reply delete(Visit visit) {
+    inventory.delete(visit.scope(), find(visit, visit.name()).rid());
+    return redirect(visit.ui().to("imports"));
+  }
+
+  private Entry.OfImport find(Visit visit, String reference) {
+    return database.query(
+        handle ->
+            Entry.of(
+                handle,
+                Import.of(Resources.get(handle, visit.scope(), ResourceKind.IMPORT, reference)),
+                List.of()));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.culvert.server.console.overview;
+
+import static dev.culvert.server.console.Reply.html;
+import static dev.culvert.store.access.Role.DEVELOPER;
+
+import dev.culvert.server.console.Pages;
+import dev.culvert.server.console.Reply;
+import dev.culvert.server.console.Visit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is broken now, and the lineage graph. */
+public final class OverviewPages {
+  private static final int NODES_PER_KIND = 12;
+
+  /**
+   * What the overview shows.
+   *
+   * @param whole the ontology, or all that is upstream and downstream of the focus
+   * @param drawn as much of that as the graph holds
+   */
+  public record View(
+      List<Problem> problems, Pipeline whole, Pipeline drawn, Graph graph, @Nullable Node focus) {}
+
+  private final Survey survey;
+
+  public OverviewPages(Survey survey) {
+    this.survey = survey;
+  }
+
+  public void addTo(Pages pages) {
+    pages.get("/overview", DEVELOPER, this::show);
+  }
+
+  private Reply show(Visit visit) {
+    Findings found = survey.of(visit.scope(), visit.ui());
+    Pipeline all = found.pipeline();
+    String wanted = found.nodeOf(visit.query("focus"));
+    Node focus =
+        all.nodes().stream().filter(node -> node.rid().equals(wanted)).findAny().orElse(null);
+    Pipeline whole = focus == null ? all : all.around(wanted);
+    Pipeline drawn = whole.foremost(NODES_PER_KIND);
+    return html(
+        visit
+            .views()
+            .overviewShow(
+                visit.ui(), new View(found.problems(), whole, drawn, Graph.of(drawn), focus)));
+  }
+}

@@ -1,0 +1,139 @@
+package dev.culvert.server.console.sources;
+
+import static dev.culvert.server.console.Reply.html;
+import static dev.culvert.server.console.Reply.redirect;
+import static dev.culvert.store.access.Role.DEVELOPER;
+
+import dev.culvert.server.connectivity.ConnectionSetup;
+import dev.culvert.server.connectivity.Entry;
+import dev.culvert.server.connectivity.Inventory;
+import dev.culvert.server.console.Form;
+import dev.culvert.server.console.Pages;
+import dev.culvert.server.console.Reply;
+import dev.culvert.server.console.Visit;
+import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Slice;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.ConnectionDefinition;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.EgressDefinition;
+import dev.culvert.store.connectivity.Import;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import java.util.Comparator;
+import java.util.List;
+
+/** Sources: their connections, passwords and tests. */
+public final class SourcePages {
+  /** A connection with the policy that leads to it. */
+  public record Source(Entry.OfConnection connection, EgressDefinition route, int imports) {
+    public String name() {
+      return connection.definition().apiName();
+    }
+
+    public State state() {
+      return State.ofSource(connection);
+    }
+  }
+
+  private final Database database;
+  private final Inventory inventory;
+  private final ConnectionSetup setup;
+  private final Drafts drafts;
+
+  public SourcePages(Database database, Inventory inventory, ConnectionSetup setup, Drafts drafts) {
+    this.database = database;
+    this.inventory = inventory;
+    this.setup = setup;
+    this.drafts = drafts;
+  }
+
+  public void addTo(Pages pages) {
+    new NewSource(database, inventory, setup, drafts).addTo(pages);
+    pages.get("/sources", DEVELOPER, this::list);
+    pages.get("/sources/{name}", DEVELOPER, this::show);
+    pages.post("/sources/{name}", DEVELOPER, this::editConnection);
+    pages.post("/sources/{name}/route", DEVELOPER, this::editRoute);
+    pages.post("/sources/{name}/password", DEVELOPER, this::setPassword);
+    pages.post("/sources/{name}/test", DEVELOPER, this::test);
+    pages.post(
+        "/sources/{name}/pause",
+        DEVELOPER,
+        visit -> visit.done("done.paused", setup.pause(visit.scope(), visit.name()).warnings()));
+    pages.post(
+        "/sources/{name}/resume",
+        DEVELOPER,
+        visit -> visit.done("done.resumed", setup.resume(visit.scope(), visit.name()).warnings()));
+    pages.post("/sources/{name}/delete", DEVELOPER, this::delete);
+  }
+
+  private Reply list(Visit visit) {
+    Slice<Source> sources =
+        Slice.of(visit, database, ResourceKind.CONNECTION)
+            .map(each -> describe(database, visit.scope(), each.rid()));
+    return html(visit.views().sourcesList(visit.ui(), sources));
+  }
+
+  private Reply show(Visit visit) {
+    Source source = source(visit);
+    Slice<Entry.OfImport> imports =
+        database.query(
+            handle ->
+                Slice.of(
+                        visit,
+                        Lineage.users(handle, source.connection().rid()).stream()
+                            .sorted(Comparator.comparing(Resource::apiName))
+                            .toList(),
+                        Resource::apiName)
+                    .map(each -> Entry.of(handle, Import.of(each), List.of())));
+    return html(visit.views().sourcesShow(visit.ui(), source, imports));
+  }
+
+  private Reply editConnection(Visit visit) {
+    Form form = visit.form();
+    ConnectionDefinition definition = drafts.read(form, ConnectionDefinition.class);
+    Drafts.requireSame(source(visit).name(), definition.apiName());
+    return visit.saved(form, setup.put(visit.scope(), definition, form.isDryRun()).warnings());
+  }
+
+  private Reply editRoute(Visit visit) {
+    Form form = visit.form();
+    EgressDefinition definition = drafts.read(form, EgressDefinition.class);
+    Drafts.requireSame(source(visit).route().apiName(), definition.apiName());
+    return visit.saved(
+        form, inventory.putEgress(visit.scope(), definition, form.isDryRun()).warnings());
+  }
+
+  private Reply setPassword(Visit visit) {
+    setup.setSecret(visit.scope(), visit.name(), "Password", visit.form().exact("password"));
+    return visit.done("source.passwordSaved");
+  }
+
+  private Reply test(Visit visit) {
+    return html(visit.views().sourcesTest(visit.ui(), setup.test(visit.scope(), visit.name())));
+  }
+
+  private Reply delete(Visit visit) {
+    inventory.delete(visit.scope(), source(visit).connection().rid());
+    return redirect(visit.ui().to("sources"));
+  }
+
+  private Source source(Visit visit) {
+    return describe(database, visit.scope(), visit.name());
+  }
+
+  static Source describe(Database database, Scope scope, String reference) {
+    return database.query(
+        handle -> {
+          Connection connection = Connections.get(handle, scope, reference);
+          return new Source(
+              Entry.of(connection, List.of()),
+              connection.egress().definition(),
+              Lineage.users(handle, connection.rid()).size());
+        });
+  }
+}

@@ -1,0 +1,20 @@
+@import dev.culvert.server.console.Ui
+@import dev.culvert.store.builds.Build
+@import java.util.List
+@param Ui ui
+@param List<Build> builds
+@param boolean hasNewer
+@param boolean hasOlder
+@template.frame.page(ui, ui.t("nav.builds"), lead = ui.t("lead.builds"), content = @`
+  @template.parts.live(ui, 3, content = @`
+    @if(builds.isEmpty())
+      @template.parts.empty(ui, "builds", "culvert connectivity execute erp work-orders")
+    @else
+      @template.builds.table(ui, builds, true)
+      <nav class="pager" aria-label="${ui.t("list.pages")}">
+        @if(hasNewer)<a class="button" href="${ui.hereWith("before", "")}">${ui.t("list.newest")}</a>@endif
+        @if(hasOlder)<a class="button" href="${ui.hereWith("before", builds.get(builds.size() - 1).rid())}">${ui.t("list.older")}</a>@endif
+      </nav>
+    @endif
+  `)
+`)

@@ -1,0 +1,34 @@
+@import dev.culvert.server.connectivity.Entry
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.imports.ImportForm
+@import dev.culvert.store.connectivity.ImportDefinition
+@import dev.culvert.store.resources.ResourceKind
+@param Ui ui
+@param Entry.OfImport entry
+@param Runs runs
+!{ImportDefinition definition = entry.definition();}
+!{String self = ui.to("imports", definition.apiName());}
+@template.frame.page(ui, definition.apiName(), lead = definition.displayName(), actions = @`
+  @template.parts.lineage(ui, entry.rid())
+  @if(definition.incremental() != null)@template.parts.action(ui.t("import.reconcile"), self + "/reconcile", confirm = ui.t("import.reconcileSure"))@endif
+  @template.parts.action(ui.t("do.run"), self + "/run", "primary")
+`, content = @`
+  @template.parts.live(ui, runs.refreshSeconds(), content = @`
+    @template.builds.outcome(ui, runs.current(), true)
+    <dl class="card facts">
+      @template.parts.fact(ui.t("col.source"), content = @`<a href="${ui.to("sources", entry.connection())}">${entry.connection()}</a>`)
+      @template.parts.fact(ui.t("kind.DATASET"), content = @`<a href="${ui.to("datasets", definition.dataset())}">${definition.dataset()}</a>`)
+      @template.parts.fact(ui.t("col.mode"), ui.t("mode." + definition.importMode()))
+      @if(definition.incremental() != null)
+        @template.parts.fact(ui.t("import.lastFullRead"), content = @`@template.parts.time(ui, entry.lastFullReadAt())`)
+      @endif
+    </dl>
+    @template.builds.runs(ui, runs)
+  `)
+  <section>
+    <header><h2>${ui.t("part.definition")}</h2></header>
+    <div class="card padded">@template.parts.form(self, content = @`@template.imports.fields(ui, ImportForm.of(definition))`)</div>
+    @template.parts.delete(ui, ResourceKind.IMPORT, definition.apiName())
+  </section>
+`)

@@ -1,0 +1,28 @@
+@import dev.culvert.objects.changes.Change
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.objects.ExplorerPages
+@import dev.culvert.server.console.parts.State
+@import dev.culvert.store.access.Role
+@import java.util.List
+@param Ui ui
+@param ExplorerPages.Summary type
+@param List<Change> history
+<section>
+  <header><h2>${ui.t("object.history")}</h2></header>
+  @if(history.isEmpty())
+    <p class="card padded muted">${ui.t("object.noHistory")}</p>
+  @else
+    <ol class="card rows">
+      @for(Change change : history)
+        <li class="change">
+          <div>@template.parts.badge(ui, State.of(change.change()))</div>
+          <div>
+            <p class="muted">@template.parts.time(ui, change.time()) · ${ui.t("object.version", change.version())}</p>
+            @template.objects.difference(change)
+          </div>
+          @if(ui.can(Role.DEVELOPER))<a href="${ui.to("traces", change.chainId())}">${ui.t("trace.title")}</a>@endif
+        </li>
+      @endfor
+    </ol>
+  @endif
+</section>

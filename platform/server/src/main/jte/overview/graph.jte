@@ -1,0 +1,22 @@
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.overview.Graph
+@import dev.culvert.server.console.overview.Node
+@param Ui ui
+@param Graph graph
+<div class="card scroll canvas">
+  <svg class="graph" width="${graph.width()}" height="${graph.height()}" role="group" aria-label="${ui.t("overview.lineage")}">
+    @for(Graph.Line line : graph.lines())<path class="edge ${line.state().cssClass()}" d="${line.path()}"></path>@endfor
+    @for(Graph.Box box : graph.boxes())
+      !{Node node = box.node();}
+      <a class="node ${node.state().cssClass()}" href="${ui.link(node.kind(), node.name())}">
+        <title>${node.name()}</title>
+        <g transform="translate(${box.x()} ${box.y()})">
+          <rect width="${Graph.BOX_WIDTH}" height="${Graph.BOX_HEIGHT}" rx="8"></rect>
+          <text class="label" x="10" y="21">${box.label()}</text>
+          <circle cx="13" cy="36" r="3"></circle>
+          <text class="caption" x="21" y="40"><tspan>${ui.t("state." + node.state())}</tspan> · ${ui.t("kind." + node.kind())}</text>
+        </g>
+      </a>
+    @endfor
+  </svg>
+</div>

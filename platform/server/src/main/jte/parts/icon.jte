@@ -1,0 +1,2 @@
+@param String name
+<svg class="icon" aria-hidden="true"><use href="/assets/icons.svg#${name}"></use></svg>

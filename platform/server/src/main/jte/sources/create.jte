@@ -1,0 +1,50 @@
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.sources.DatabaseKind
+@import dev.culvert.store.access.Role
+@import dev.culvert.store.connectivity.ConnectionDefinition
+@import dev.culvert.store.connectivity.EgressDefinition
+@import java.util.List
+@param Ui ui
+@param List<String> agents
+@param List<EgressDefinition> policies
+@param String chosenAgent
+@template.frame.page(ui, ui.t("new.CONNECTION"), lead = ui.t("source.newLead"), content = @`
+  @if(agents.isEmpty())
+    <p class="callout warn narrow">${ui.t("source.noAgent")} <a href="${ui.to("agents", "_new")}">${ui.t("new.AGENT")}</a></p>
+  @endif
+  <div class="card padded narrow">
+    @template.parts.form(ui.to("sources"), content = @`
+      <div class="pair">
+        @template.parts.field("apiName", ui.t("col.name"), example = "erp", required = true)
+        <label class="field"><span>${ui.t("source.kind")}</span>
+          <select name="kind">@for(DatabaseKind kind : DatabaseKind.values())<option value="${kind}">${kind.title()}</option>@endfor</select>
+        </label>
+      </div>
+      <label class="field"><span>${ui.t("col.route")}</span>
+        <select name="route" required>
+          @for(String agent : agents)<option value="agent:${agent}" selected="${agent.equals(chosenAgent)}">${ui.t("source.through", agent)}</option>@endfor
+          @for(EgressDefinition policy : policies)<option value="policy:${policy.apiName()}">${ui.t("source.policy", policy.apiName(), policy.host() + ":" + policy.port())}</option>@endfor
+          @if(ui.can(Role.ADMIN))<option value="direct">${ui.t("source.directChoice")}</option>@endif
+        </select>
+      </label>
+      <div class="pair">
+        @template.parts.field("host", ui.t("source.host"), ui.t("source.hostHelp"), example = "erp.plant.internal", required = true)
+        @template.parts.field("port", ui.t("source.port"), ui.t("source.portHelp"))
+      </div>
+      @template.parts.field("database", ui.t("source.database"), required = true)
+      <div class="pair">
+        @template.parts.field("username", ui.t("source.username"), ui.t("source.usernameHelp"), required = true)
+        <label class="field"><span>${ui.t("source.password")}</span>
+          <input type="password" name="password" autocomplete="new-password"><small>${ui.t("source.passwordHelp")}</small>
+        </label>
+      </div>
+      <label class="field"><span>${ui.t("source.tls")}</span>
+        <select name="tls">@for(ConnectionDefinition.TlsChoice tls : ConnectionDefinition.TlsChoice.values())<option value="${tls.toString()}">${ui.t("tls." + tls)}</option>@endfor</select>
+      </label>
+      <label class="field" data-when="tls=verify"><span>${ui.t("source.ca")}</span>
+        <textarea name="caCertificate" class="code" rows="2" spellcheck="false" placeholder="-----BEGIN CERTIFICATE-----"></textarea><small>${ui.t("source.caHelp")}</small>
+      </label>
+      <div class="actions"><button class="primary">${ui.t("source.create")}</button></div>
+    `)
+  </div>
+`)

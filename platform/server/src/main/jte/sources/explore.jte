@@ -1,0 +1,36 @@
+@import dev.culvert.server.connectivity.Exploration
+@import dev.culvert.server.console.Addresses
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.parts.Slice
+@import dev.culvert.server.console.sources.ExplorePages
+@import dev.culvert.server.console.sources.SourcePages
+@param Ui ui
+@param SourcePages.Source source
+@param Slice<Exploration.Table> tables
+!{String self = ui.to("sources", source.name());}
+@template.frame.page(ui, ui.t("explore.title"), lead = ui.t("explore.lead"), up = self, upTitle = source.name(), content = @`
+  <div class="split">
+    <div class="stack">
+      @template.parts.search(ui, tables.search())
+      @if(tables.total() == 0)
+        <p class="card padded muted">${tables.isBlank() ? ui.t("explore.none") : ui.t("list.noMatch", tables.search())}</p>
+      @else
+        @template.parts.form(self + "/table-imports", content = @`
+          <ul class="card rows picker">
+            @for(Exploration.Table table : tables.items())
+              !{String reference = ExplorePages.reference(table.schema(), table.name());}
+              <li>
+                <input type="checkbox" name="table" value="${reference}" aria-label="${ui.t("explore.tick", reference)}">
+                <button type="button" class="link" hx-post="${self}/table?table=${Addresses.encode(reference)}" hx-target="#table" hx-sync="#table:replace"><span class="muted">${table.schema()}.</span>${table.name()}</button>
+                @if(table.kind().equals("VIEW"))<span class="tag">${ui.t("explore.view")}</span>@endif
+              </li>
+            @endfor
+          </ul>
+          @template.parts.pager(ui, tables)
+          <div class="actions"><button class="primary">${ui.t("explore.create")}</button></div>
+        `)
+      @endif
+    </div>
+    <div id="table" class="stack wide" aria-live="polite" data-reveal><p class="card empty muted">${ui.t("explore.choose")}</p></div>
+  </div>
+`)

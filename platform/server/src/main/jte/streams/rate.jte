@@ -1,0 +1,3 @@
+@import dev.culvert.server.streams.StreamReport
+@param StreamReport stream
+<span data-rate="${stream.rid()}" data-count="${stream.events()}">…</span>

@@ -1,0 +1,20 @@
+@import dev.culvert.objects.writing.Bindings
+@import dev.culvert.server.console.Ui
+@import dev.culvert.server.console.parts.Cell
+@import dev.culvert.server.objects.Datasources
+@import java.util.List
+@param Ui ui
+@param List<Datasources.Binding> bindings
+@if(bindings.stream().anyMatch(binding -> !binding.rejections().isEmpty()))
+  @template.parts.table(ui, "key objectType reason", content = @`
+    @for(Datasources.Binding binding : bindings)
+      @for(Bindings.Rejection rejection : binding.rejections())
+        <tr>
+          <td><code>${Cell.shorten(rejection.key(), 60)}</code></td>
+          <td><a href="${ui.to("object-types", binding.objectType())}">${binding.objectType()}</a></td>
+          <td class="wrap">${rejection.reason()}</td>
+        </tr>
+      @endfor
+    @endfor
+  `)
+@endif

@@ -1,0 +1,104 @@
+// Forms, notices and preferences. htmx does the fetching.
+"use strict";
+
+Object.assign(htmx.config, {
+  allowEval: false,
+  allowScriptTags: false,
+  includeIndicatorStyles: false,
+  historyEnabled: false,
+  disableInheritance: true,
+  attributesToSettle: [],
+  // A refusal comes as HTML too, and is shown where the result would have been.
+  responseHandling: [{ code: "[23]..", swap: true }, { code: "...", swap: true, error: true }],
+});
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const refresh = () => htmx.trigger(document.body, "refresh");
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRF-Token"] = document.querySelector("meta[name=csrf-token]").content;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.requestConfig.verb === "post" && !detail.xhr.getResponseHeader("HX-Redirect")) {
+    if (detail.successful) {
+      all("input[type=password]", detail.elt).forEach((field) => (field.value = ""));
+    }
+    refresh();
+  }
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  showFieldsThatApply();
+  if (target.id === "notice") {
+    makeDismissible(target.firstElementChild);
+  } else if (target.matches(".result, [data-reveal]")) {
+    target.firstElementChild?.scrollIntoView({ block: "nearest" });
+  }
+});
+
+function makeDismissible(notice) {
+  const button = Object.assign(document.createElement("button"), {
+    className: "quiet dismiss",
+    textContent: "✕",
+    ariaLabel: notice.dataset.dismiss,
+    onclick: () => notice.remove(),
+  });
+  notice.prepend(button);
+  if (notice.matches(".good")) {
+    setTimeout(() => notice.remove(), 4000);
+  }
+}
+
+// data-when="NAME=VALUE" shows an element while its form's field has that value.
+function showFieldsThatApply() {
+  for (const element of all("[data-when]")) {
+    const [name, value] = element.dataset.when.split("=");
+    element.hidden = element.closest("form").elements[name].value !== value;
+  }
+}
+
+document.addEventListener("change", ({ target }) => {
+  showFieldsThatApply();
+  if (target.dataset.preference) {
+    document.cookie = `${target.dataset.preference}=${target.value}; Path=/; Max-Age=31536000; SameSite=Lax`;
+    location.reload();
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-copy]")) {
+    const label = target.textContent;
+    await navigator.clipboard.writeText(target.previousElementSibling.textContent);
+    target.textContent = target.dataset.copy;
+    target.addEventListener("blur", () => (target.textContent = label), { once: true });
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("[role=search] input:not([type=hidden])");
+  if (event.key === "Escape") {
+    document.querySelector("#notice")?.replaceChildren();
+  } else if (event.key === "/" && search && !event.target.matches("input, select, textarea")) {
+    event.preventDefault();
+    search.focus();
+  }
+});
+
+// A one-time link's code is in the fragment, which the server is not sent.
+function offerLink() {
+  const form = document.querySelector("#by-link");
+  if (form && /^#[0-9a-f]+$/.test(location.hash)) {
+    form.elements.code.value = location.hash.slice(1);
+    history.replaceState(null, "", location.pathname + location.search);
+    document.querySelector("#by-token").hidden = true;
+    form.hidden = false;
+    form.querySelector("button").focus();
+  }
+}
+
+addEventListener("hashchange", offerLink);
+offerLink();
+showFieldsThatApply();
+const place = document.querySelector(".menu [aria-current]");
+place?.parentElement.scrollTo({ left: place.offsetLeft - innerWidth / 3 });
