@@ -10,7 +10,11 @@ CREATE TABLE stream (
     session_run       bigint NOT NULL DEFAULT 0,
     -- Counts stored batches.
     version           bigint NOT NULL DEFAULT 0,
-    last_refusal      bigint NOT NULL DEFAULT 0
+    last_refusal      bigint NOT NULL DEFAULT 0,
+    -- The size of the largest row that it ever held, which says how many can be fetched at once.
+    largest_row       integer NOT NULL DEFAULT 0,
+    -- False if it has no stream_dataset. A publish reads it with its lock, which a join could not.
+    has_dataset       boolean NOT NULL DEFAULT false
 ) WITH (fillfactor = 20);
 
 -- How far each recent run of a publisher has been stored.

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Set;
 
 /**
  * Brings the ledger and the platform together after one has lost its state.
@@ -58,11 +59,16 @@ final class Comparison {
     }
   }
 
-  /** Call with the ledger locked. */
-  void reconcile(Bookmark bookmark, boolean platformWasRestored) throws IOException {
+  /**
+   * Call with the ledger locked.
+   *
+   * @param storedRuns the runs of which the platform has stored anything
+   */
+  void reconcile(Bookmark bookmark, boolean platformWasRestored, Set<Long> storedRuns)
+      throws IOException {
     ledger.write();
     long end = spool.written();
-    boolean sawAllKeys = noteUnsent(bookmark.settled(), end);
+    boolean sawAllKeys = noteUnsent(bookmark.settled(), end, storedRuns);
     if (platformWasRestored) {
       resendRows(end);
     }
@@ -92,12 +98,19 @@ final class Comparison {
     ledger.write();
   }
 
-  /** Returns whether a complete array is among the unsent entries. */
-  private boolean noteUnsent(long from, long end) throws IOException {
+  /**
+   * Returns whether a complete array is among the unsent entries. A run's arrays have had their
+   * effect before anything of it is stored, so one from a stored run is in an old copy of the
+   * spool.
+   */
+  private boolean noteUnsent(long from, long end, Set<Long> storedRuns) throws IOException {
     boolean complete = false;
     try (SpoolCursor cursor = new SpoolCursor(spool, from)) {
       for (Entry entry; (entry = cursor.next(end)) != null; ) {
-        complete |= entry.kind() == Kind.COMPLETE;
+        complete |=
+            entry.kind() == Kind.COMPLETE
+                && !storedRuns.contains(entry.run())
+                && ledger.hasWholeArray(cursor.offset());
         int their = theirs.find(entry.key());
         if (entry.kind().isPrinted() && their != KeyIndex.NONE) {
           theirsDone.set(their);

@@ -9,6 +9,7 @@ import java.util.Optional;
  * only itself, and one that was cut short is noticed as soon as the next begins.
  */
 final class Framing {
+  private static final int ESCAPE = 0x1B;
   private static final Optional<String> CUT_SHORT = Optional.of("it is cut short");
 
   private Framing() {}
@@ -87,6 +88,10 @@ final class Framing {
   }
 
   private static int passToken(Input input, int next) throws IOException {
+    if (next == ESCAPE && input.peek(1) == '[') {
+      // A terminal's colour code, whose bracket nothing closes.
+      input.advance();
+    }
     if (next != '"' || reachClosingQuote(input)) {
       input.advance();
     }

@@ -29,7 +29,9 @@ final class Ledger {
   private final BitSet seen = new BitSet();
   private final BitSet unchanged = new BitSet();
   private volatile boolean verified;
+  private volatile boolean refused;
   private boolean closed;
+  private long lastBrokenArray;
 
   Ledger(StateDirectory state, Spool spool, Signal signal, long run) throws IOException {
     this.state = state;
@@ -49,6 +51,9 @@ final class Ledger {
         end = cursor.offset();
         digest = entry.digest();
         apply(entry.kind(), entry.key(), entry.hash(), end - entry.size(), entry.size());
+        if (entry.kind() == Entry.Kind.COMPLETE && digest != index.digest()) {
+          lastBrokenArray = end;
+        }
       }
     }
     Bookmark bookmark = state.bookmark();
@@ -82,6 +87,20 @@ final class Ledger {
 
   void setVerified() {
     verified = true;
+  }
+
+  /** Whether this run has learnt of a row that the platform did not take. */
+  boolean hasRefusals() {
+    return refused;
+  }
+
+  void noteRefusal() {
+    refused = true;
+  }
+
+  /** Whether every row is still here of the array whose {@code COMPLETE} entry ends there. */
+  boolean hasWholeArray(long end) {
+    return end > lastBrokenArray;
   }
 
   boolean isFromThisRun(int slot) {

@@ -18,6 +18,7 @@ import org.slf4j.LoggerFactory;
 final class OutputReader {
   private static final Logger LOG = LoggerFactory.getLogger(OutputReader.class);
   private static final String NOT_JSON = "it is not JSON";
+  private static final String UTF_16 = "it is not UTF-8 (Windows PowerShell's > writes UTF-16)";
   private static final String NOT_ROWS = "it is not an array of objects";
   private static final String SPOILS = ", so its array deletes nothing";
   private static final Pattern SCALAR =
@@ -82,7 +83,7 @@ final class OutputReader {
           afterValue = readArray();
         } else {
           afterValue = false;
-          skipText(NOT_JSON, -1);
+          skipText(next >= 0xFE ? UTF_16 : NOT_JSON, -1);
         }
       }
     } finally {

@@ -143,9 +143,13 @@ public final class PipeCommand implements Callable<Integer> {
           "Published " + rows + ", and set " + values + " aside.",
           summary.rejectedFile() + " gives the line and the reason for each.");
     }
+    String result =
+        summary.refusals()
+            ? "The stream rejected some as past its limits; `culvert streams show` counts them."
+            : "The stream is up to date.";
     Output.of(spec)
         .print(
-            "Read " + rows + ". The stream is up to date.",
+            "Read " + rows + ". " + result,
             json -> json.writeNumberField("rowsRead", summary.rows()));
   }
 }

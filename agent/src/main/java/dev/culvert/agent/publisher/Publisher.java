@@ -48,7 +48,10 @@ final class Publisher implements Closeable {
     void run() throws IOException;
   }
 
-  record Summary(long rows, long setAside, Path rejectedFile) {}
+  /**
+   * @param refusals whether the platform turned rows down, as past its limits
+   */
+  record Summary(long rows, long setAside, Path rejectedFile, boolean refusals) {}
 
   /** The caller closes {@code state}, after this. */
   Publisher(PublishKey key, Platform platform, StateDirectory state, Settings settings)
@@ -78,7 +81,8 @@ final class Publisher implements Closeable {
           inputEnded = true;
           signal.raise();
           signal.await(() -> ledger.isVerified() && unsentBytes() == 0);
-          outcome.complete(new Summary(differ.rows(), rejected.count(), rejected.path()));
+          outcome.complete(
+              new Summary(differ.rows(), rejected.count(), rejected.path(), ledger.hasRefusals()));
         });
     try {
       return outcome.join();

@@ -26,9 +26,14 @@ final class Resumption {
     SpoolPosition platform =
         welcome.getStoredCount() == 0 ? SpoolPosition.getDefaultInstance() : welcome.getStored(0);
     Bookmark before = state.bookmark();
-    Bookmark caughtUp = passStoredEntries(before, platform, welcome);
+    Map<Long, Long> storedThrough = new HashMap<>();
+    welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
+    Bookmark caughtUp = passStoredEntries(before, platform, storedThrough);
     Bookmark after = caughtUp.storedAt(platform, welcome.getVersion());
     boolean missedRefusal = welcome.getLastRefusal() > before.version();
+    if (missedRefusal && caughtUp.platform().equals(platform)) {
+      ledger.noteRefusal();
+    }
     if (caughtUp.platform().equals(platform) && !before.mustCompare() && !missedRefusal) {
       state.advance(after);
       ledger.setVerified();
@@ -43,7 +48,7 @@ final class Resumption {
     Comparison comparison = new Comparison(ledger, spool, state.path().resolve("platform-keys"));
     comparison.fetchHashes(session);
     synchronized (ledger) {
-      comparison.reconcile(caughtUp, restored);
+      comparison.reconcile(caughtUp, restored, storedThrough.keySet());
       spool.sync();
       state.save(after.comparedAt(spool.written()));
       state.sync();
@@ -53,10 +58,8 @@ final class Resumption {
   }
 
   /** Moves the bookmark past the entries that the platform stored without our hearing of it. */
-  private Bookmark passStoredEntries(Bookmark from, SpoolPosition platform, PublishWelcome welcome)
-      throws IOException {
-    Map<Long, Long> storedThrough = new HashMap<>();
-    welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
+  private Bookmark passStoredEntries(
+      Bookmark from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
     Bookmark bookmark = from;
     try (SpoolCursor cursor = new SpoolCursor(spool, from.settled())) {
       long end = spool.written();

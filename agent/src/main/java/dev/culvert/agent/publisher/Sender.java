@@ -1,6 +1,5 @@
 package dev.culvert.agent.publisher;
 
-import com.google.protobuf.ByteString;
 import dev.culvert.proto.publishing.Allowance;
 import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.KeyId;
@@ -8,6 +7,8 @@ import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishLimits;
 import dev.culvert.proto.v1.PublishReply;
+import dev.culvert.proto.v1.RefusedRow;
+import dev.culvert.proto.v1.SpoolPosition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -43,7 +44,7 @@ final class Sender {
   private boolean warnedOfRefusal;
 
   /** Once the batch is acknowledged, the spool is settled up to {@code end}. */
-  private record Sent(PublishBatch batch, long end) {}
+  private record Sent(SpoolPosition through, int changes, int bytes, long end) {}
 
   Sender(
       Session session,
@@ -105,38 +106,45 @@ final class Sender {
 
   private void send(PublishBatch batch) {
     session.send(Batches.pack(batch));
-    inFlight.add(new Sent(batch, batcher.offset()));
+    inFlight.add(
+        new Sent(
+            batch.getThrough(),
+            batch.getChangesCount(),
+            batch.getSerializedSize(),
+            batcher.offset()));
     bytesInFlight += batch.getSerializedSize();
     lastSent = System.nanoTime();
   }
 
   private void acknowledged(Sent sent, PublishAck ack) {
-    bytesInFlight -= sent.batch().getSerializedSize();
+    bytesInFlight -= sent.bytes();
     if (ack.getRefusedCount() > 0) {
       forget(ack, sent.end());
     }
-    if (sent.batch().getChangesCount() > 0) {
+    if (sent.changes() > 0) {
       state.advance(
-          state
-              .bookmark()
-              .storedAt(sent.batch().getThrough(), ack.getVersion())
-              .settledAt(sent.end()));
+          state.bookmark().storedAt(sent.through(), ack.getVersion()).settledAt(sent.end()));
       signal.raise();
     }
   }
 
-  /** A refused row is new again the next time that the adapter prints it. */
+  /**
+   * A refused row is new again the next time that the adapter prints it. An earlier row that its
+   * key keeps is still there to be deleted.
+   */
   private void forget(PublishAck ack, long batchEnd) {
+    ledger.noteRefusal();
     if (!warnedOfRefusal) {
       warnedOfRefusal = true;
       LOG.warn("LIMIT_EXCEEDED: {}", ack.getRefusal());
     }
     synchronized (ledger) {
-      for (ByteString refused : ack.getRefusedList()) {
-        KeyId key = KeyId.of(refused);
+      for (RefusedRow refused : ack.getRefusedList()) {
+        KeyId key = KeyId.of(refused.getKey());
         int slot = ledger.index().find(key);
         if (slot != KeyIndex.NONE && ledger.index().offset(slot) < batchEnd) {
-          ledger.record(Entry.Kind.NOT_HELD, key, 0, Entry.NO_ROW);
+          Entry.Kind kind = refused.hasKeptHash() ? Entry.Kind.HELD : Entry.Kind.NOT_HELD;
+          ledger.record(kind, key, refused.getKeptHash(), Entry.NO_ROW);
         }
       }
       ledger.write();

@@ -111,6 +111,8 @@ class OutputReaderTest {
         arguments("[] nothing to do\n", "!1"),
         arguments("[1] 4711\n{'id':1}", "!1 1"),
         arguments("{'level':'info'}\n[{'id':1}]\n", "!1 1 ALL"),
+        arguments(
+            "\033[32mINFO\033[0m ready\n  {'id':1}\n\033[Kdone\n[{'id':2}]\n", "!1 1 !3 2 ALL"),
         // Log lines inside an array.
         arguments("[\n  {'id':1},\nWARN slow\n  {'id':2}\n]\n[{'id':3}]", "1 !3 2 3 ALL"),
         arguments("[\n  {'id':1}\n[WARN] slow\n  ,{'id':2}\n]\n", "1 !3 2"),
@@ -159,6 +161,16 @@ class OutputReaderTest {
     assertThat(notes.reasons.get(0)).isEqualTo("it is not JSON");
     assertThat(notes.reasons.get(1)).contains("no key field").endsWith("array deletes nothing");
     assertThat(notes.reasons.get(2)).contains("larger than 200 bytes", "stream-row-bytes");
+  }
+
+  @Test
+  void outputInUtf16IsSetAsideUnderThatName() throws IOException {
+    for (String encoding : List.of("UTF-16LE", "UTF-16BE")) {
+      byte[] output = "\uFEFF{\"id\":1}\r\n[]\r\n".getBytes(encoding);
+      Notes notes = new Notes().read(new ByteArrayInputStream(output));
+      assertThat(notes.events).containsExactly("!1");
+      assertThat(notes.reasons.get(0)).contains("not UTF-8", "UTF-16");
+    }
   }
 
   @Test

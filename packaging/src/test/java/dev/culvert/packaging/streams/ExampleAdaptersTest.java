@@ -74,6 +74,40 @@ class ExampleAdaptersTest {
     }
   }
 
+  /**
+   * The first two attempts fail as on a share whose writer holds the file, which stays the same.
+   */
+  @Test
+  void theCsvAdapterTriesALockedFileAgain() throws Exception {
+    Path file = Files.writeString(folder.resolve("reports.csv"), "wo_no\nA\n");
+    String locked =
+        """
+        import runpy, sys
+        sys.argv.pop(0)
+        refusals = [PermissionError("locked")] * 2
+        def refuse(event, arguments):
+            if event == "open" and arguments[0] == sys.argv[1] and refusals:
+                raise refusals.pop()
+        sys.addaudithook(refuse)
+        runpy.run_path(sys.argv[0], run_name="__main__")
+        """;
+    Program program =
+        Program.of(
+            "python3",
+            "-c",
+            locked,
+            SHIPPED.resolve("watch-csv"),
+            file,
+            "--key",
+            "wo_no",
+            "--settle",
+            "0.01");
+    try (Daemon adapter = program.start(folder.resolve("log"))) {
+      adapter.awaitReady(() -> adapter.log().contains("{\"wo_no\": \"A\"}"));
+      assertThat(adapter.log()).containsOnlyOnce("locked");
+    }
+  }
+
   @Test
   void aCsvFileReadsTheSameHoweverItWasSaved() throws Exception {
     String expected = "[{\"wo_no\":\"007\",\"line\":\"车间, A\",\"note\":null}]";

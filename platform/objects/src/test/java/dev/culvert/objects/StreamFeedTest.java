@@ -97,6 +97,24 @@ class StreamFeedTest {
   }
 
   @Test
+  void aBacklogOfLargeRowsIsReplayedWholeAndInOrder() {
+    shop.define(MIRROR.formatted("string"));
+    DATABASE.execute(
+        handle ->
+            handle.execute(
+                "UPDATE object_type SET held_by = 'dead' WHERE rid = ?", shop.type.rid()));
+    String large = "{'k':%s,'v':'" + "x".repeat(900_000) + "'}";
+    shop.publish(mes, large.formatted(1), large.formatted(2));
+    shop.publish(mes, large.formatted(3));
+    shop.publish(mes, "{'k':1,'_deleted':true}", large.formatted(4));
+    shop.publish(mes, "{'k':2}");
+    new Upkeep(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
+    assertThat(shop.log(0))
+        .containsExactly(
+            "CREATED 1", "CREATED 2", "CREATED 3", "VANISHED 1", "CREATED 4", "CHANGED 2");
+  }
+
+  @Test
   void noPublishIsLostOrDoubledBetweenSyncs() {
     shop.define(LONGS);
     CompletableFuture<Void> publisher =

@@ -139,6 +139,25 @@ class LostStateTest {
   }
 
   @Test
+  void anArrayThatLostARowInTheSpoolDeletesNothing() throws Exception {
+    site.publish("1=1", "2=1", "3=1");
+    TestSite wiped = new TestSite(stream);
+    wiped.spoolOffline("[1=1, 2=1, 3=2]");
+    flipByte(wiped.segments().get(0), 100);
+    wiped.publish();
+    assertThat(stream.rows()).containsExactly("1=1", "2=1", "3=2");
+  }
+
+  @Test
+  void anArrayInAnOldCopyOfTheDirectoryDoesNotDeleteWhatCameAfterIt() throws Exception {
+    site.spoolOffline("[1=1]");
+    TestSite old = site.copy();
+    site.publish("2=1");
+    old.publish();
+    assertThat(stream.events()).containsExactly("1=1", "2=1");
+  }
+
+  @Test
   void aLostPositionFileDoublesNothing() throws Exception {
     site.publish("1=1", "1=2");
     site.publish("1=3");

@@ -129,11 +129,11 @@ class PublisherTest {
   void aNewKeyPastTheLimitIsRejectedUntilThereIsRoom() throws Exception {
     open(Map.of("stream-keys", 2L));
     stream.acksToLose.set(1);
-    site.publish("1=1", "2=1", "3=1", "1=2");
+    assertThat(site.publish("1=1", "2=1", "3=1", "1=2").refusals()).isTrue();
     assertThat(stream.rows()).containsExactly("1=2", "2=1");
     assertThat(stream.report().rejected()).isEqualTo(1);
-    site.publish("4=1");
-    site.publish("[3=1, 4=1]");
+    assertThat(site.publish("4=1").refusals()).isTrue();
+    assertThat(site.publish("[3=1, 4=1]").refusals()).isFalse();
     assertThat(stream.rows()).containsExactly("3=1", "4=1");
     assertThat(stream.report().rejected()).isEqualTo(2);
   }
@@ -145,6 +145,29 @@ class PublisherTest {
     site.publish();
     assertThat(stream.rows()).containsExactly("2=1");
     assertThat(stream.report().rejected()).isEqualTo(1);
+  }
+
+  @Test
+  void aKeyWhoseNewRowWasRefusedCanStillBeDeleted() throws Exception {
+    open(Map.of("stream-row-bytes", 20L));
+    site.publish("1=1", "2=1", "3=1");
+    site.spoolOffline("1=12345678901234567890", "2=12345678901234567890");
+    site.publish();
+    try (TestSite.Running publisher = site.start()) {
+      publisher.print("-1", "[3=1]");
+      publisher.finish();
+    }
+    assertThat(stream.events()).containsExactly("1=1", "2=1", "3=1", "-1", "-2");
+  }
+
+  @Test
+  void theLargerAStreamsRowsTheFewerAreFetchedAtOnce() throws Exception {
+    open(Map.of());
+    site.publish("1=1");
+    assertThat(stream.fetchSize()).isEqualTo(1000);
+    site.publish("2=" + "9".repeat(1_000_000), "3=1");
+    site.publish("4=1");
+    assertThat(stream.fetchSize()).isEqualTo(4);
   }
 
   @Test

@@ -48,9 +48,9 @@ final class TestSite {
   }
 
   /** Runs a publisher to its end. */
-  void publish(String... lines) throws Exception {
+  Publisher.Summary publish(String... lines) throws Exception {
     try (Running publisher = new Running(new ByteArrayInputStream(json(lines)))) {
-      publisher.outcome.get(2, TimeUnit.MINUTES);
+      return publisher.outcome.get(2, TimeUnit.MINUTES);
     }
   }
 

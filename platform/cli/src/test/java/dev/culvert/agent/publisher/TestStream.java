@@ -21,6 +21,7 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.RowChange;
 import dev.culvert.store.streams.StreamDefinition;
+import dev.culvert.store.streams.StreamRows;
 import dev.culvert.testing.PostgresServer;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
@@ -122,6 +123,10 @@ final class TestStream implements AutoCloseable {
     Map<Integer, String> rows = new TreeMap<>();
     catalog.export(scope, "s", row -> rows.put(Integer.valueOf(row.key()), plain(row)));
     return new ArrayList<>(rows.values());
+  }
+
+  int fetchSize() {
+    return DATABASE.query(h -> StreamRows.fetchSize(h, key.streamRid()));
   }
 
   StreamReport report() {

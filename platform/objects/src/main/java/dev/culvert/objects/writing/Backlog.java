@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The publishes that came while a sync held their type. They are added with the type locked. */
 public final class Backlog {
-  private static final int PUBLISHES_AT_ONCE = 8;
+  private static final int PUBLISHES_AT_ONCE = 32;
+
+  /** Publishes are read together until they come to this size. */
+  private static final int BYTES_AT_ONCE = 2 << 20;
 
   /** How many of a stream's rows wait, and since when. */
   public record Waiting(long rows, @Nullable Instant since) {}
@@ -39,6 +42,11 @@ public final class Backlog {
   }
 
   static void add(Handle handle, TypeState type, Publish publish) {
+    // A deleted row's last value may be large, and its object does not need it.
+    List<RowChange> changes =
+        publish.changes().stream()
+            .map(each -> each.deleted() ? new RowChange(each.key(), new byte[0], true) : each)
+            .toList();
     handle.execute(
         """
         INSERT INTO object_backlog (type_id, stream_rid, chain_id, row_count, changes)
@@ -47,8 +55,8 @@ public final class Backlog {
         type.id(),
         publish.streamRid(),
         publish.chainId(),
-        publish.changes().size(),
-        Json.write(publish.changes()));
+        changes.size(),
+        Json.write(changes));
   }
 
   /** Applies and removes, in order, the publishes that are there now. Returns how many. */
@@ -89,10 +97,17 @@ public final class Backlog {
   private static List<Entry> after(Handle handle, TypeState type, long id) {
     return handle
         .select(
-            "SELECT * FROM object_backlog WHERE type_id = ? AND id > ? ORDER BY id LIMIT ?",
+            """
+            SELECT * FROM (
+              SELECT *, sum(octet_length(changes)) OVER (ORDER BY id) - octet_length(changes) AS ahead
+              FROM (SELECT * FROM object_backlog WHERE type_id = ? AND id > ? ORDER BY id LIMIT ?) next
+            ) sized
+            WHERE ahead < ? ORDER BY id
+            """,
             type.id(),
             id,
-            PUBLISHES_AT_ONCE)
+            PUBLISHES_AT_ONCE,
+            BYTES_AT_ONCE)
         .map(
             (row, context) ->
                 new Entry(

@@ -28,6 +28,9 @@ record Change(UUID id, @Nullable Row row) {
    * deletions are small to send, and may each stand for a megabyte.
    */
   static List<List<Change>> inParts(List<Change> changes, List<Hashed> held) {
+    if (held.stream().mapToLong(Hashed::bytes).sum() < PART_BYTES) {
+      return List.of(changes);
+    }
     Map<UUID, Integer> sizes = new HashMap<>();
     held.forEach(each -> sizes.put(each.id(), each.bytes()));
     List<List<Change>> parts = new ArrayList<>();

@@ -1,6 +1,8 @@
 package dev.culvert.server.streams;
 
+import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
+import dev.culvert.proto.v1.RefusedRow;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.RowChange;
@@ -31,6 +33,7 @@ final class Effect {
   private long rows;
   private int earlierEvents;
   private int rejected;
+  private int largestRow;
 
   /**
    * Starts from the stream as it is.
@@ -91,6 +94,7 @@ final class Effect {
       put.put(id, new Stored(id, row.hash(), event));
       deleted.remove(id);
       rows += before == null ? 1 : 0;
+      largestRow = Math.max(largestRow, row.json().length + row.key().length());
     }
   }
 
@@ -135,8 +139,19 @@ final class Effect {
   }
 
   /** The keys whose last row in the batch was not taken. */
-  Set<UUID> refused() {
-    return refused;
+  List<RefusedRow> refused() {
+    List<RefusedRow> all = new ArrayList<>();
+    for (UUID id : refused) {
+      RefusedRow.Builder row = RefusedRow.newBuilder().setKey(KeyId.of(id).toBytes());
+      Optional.ofNullable(hashes.get(id)).ifPresent(row::setKeptHash);
+      all.add(row.build());
+    }
+    return all;
+  }
+
+  /** The size of the largest row taken, with its key. */
+  int largestRow() {
+    return largestRow;
   }
 
   Optional<Limit> exceeded() {

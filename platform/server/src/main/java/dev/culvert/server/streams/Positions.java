@@ -10,7 +10,8 @@ final class Positions {
   /** A copy of a state directory from longer ago than this many runs may send its spool again. */
   private static final int RUNS_KEPT = 1000;
 
-  record Standing(long session, long run, long version, long lastRefusal, long rows) {}
+  record Standing(
+      long session, long run, long version, long lastRefusal, long rows, boolean hasDataset) {}
 
   private Positions() {}
 
@@ -19,14 +20,19 @@ final class Positions {
     return handle
         .select(
             """
-            SELECT session, session_run, version, last_refusal, rows
+            SELECT session, session_run, version, last_refusal, rows, has_dataset
             FROM stream WHERE id = ? FOR NO KEY UPDATE
             """,
             stream.id())
         .map(
             (row, context) ->
                 new Standing(
-                    row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)))
+                    row.getLong(1),
+                    row.getLong(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    row.getLong(5),
+                    row.getBoolean(6)))
         .findOne()
         .orElseThrow(PublishKeys::refused);
   }
@@ -69,7 +75,8 @@ final class Positions {
           DO UPDATE SET spool_offset = excluded.spool_offset, version = excluded.version)
         UPDATE stream
         SET version = ?, rows = ?, events = events + ?, rejected = rejected + ?,
-            last_refusal = greatest(last_refusal, ?), last_heartbeat_at = now()
+            last_refusal = greatest(last_refusal, ?), largest_row = greatest(largest_row, ?),
+            last_heartbeat_at = now()
         WHERE id = ?
         """,
         stream.id(),
@@ -81,6 +88,7 @@ final class Positions {
         effect.eventCount(),
         effect.rejected(),
         effect.refused().isEmpty() ? 0 : version,
+        effect.largestRow(),
         stream.id());
   }
 }

@@ -62,6 +62,7 @@ final class PublishSession {
     return database.inTransaction(
         handle -> {
           Standing standing = Positions.lock(handle, stream);
+          PublishKeys.requireLive(handle, keyRid);
           run = hello.getRun();
           if (hello.getLastSession() > 0
               && standing.run() != run
@@ -119,7 +120,7 @@ final class PublishSession {
               return effect;
             });
     PublishAck.Builder ack = PublishAck.newBuilder().setVersion(++version);
-    stored.refused().forEach(id -> ack.addRefused(KeyId.of(id).toBytes()));
+    ack.addAllRefused(stored.refused());
     stored.exceeded().ifPresent(limit -> ack.setRefusal(refusal(limit)));
     return ack.build();
   }
@@ -135,25 +136,27 @@ final class PublishSession {
       effect.startPart(toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
       part.forEach(effect::apply);
       if (!effect.events().isEmpty()) {
-        effect.countRejected(write(handle, effect, chain));
+        effect.countRejected(write(handle, effect, chain, standing.hasDataset()));
       }
     }
     return effect;
   }
 
   /** Returns how many rows did not fit an object type. */
-  private int write(Handle handle, Effect effect, String chain) {
+  private int write(Handle handle, Effect effect, String chain, boolean hasDataset) {
     List<Stored> put = effect.put();
     StreamRows.put(handle, stream, put, effect.places());
     if (!effect.deleted().isEmpty()) {
       StreamRows.delete(handle, stream, effect.deleted());
     }
-    DatasetBacklog.add(
-        handle,
-        stream,
-        version + 1,
-        put.stream().map(Stored::id).toList(),
-        effect.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
+    if (hasDataset) {
+      DatasetBacklog.add(
+          handle,
+          stream,
+          version + 1,
+          put.stream().map(Stored::id).toList(),
+          effect.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
+    }
     return consumers.apply(handle, stream.rid(), effect.events(), chain);
   }
 

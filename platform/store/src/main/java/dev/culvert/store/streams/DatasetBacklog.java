@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the dataset of a stream has yet to take in. */
 public final class DatasetBacklog {
-  private static final int FETCH_ROWS = 64;
 
   /**
    * A dataset that is due for a commit.
@@ -31,7 +30,8 @@ public final class DatasetBacklog {
 
   /** Starts to keep the stream in this dataset, or in none. */
   public static void attach(Handle handle, Stream stream, @Nullable String datasetRid) {
-    Streams.lock(handle, stream.rid());
+    handle.execute(
+        "UPDATE stream SET has_dataset = ? WHERE id = ?", datasetRid != null, stream.id());
     handle.execute(
         "DELETE FROM stream_dataset WHERE stream_id = ? AND dataset_rid IS DISTINCT FROM ?",
         stream.id(),
@@ -105,7 +105,7 @@ public final class DatasetBacklog {
             """,
             stream.id(),
             stream.id())
-        .setFetchSize(FETCH_ROWS)
+        .setFetchSize(StreamRows.fetchSize(handle, stream.rid()))
         .map(
             (row, context) ->
                 new RowChange(new String(row.getBytes(1), UTF_8), row.getBytes(2), false))
@@ -118,7 +118,7 @@ public final class DatasetBacklog {
         .select(
             "SELECT unnest(deleted_rows) FROM stream_dataset_batch WHERE stream_id = ?",
             stream.id())
-        .setFetchSize(FETCH_ROWS)
+        .setFetchSize(StreamRows.fetchSize(handle, stream.rid()))
         .map((row, context) -> row.getBytes(1))
         .iterator();
   }

@@ -20,8 +20,10 @@ import org.postgresql.PGConnection;
 
 /** The latest row of each key of each stream. A key's digest, as a UUID, identifies it. */
 public final class StreamRows {
-  /** Rows may be a megabyte each, and a fetch is held whole. */
-  private static final int FETCH_ROWS = 64;
+  /** A fetch is held whole, and may come as hexadecimal text of twice this size. */
+  private static final int FETCH_BYTES = 4 << 20;
+
+  private static final int MAX_FETCH_ROWS = 1000;
 
   private static final RowMapper<RowChange> ROW = (row, context) -> change(row);
   private static final RowMapper<Hashed> HASHED =
@@ -66,8 +68,19 @@ public final class StreamRows {
             "SELECT key, json FROM stream_row WHERE stream_id = (SELECT id FROM stream WHERE rid = ?)"
                 + order,
             streamRid)
-        .setFetchSize(FETCH_ROWS)
+        .setFetchSize(fetchSize(handle, streamRid))
         .map(ROW);
+  }
+
+  /** How many of a stream's rows may be in memory together. */
+  public static int fetchSize(Handle handle, String streamRid) {
+    int largest =
+        handle
+            .select("SELECT largest_row FROM stream WHERE rid = ?", streamRid)
+            .mapTo(int.class)
+            .findOne()
+            .orElse(0);
+    return Math.max(1, Math.min(MAX_FETCH_ROWS, FETCH_BYTES / (largest + 1)));
   }
 
   /** The hashes of the rows whose keys follow one, in order. */
