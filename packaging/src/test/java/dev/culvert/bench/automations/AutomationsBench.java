@@ -8,7 +8,7 @@ import java.util.Locale;
 /** {@code scripts/bench automations}: how soon a function is called, and what a change costs. */
 public final class AutomationsBench {
   private static final int FEW = 1_000;
-  private static final int MANY = 300_000;
+  private static final int MANY = 100_000;
 
   private AutomationsBench() {}
 
@@ -19,10 +19,12 @@ public final class AutomationsBench {
     try (Platform platform = Platform.forBenchmark("-Xmx512m");
         AlertedStock large = new AlertedStock(platform, MANY);
         AlertedStock small = new AlertedStock(platform, FEW)) {
-      large.change(3_000);
-      small.change(3_000);
-      AlertedStock.Timings many = large.change(4_000);
-      AlertedStock.Timings few = small.change(4_000);
+      System.err.println("warming up");
+      large.change(2_000);
+      small.change(2_000);
+      System.err.println("measuring");
+      AlertedStock.Timings many = large.change(3_000);
+      AlertedStock.Timings few = small.change(3_000);
       for (AlertedStock.Timings each : List.of(many, few)) {
         System.err.printf(
             Locale.ROOT,

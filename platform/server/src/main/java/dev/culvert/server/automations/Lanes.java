@@ -53,8 +53,9 @@ final class Lanes implements AutoCloseable {
   @Override
   public void close() {
     threads.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(3));
-    threads.shutdownNow();
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(3))) {
+      threads.shutdownNow();
+    }
   }
 
   private void work(String key) {

@@ -76,7 +76,8 @@ public final class SigningSecrets {
       }
       AeadConfig.register();
       byte[] keyset = Base64.getDecoder().decode(text.substring(FORMAT.length()));
-      return TinkProtoKeysetFormat.parseKeyset(keyset, InsecureSecretKeyAccess.get())
+      return TinkProtoKeysetFormat.parseKeyset(
+              keyset, InsecureSecretKeyAccess.get(), RegistryConfiguration.get())
           .getPrimitive(RegistryConfiguration.get(), Aead.class);
     } catch (GeneralSecurityException | IllegalArgumentException e) {
       throw new CulvertException(
@@ -92,8 +93,10 @@ public final class SigningSecrets {
       AeadConfig.register();
       byte[] keyset =
           TinkProtoKeysetFormat.serializeKeyset(
-              KeysetHandle.generateNew(PredefinedAeadParameters.AES256_GCM),
-              InsecureSecretKeyAccess.get());
+              KeysetHandle.generateNew(
+                  PredefinedAeadParameters.AES256_GCM, RegistryConfiguration.get()),
+              InsecureSecretKeyAccess.get(),
+              RegistryConfiguration.get());
       return FORMAT + Base64.getEncoder().encodeToString(keyset) + "\n";
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
