@@ -397,6 +397,8 @@
               --add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1
               -Duser.timezone=America/New_York -Duser.language=tr -Duser.country=TR
             </argLine>
+            <!-- Many tests mostly wait for other processes. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
@@ -32,13 +33,16 @@ import org.jspecify.annotations.Nullable;
 public final class RowParser {
   public static final int MAX_DEPTH = 64;
 
+  /** Parsers remember thousands of the names that they meet, so long ones could fill the heap. */
+  private static final int MAX_NAME_LENGTH = 1000;
+
   private static final String DELETED = "_deleted";
   private static final Comparator<Field> BY_NAME = Comparator.comparing(Field::name);
   private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
   private static final Pattern MODEST_NUMBER =
       Pattern.compile("-?[0-9.]{1,200}([eE][-+]?[0-9]{1,2})?");
 
-  private final JsonFactory factory = newJsonFactory();
+  private final JsonFactory factory = newJsonFactory(MAX_NAME_LENGTH);
   private final CharsetDecoder decoder = UTF_8.newDecoder();
   private final MessageDigest sha256 = sha256();
   private final StringBuilder out = new StringBuilder();
@@ -51,8 +55,12 @@ public final class RowParser {
     this.keyFields = keyFields;
   }
 
-  /** One that reads any row: numbers and names are bounded by the row's size alone. */
+  /** One that reads any row that this class has accepted. */
   public static JsonFactory newJsonFactory() {
+    return newJsonFactory(Integer.MAX_VALUE);
+  }
+
+  private static JsonFactory newJsonFactory(int maxNameLength) {
     return JsonFactory.builder()
         .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
         .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
@@ -60,7 +68,7 @@ public final class RowParser {
             StreamReadConstraints.builder()
                 .maxNestingDepth(MAX_DEPTH)
                 .maxNumberLength(Integer.MAX_VALUE)
-                .maxNameLength(Integer.MAX_VALUE)
+                .maxNameLength(maxNameLength)
                 .build())
         .build();
   }
@@ -89,6 +97,9 @@ public final class RowParser {
       }
     } catch (CharacterCodingException e) {
       throw new BadRowException("it is not UTF-8");
+    } catch (StreamConstraintsException e) {
+      throw new BadRowException(
+          "it is past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*", ")"));
     } catch (JsonProcessingException e) {
       String detail =
           e.getOriginalMessage().replaceFirst("(?s)(: enable `| \\(start marker).*", "");

@@ -37,6 +37,15 @@ class RowParserTest {
   }
 
   @Test
+  void aFieldsNameHasAThousandCharactersAtMost() throws Exception {
+    String name = "车".repeat(1000);
+    assertThat(canonical("{\"id\":1,\"" + name + "\":2}")).contains(name);
+    assertThatThrownBy(() -> canonical("{\"id\":1,\"" + name + "x\":2}"))
+        .hasMessageContaining("past a limit")
+        .hasMessageEndingWith("(1000)");
+  }
+
+  @Test
   void stringsAreEscapedOnlyWhereJsonNeedsIt() throws Exception {
     assertThat(canonical("{\"id\":\"\\u8f66\\/\\u0000\\\"\\ud83d\\ude00\"}"))
         .isEqualTo("{\"id\":\"车/\\u0000\\\"😀\"}");
