@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Plant;
+import dev.culvert.testing.Program;
 import java.net.URLEncoder;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -119,6 +120,45 @@ class ObjectsTest {
     cli.put("object-types put", ORDER, "--wait");
     assertThat(cli.json("objects get Order A").at("/properties/note").isNull()).isTrue();
     assertThat(code(cli.error("objects watch Order --from", cursor))).isEqualTo("INVALID_ARGUMENT");
+  }
+
+  @Test
+  void aFilterWithABarePercentSignIsRefusedRatherThanIgnored() {
+    String url = cli.url() + "/api/v1/ontologies/-/objects/Order?where=note=100%";
+    assertThat(
+            Program.of("curl", "-sS", "-H", "Authorization: Bearer " + cli.token(), url)
+                .run()
+                .succeeded())
+        .contains("INVALID_ARGUMENT", "%25");
+  }
+
+  @Test
+  void largeObjectsCannotUseUpTheHeap() {
+    plant.sql("CREATE TABLE doc AS SELECT 1 AS id, repeat('图', 5000000) AS body");
+    plant.load("docs", "SELECT * FROM doc");
+    cli.put(
+        "object-types put",
+        """
+        apiName: Doc
+        primaryKey: id
+        properties: {id: {type: long}, body: {type: string}}
+        datasources: [{type: dataset, dataset: docs, propertyMapping: {id: id, body: body}}]
+        """,
+        "--wait");
+    plant.sql("UPDATE doc SET body = body || '!'");
+    plant.execute("docs");
+    assertThat(cli.error("objects history Doc 1").path("hint").asText()).contains("--limit 1");
+
+    plant.sql("UPDATE doc SET body = repeat('x', 60000000)");
+    JsonNode error = cli.error("datasource sync Doc --wait");
+    assertThat(code(error)).isEqualTo("LIMIT_EXCEEDED");
+    assertThat(error.path("hint").asText()).contains("-Xmx");
+
+    for (String read : List.of("get Doc 1", "list Doc", "export Doc", "history Doc 1 --limit 1")) {
+      String out = cli.attempt("objects " + read + " --json").succeeded();
+      int end = out.indexOf("图!") + 1;
+      assertThat(end - out.lastIndexOf('"', end) - 1).as(read).isEqualTo(5_000_000);
+    }
   }
 
   private static List<String> keys(JsonNode page) {

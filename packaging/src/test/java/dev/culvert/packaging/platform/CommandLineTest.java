@@ -47,6 +47,22 @@ class CommandLineTest {
   }
 
   @Test
+  void aFileFarOverTheLimitIsToldSo() {
+    assertThat(developer.refusal("object-types put", " ".repeat(20 << 20)).toString())
+        .contains("LIMIT_EXCEEDED", "request-bytes");
+  }
+
+  @Test
+  void whatJsonLacksIsNamedWithoutAdviceForProgrammers() {
+    assertThat(developer.refusal("object-types put", "// orders\n{}").toString())
+        .contains("not valid JSON at line 1", "comment")
+        .doesNotContain("Feature");
+    assertThat(developer.refusal("object-types put", "{\"a\": NaN}").toString())
+        .contains("NaN")
+        .doesNotContain("Feature");
+  }
+
+  @Test
   void aSavedLoginGoesOnlyToItsOwnServer() throws IOException {
     Path config = Scratch.folder("config");
     Map<String, String> variables = Map.of("XDG_CONFIG_HOME", config.toString());

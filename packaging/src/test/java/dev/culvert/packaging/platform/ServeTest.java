@@ -83,6 +83,23 @@ class ServeTest {
     }
   }
 
+  @Test
+  void aDatabaseThatCannotBeUsedIsExplainedWithoutItsPassword() {
+    String nowhere = "127.0.0.1:" + Scratch.freePort();
+    Path data = Scratch.folder("outside");
+    assertThat(refusal("--data", data, "--database-url", "postgres://me:hunter2@" + nowhere + "/x"))
+        .contains("INVALID_ARGUMENT", "jdbc:postgresql://HOST")
+        .doesNotContain("hunter2", "\tat ");
+    assertThat(
+            refusal(
+                "--data",
+                data,
+                "--database-url",
+                "jdbc:postgresql://" + nowhere + "/x?password=hunter2"))
+        .contains("UNAVAILABLE", nowhere)
+        .doesNotContain("hunter2", "\tat ");
+  }
+
   private static String refusal(Object... flags) {
     Outcome outcome = Installed.culvert("serve", flags).run();
     assertThat(outcome.exit()).isEqualTo(1);

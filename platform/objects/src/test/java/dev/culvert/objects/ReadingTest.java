@@ -10,16 +10,50 @@ import static org.awaitility.Awaitility.await;
 
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Snapshots;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ReadingTest {
   private final Shop shop = new Shop();
   private final Table items = shop.dataset("items", "k", "v");
+
+  @Test
+  void moreExportsThanThereAreConnectionsLeaveRoomForOtherReads() throws InterruptedException {
+    items.commit("a", "x");
+    shop.define(
+        """
+        properties: {k: {type: string}}
+        datasources: [{type: dataset, dataset: items, propertyMapping: {k: k}}]
+        """);
+    CompletableFuture<String> end = new CompletableFuture<>();
+    try (Snapshots snapshots = new Snapshots(DATABASE, Shop.STATES)) {
+      List<Thread> exports =
+          Stream.generate(
+                  () -> new Thread(() -> snapshots.readAll(shop.type, reader -> end.join())))
+              .limit(30)
+              .toList();
+      exports.forEach(Thread::start);
+      try {
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> exports.stream().noneMatch(each -> each.getState() == Thread.State.RUNNABLE));
+        assertThat(snapshots.read(shop.type, reader -> reader.get("a")).version()).isEqualTo(1);
+      } finally {
+        end.complete("");
+      }
+      for (Thread export : exports) {
+        export.join();
+      }
+    }
+  }
 
   @Test
   void anyTextIsAKeyAValueAndAFilter() {

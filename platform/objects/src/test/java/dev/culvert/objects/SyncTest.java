@@ -5,14 +5,19 @@ import static dev.culvert.store.errors.ErrorCode.SCHEMA_CHANGED;
 import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.json.Json;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -152,6 +157,40 @@ class SyncTest {
     assertThat(counts(shop.sync())).containsExactly(18_000L, 1L, 8_999L, 1L);
     assertThat(shop.log(0)).hasSize(18_001).doesNotHaveDuplicates();
     assertThat(shop.objects()).hasSize(9_001);
+  }
+
+  @Test
+  void aDeleteWaitsForASyncThatIsCommitting() {
+    shop.publish(shop.stream("mes"), "{'k':'a'}");
+    String mirrored =
+        """
+        properties: {k: {type: string}}
+        datasources: [{type: stream, stream: mes, mode: mirror, propertyMapping: {k: k}}]
+        """;
+    shop.put(mirrored);
+    List<CompletableFuture<Void>> deletes = new ArrayList<>();
+    shop.atPhase =
+        phase -> {
+          if (phase.equals("commit")) {
+            deletes.add(
+                CompletableFuture.runAsync(
+                    () ->
+                        Shop.DATABASE.useTransaction(
+                            h -> ObjectTypes.delete(h, shop.scope, shop.type))));
+            await()
+                .atMost(Duration.ofMinutes(1))
+                .until(
+                    () ->
+                        Shop.DATABASE.query(
+                            h ->
+                                h.select("SELECT bool_or(NOT granted) FROM pg_locks")
+                                    .mapTo(Boolean.class)
+                                    .one()));
+          }
+        };
+    assertThat(shop.sync().rowsAdded()).isEqualTo(1);
+    deletes.get(0).join();
+    assertFails(shop::state, ErrorCode.NOT_FOUND, "has been deleted");
   }
 
   static void assertFails(ThrowingCallable work, ErrorCode code, String text) {

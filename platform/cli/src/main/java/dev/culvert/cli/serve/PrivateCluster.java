@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -117,7 +118,7 @@ final class PrivateCluster implements AutoCloseable {
     if (root) {
       await(new ProcessBuilder("chown", "-R", USER_FOR_ROOT + ":", folder.toString()));
     }
-    String draft = "draft-" + ProcessHandle.current().pid();
+    String draft = "draft-" + UUID.randomUUID();
     await(
         command(
             RUN,

@@ -2,6 +2,7 @@ package dev.culvert.objects.changes;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.CulvertException;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A type's changes. The type has one writer at a time, who numbers them in the transaction that
@@ -22,6 +24,8 @@ import org.jdbi.v3.core.statement.Query;
 public final class ChangeLog {
   /** A read takes further batches until it has this much. */
   private static final int READ_BYTES = 128 << 10;
+
+  private static final int HISTORY_CHARACTERS = 8 << 20;
 
   /** Some changes, and where to go on from. */
   public record Page(List<Change> changes, Cursor next) {}
@@ -101,9 +105,21 @@ public final class ChangeLog {
         "SELECT * FROM " + type.changeTable() + " WHERE last >= ? ORDER BY last LIMIT 1";
     List<Change> changes = new ArrayList<>();
     long number = latest;
+    long characters = 0;
     while (number > 0 && changes.size() < limit) {
+      if (characters > HISTORY_CHARACTERS) {
+        throw new CulvertException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "the object's latest "
+                + changes.size()
+                + " changes hold more than 8 MB, and there are more",
+            "Ask for fewer: add --limit " + changes.size() + ".");
+      }
       List<ChangeBatch.Entry> found = entries(handle.select(select, number), type, number, number);
-      found.forEach(entry -> changes.add(entry.change()));
+      for (ChangeBatch.Entry entry : found) {
+        changes.add(entry.change());
+        characters += characters(entry.change().before()) + characters(entry.change().after());
+      }
       number = found.isEmpty() ? 0 : found.get(0).previous();
     }
     return changes;
@@ -156,6 +172,10 @@ public final class ChangeLog {
         .bind("days", limits.get(Limit.OBJECT_CHANGE_DAYS))
         .bind("lagDays", limits.get(Limit.CONSUMER_LAG_DAYS))
         .execute();
+  }
+
+  private static long characters(@Nullable PropertyValues values) {
+    return values == null ? 0 : values.characters();
   }
 
   private static List<ChangeBatch.Entry> entries(Query query, TypeState type, long from, long to) {

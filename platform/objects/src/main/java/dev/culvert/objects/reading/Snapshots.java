@@ -1,8 +1,13 @@
 package dev.culvert.objects.reading;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Resource;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
 /** Opens a type for reading. Whatever is read, no sync or publish is seen in part. */
@@ -17,6 +22,13 @@ public final class Snapshots implements AutoCloseable {
       SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off
       """;
 
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  // Readers take turns, or they could use up the heap, and the connections that builds, publishes
+  // and every other call need.
+  private final Semaphore shortReads = new Semaphore(6, true);
+  private final Semaphore longReads = new Semaphore(2, true);
+
   private final Database database;
   private final TypeStates states;
   private final ListingIndexes indexes;
@@ -29,16 +41,36 @@ public final class Snapshots implements AutoCloseable {
 
   /** Not within a transaction. The reader is valid only during the call. */
   public <T> T read(Resource type, Function<ObjectReader, T> work) {
-    return database.inTransaction(
-        handle -> {
-          handle.execute(BEGIN);
-          return work.apply(
-              new ObjectReader(handle, type, states.get(handle, type.rid()), indexes));
-        });
+    return read(shortReads, type, work);
+  }
+
+  /** The same for work that goes through every object, which must not hold up the other reads. */
+  public <T> T readAll(Resource type, Function<ObjectReader, T> work) {
+    return read(longReads, type, work);
   }
 
   @Override
   public void close() {
     indexes.close();
+  }
+
+  private <T> T read(Semaphore turns, Resource type, Function<ObjectReader, T> work) {
+    if (!Uninterruptibles.tryAcquireUninterruptibly(turns, PATIENCE)) {
+      throw CulvertException.retryable(
+          ErrorCode.UNAVAILABLE,
+          "the server is busy with other reads, so " + type.described() + " was not read",
+          "Try again in a while.",
+          null);
+    }
+    try {
+      return database.inTransaction(
+          handle -> {
+            handle.execute(BEGIN);
+            return work.apply(
+                new ObjectReader(handle, type, states.get(handle, type.rid()), indexes));
+          });
+    } finally {
+      turns.release();
+    }
   }
 }

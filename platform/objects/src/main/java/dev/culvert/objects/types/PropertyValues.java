@@ -6,40 +6,47 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializable;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
+import com.google.common.base.Suppliers;
 import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.Tokens;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An object's values. In JSON they are an object with every property, null if it has no value. */
 public final class PropertyValues extends JsonSerializable.Base {
   private final Layout layout;
-  private final @Nullable String[] tokens;
+  private final String joined;
+
+  /** Split, small values take twenty times the memory, so only {@link #value} keeps them so. */
+  private final Supplier<@Nullable String[]> keptTokens = Suppliers.memoize(this::tokens);
 
   public PropertyValues(Layout layout, String joinedTokens) {
     this.layout = layout;
-    tokens = Tokens.split(joinedTokens, layout.width());
+    joined = joinedTokens;
   }
 
   public String key() {
-    return Tokens.text(requireNonNull(tokens[Layout.KEY_SLOT]));
+    return Tokens.text(requireNonNull(Tokens.split(joined, Layout.KEY_SLOT + 1)[Layout.KEY_SLOT]));
   }
 
   /** A property's value as one of the Java values that datasets hold. */
   public @Nullable Object value(String property) {
     Layout.Slot slot = layout.require(property);
-    String token = tokens[slot.index()];
+    String token = keptTokens.get()[slot.index()];
     return token == null ? null : Conversion.convert(slot.type(), Tokens.text(token));
   }
 
   /** The properties whose values differ from the earlier ones. */
   public List<String> changedSince(PropertyValues earlier) {
+    @Nullable String[] tokens = tokens();
+    @Nullable String[] before = earlier.tokens();
     List<String> changed = new ArrayList<>();
     for (int i = Layout.KEY_SLOT + 1; i < tokens.length; i++) {
-      if (!Objects.equals(tokens[i], earlier.tokens[i])) {
+      if (!Objects.equals(tokens[i], before[i])) {
         changed.add(layout.slotNames().get(i));
       }
     }
@@ -48,6 +55,7 @@ public final class PropertyValues extends JsonSerializable.Base {
 
   @Override
   public void serialize(JsonGenerator json, SerializerProvider provider) throws IOException {
+    @Nullable String[] tokens = tokens();
     json.writeStartObject();
     for (Layout.Slot slot : layout.properties()) {
       write(json, slot.name(), tokens[slot.index()]);
@@ -68,6 +76,15 @@ public final class PropertyValues extends JsonSerializable.Base {
   public void serializeWithType(
       JsonGenerator json, SerializerProvider provider, TypeSerializer types) throws IOException {
     serialize(json, provider);
+  }
+
+  /** Roughly, in the heap. */
+  public int characters() {
+    return joined.length();
+  }
+
+  private @Nullable String[] tokens() {
+    return Tokens.split(joined, layout.width());
   }
 
   private static void write(JsonGenerator json, String name, @Nullable String token)

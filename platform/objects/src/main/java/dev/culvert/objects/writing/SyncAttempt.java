@@ -199,6 +199,8 @@ final class SyncAttempt {
     // Taken first: what the backlog changes is its publishes' doing.
     BuildResult result = result(writer, reason);
     job.checkpoint(rowsRead);
+    // A delete locks the resource and then the rows below it. The other order would deadlock.
+    handle.execute("SELECT FROM resource WHERE rid = ? FOR KEY SHARE", type.rid());
     streams.forEach(stream -> Bindings.setRejections(handle, type, stream, Bindings.Binding.NONE));
     for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
       if (Backlog.replay(handle, type, writer) <= FEW_PUBLISHES) {

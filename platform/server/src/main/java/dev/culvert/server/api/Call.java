@@ -2,6 +2,7 @@ package dev.culvert.server.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.ByteStreams;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.errors.CulvertException;
@@ -11,6 +12,7 @@ import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An authorised request, as its handler sees it. */
 public final class Call {
+  /** A client that is still sending when it is refused sees a reset, and not the reason. */
+  private static final int DISCARDED_BYTES = 32 << 20;
+
   private final Context http;
   private final Caller caller;
   private final @Nullable Scope scope;
@@ -106,12 +111,13 @@ public final class Call {
   }
 
   private byte[] bytes() {
-    String what = "the request's size in bytes";
-    limits.check(Limit.REQUEST_BYTES, http.req().getContentLengthLong(), what);
+
     int most = (int) Math.min(limits.get(Limit.REQUEST_BYTES), Integer.MAX_VALUE - 16);
     try {
-      byte[] body = http.req().getInputStream().readNBytes(most + 1);
-      limits.check(Limit.REQUEST_BYTES, body.length, what);
+      InputStream in = http.req().getInputStream();
+      byte[] body = in.readNBytes(most + 1);
+      ByteStreams.exhaust(ByteStreams.limit(in, DISCARDED_BYTES));
+      limits.check(Limit.REQUEST_BYTES, body.length, "the request's size in bytes");
       return body;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,5 +1,9 @@
 package dev.culvert.server.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.io.FileBackedOutputStream;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Scope;
@@ -13,6 +17,7 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Rids;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import java.net.URLDecoder;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +28,9 @@ final class Dispatcher {
   private static final String IMPLIED = "-";
 
   private static final String BEARER = "bearer ";
+
+  /** A larger reply waits in a file, so that many slow readers cannot fill the heap. */
+  private static final int REPLY_BYTES_IN_MEMORY = 256 << 10;
 
   private final Database database;
   private final Limits limits;
@@ -36,6 +44,7 @@ final class Dispatcher {
     Caller caller = authenticate(http);
     Scope scope = route.isWithinOntology() ? enter(caller, http) : null;
     caller.require(route.role(), "this call (" + route.summary().toLowerCase(Locale.ROOT) + ")");
+    refuseBrokenEscapes(http);
     refuseUnknownParameters(route, http);
     Call call = new Call(http, caller, scope, limits);
     CompletableFuture<?> gate = route.gate() == null ? null : route.gate().opens(call);
@@ -60,7 +69,14 @@ final class Dispatcher {
   private static void answer(Route route, Call call) throws Exception {
     Object reply = route.handler().handle(call);
     if (route.reply() instanceof Route.JsonReply) {
-      call.http().contentType(ContentType.JSON).result(Json.MAPPER.writeValueAsBytes(reply));
+      FileBackedOutputStream body = new FileBackedOutputStream(REPLY_BYTES_IN_MEMORY);
+      try {
+        Json.MAPPER.writeValue(body, reply);
+        call.http().res().setContentLengthLong(body.asByteSource().size());
+        body.asByteSource().copyTo(call.stream(ContentType.JSON));
+      } finally {
+        body.reset();
+      }
     }
   }
 
@@ -98,6 +114,19 @@ final class Dispatcher {
         ErrorCode.INVALID_ARGUMENT,
         "no ontology was named, and the admin's token belongs to none",
         "Add --ontology NAME or set CULVERT_ONTOLOGY. See them: culvert ontologies list");
+  }
+
+  /** Javalin would drop such a parameter, and a listing would go unfiltered. */
+  private static void refuseBrokenEscapes(Context http) {
+    try {
+      var unused = URLDecoder.decode(requireNonNullElse(http.queryString(), ""), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new CulvertException(
+          ErrorCode.INVALID_ARGUMENT,
+          "the URL's query has a \"%\" that two hexadecimal digits do not follow",
+          "Write a percent sign as %25.",
+          e);
+    }
   }
 
   private static void refuseUnknownParameters(Route route, Context http) {

@@ -1,5 +1,6 @@
 package dev.culvert.server.api;
 
+import com.google.common.base.Throwables;
 import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.errors.ErrorCode;
@@ -28,7 +29,9 @@ public final class ErrorReplies {
         WireException.from(thrown)
             .map(wire -> fromWire(wire.failure()))
             .orElseGet(() -> Faults.explain(thrown).failure());
-    if (failure.code() == ErrorCode.INTERNAL && !(thrown instanceof QuietException)) {
+    boolean clientLeft =
+        Throwables.getCausalChain(thrown).stream().anyMatch(QuietException.class::isInstance);
+    if (failure.code() == ErrorCode.INTERNAL && !clientLeft) {
       LOG.error("a request met a fault", thrown);
     }
     return failure;

@@ -75,6 +75,10 @@ public final class HttpServer implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.http.compressionStrategy = CompressionStrategy.NONE;
+    // Javalin's own log is off, so an Error would leave no trace.
+    config.router.javaLangErrorHandler(
+        (response, error) ->
+            response.setStatus(ErrorReplies.status(ErrorReplies.explain(error).code())));
     config.jetty.addConnector((server, http) -> connector(server, settings));
     config.requestLogger.http(
         (http, millis) ->

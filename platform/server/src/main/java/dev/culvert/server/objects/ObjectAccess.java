@@ -103,7 +103,7 @@ public final class ObjectAccess {
             Json.MAPPER.createGenerator(
                 new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16))) {
       json.setRootValueSeparator(null);
-      read(
+      readAll(
           scope,
           type,
           fresh,
@@ -120,12 +120,23 @@ public final class ObjectAccess {
     return edits.apply(find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
   }
 
-  /** Every read of objects comes through here, and so counts as a reader of its type. */
+  /** Counts as a reader of the type. */
   public <T> T read(Scope scope, String reference, boolean fresh, Function<ObjectReader, T> work)
+      throws InterruptedException {
+    return snapshots.read(findToRead(scope, reference, fresh), work);
+  }
+
+  /** The same for work that goes through every object. */
+  public <T> T readAll(Scope scope, String reference, boolean fresh, Function<ObjectReader, T> work)
+      throws InterruptedException {
+    return snapshots.readAll(findToRead(scope, reference, fresh), work);
+  }
+
+  private Resource findToRead(Scope scope, String reference, boolean fresh)
       throws InterruptedException {
     Resource type = find(scope, reference);
     freshness.beforeRead(type, fresh);
-    return snapshots.read(type, work);
+    return type;
   }
 
   private Resource find(Scope scope, String reference) {

@@ -83,10 +83,10 @@ public final class SqlQueries {
         .toList();
   }
 
-  /** Going through {@link ObjectAccess#read} is what makes the query a reader of the type. */
+  /** Going through {@link ObjectAccess#readAll} is what makes the query a reader of the type. */
   private Table objects(Scope scope, SqlSession session, Resource type) {
     try {
-      return objects.read(
+      return objects.readAll(
           scope,
           type.rid(),
           false,

@@ -35,6 +35,7 @@ public final class BuildQueue {
    */
   public static void queueFollowers(
       Handle handle, String datasetRid, String chainId, @Nullable String causeRid) {
+    Lineage.lockFollowers(handle, datasetRid);
     for (Resource follower : Lineage.followers(handle, datasetRid)) {
       Build build = queue(handle, follower, Trigger.UPSTREAM, false, chainId);
       if (causeRid != null) {

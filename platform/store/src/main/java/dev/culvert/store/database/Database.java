@@ -2,6 +2,7 @@ package dev.culvert.store.database;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.StatementExceptions;
+import org.postgresql.Driver;
 
 /**
  * The platform's PostgreSQL database. The classes that own its tables take a {@link Handle}, so
@@ -43,7 +45,7 @@ public final class Database implements AutoCloseable {
     config.addDataSourceProperty("ApplicationName", "culvert");
     config.addDataSourceProperty("tcpKeepAlive", "true");
     config.addDataSourceProperty("logServerErrorDetail", "false");
-    HikariDataSource pool = new HikariDataSource(config);
+    HikariDataSource pool = connect(config);
     try {
       migrate(pool);
     } catch (RuntimeException e) {
@@ -51,6 +53,28 @@ public final class Database implements AutoCloseable {
       throw e;
     }
     return new Database(pool, url);
+  }
+
+  /** No message quotes the URL, which holds a password. */
+  private static HikariDataSource connect(HikariConfig config) {
+    String url = config.getJdbcUrl();
+    // The driver logs a URL whose shape it cannot make out, so that is checked first.
+    if (!url.matches("jdbc:postgresql://[^@/?]+/[^/?]*(\\?.*)?")
+        || Driver.parseURL(url, null) == null) {
+      throw new CulvertException(
+          ErrorCode.INVALID_ARGUMENT,
+          "the platform's database URL is not a jdbc:postgresql: URL",
+          "Write jdbc:postgresql://HOST:PORT/DATABASE?user=NAME&password=SECRET.");
+    }
+    try {
+      return new HikariDataSource(config);
+    } catch (PoolInitializationException e) {
+      throw new CulvertException(
+          ErrorCode.UNAVAILABLE,
+          "cannot connect to the platform's database. " + e.getMessage(),
+          "Check that it is running, and the host, database and login in its URL.",
+          e);
+    }
   }
 
   private static void migrate(DataSource source) {

@@ -36,13 +36,20 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
  */
 public final class Definitions {
   private static final JsonFactory JSON =
-      JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .build();
   private static final JsonFactory YAML =
       YAMLFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(YAMLParser.Feature.PARSE_BOOLEAN_LIKE_WORDS_AS_STRINGS)
           .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
           .build();
+
+  /** What Jackson says for programmers rather than for whoever wrote the file. */
+  private static final String PARSER_ASIDES =
+      "(?s)( \\((start marker|for \\w+ starting) at|: enable `| \\(not recognized as one).*";
 
   private Definitions() {}
 
@@ -66,7 +73,8 @@ public final class Definitions {
   }
 
   private static JsonNode parse(String text, Limits limits) {
-    JsonFactory syntax = text.stripLeading().startsWith("{") ? JSON : YAML;
+    // A slash starts a comment before JSON, which JSON's parser explains and YAML's does not.
+    JsonFactory syntax = text.stripLeading().matches("(?s)[{/].*") ? JSON : YAML;
     try (JsonParser parser = syntax.createParser(text)) {
       if (parser.nextToken() == null) {
         throw invalidDefinition("the definition is empty", "Give a JSON or YAML object.");
@@ -84,10 +92,7 @@ public final class Definitions {
       String problem =
           e.getCause() instanceof MarkedYAMLException yaml
               ? " at line " + (yaml.getProblemMark().getLine() + 1) + ": " + yaml.getProblem()
-              : at(e.getLocation())
-                  + ": "
-                  + e.getOriginalMessage()
-                      .replaceAll("(?s) \\((?:start marker|for \\w+ starting) at.*", "");
+              : at(e.getLocation()) + ": " + e.getOriginalMessage().replaceAll(PARSER_ASIDES, "");
       throw invalidDefinition(
           "the definition is not valid " + syntax.getFormatName() + problem,
           "Correct the file at that place.");

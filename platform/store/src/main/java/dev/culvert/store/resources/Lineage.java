@@ -33,7 +33,13 @@ public final class Lineage {
     handle.execute(
         "DELETE FROM resource_link WHERE downstream_rid = ? AND relation <> 'PRODUCES'",
         resource.rid());
-    inputs.forEach((rid, relation) -> link(handle, rid, resource.rid(), relation));
+    inputs.forEach(
+        (rid, relation) -> {
+          if (relation == Relation.TRIGGERS) {
+            lockFollowers(handle, rid);
+          }
+          link(handle, rid, resource.rid(), relation);
+        });
     refuseCycle(handle, resource);
   }
 
@@ -78,6 +84,14 @@ public final class Lineage {
   /** Those that a change of the resource builds. */
   public static List<Resource> followers(Handle handle, String rid) {
     return downstream(handle, rid, "relation = 'TRIGGERS'");
+  }
+
+  /**
+   * Makes a dataset's commit and the put of a new follower take turns. Otherwise the commit could
+   * miss the follower, whose first build could in turn miss the commit.
+   */
+  public static void lockFollowers(Handle handle, String datasetRid) {
+    handle.execute("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", datasetRid);
   }
 
   /** Everything upstream of a resource, however far. */

@@ -4,6 +4,7 @@ import static dev.culvert.store.resources.Lineage.Relation.TRIGGERS;
 import static dev.culvert.store.resources.Lineage.Relation.USED_BY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,6 +164,30 @@ class BuildQueueTest {
     handle.execute("UPDATE build SET ended_at = now() - interval '91 days'");
     Builds.expire(handle, Duration.ofDays(90));
     assertThat(Builds.of(handle, orders.rid(), 9)).extracting(Build::rid).containsExactly(rid);
+  }
+
+  @Test
+  void aCommitQueuesAFollowerWhosePutIsUnderWay() {
+    Resource dataset = put(scope, ResourceKind.DATASET, "orders");
+    Resource type = put(scope, ResourceKind.OBJECT_TYPE, "Order");
+    handle.begin();
+    Lineage.setInputs(handle, type, Map.of(dataset.rid(), TRIGGERS));
+    CompletableFuture<Void> commit =
+        CompletableFuture.runAsync(
+            () ->
+                DATABASE.useTransaction(
+                    h -> BuildQueue.queueFollowers(h, dataset.rid(), "chain", null)));
+    await().atMost(Duration.ofMinutes(1)).until(() -> commit.isDone() || someoneWaits());
+    handle.commit();
+    commit.join();
+    assertThat(Builds.inFlight(handle, type.rid()))
+        .extracting(Build::trigger)
+        .containsExactly(Trigger.UPSTREAM);
+  }
+
+  private static boolean someoneWaits() {
+    return DATABASE.query(
+        h -> h.select("SELECT bool_or(NOT granted) FROM pg_locks").mapTo(Boolean.class).one());
   }
 
   private Scope newScope() {

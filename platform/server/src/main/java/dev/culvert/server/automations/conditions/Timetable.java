@@ -110,7 +110,7 @@ public final class Timetable {
 
   /** Empty if the type has never synced. */
   private Optional<Members> scan(Resource type, Condition condition, Consumer<ObjectView> action) {
-    return snapshots.read(
+    return snapshots.readAll(
         type,
         reader -> {
           Layout layout = reader.state().layout();
