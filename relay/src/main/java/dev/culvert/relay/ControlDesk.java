@@ -33,9 +33,12 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
 
   @Override
   public StreamObserver<AgentMessage> connect(StreamObserver<RelayMessage> toAgent) {
+    Visitor visitor = Visitor.current();
+    ServerCallStreamObserver<RelayMessage> call = (ServerCallStreamObserver<RelayMessage>) toAgent;
     // With a handler set, sending on a cancelled call is ignored and does not throw.
-    ((ServerCallStreamObserver<RelayMessage>) toAgent).setOnCancelHandler(() -> {});
-    return new Call(Visitor.current(), toAgent);
+    call.setOnCancelHandler(visitor.seat()::dismiss);
+    call.setOnCloseHandler(visitor.seat()::dismiss);
+    return new Call(visitor, toAgent);
   }
 
   private Session admit(Visitor visitor, AgentHello hello, StreamObserver<RelayMessage> toAgent) {

@@ -78,10 +78,7 @@ final class Lobby {
           channel.remoteAddress() instanceof InetSocketAddress remote
               ? remote.getAddress()
               : InetAddress.getLoopbackAddress();
-      this.deadline =
-          channel
-              .eventLoop()
-              .schedule(() -> Connections.drop(channel), timeLimit.toMillis(), MILLISECONDS);
+      this.deadline = dropLater();
     }
 
     /** Lifts the limits. */
@@ -91,6 +88,20 @@ final class Lobby {
         deadline.cancel(false);
         remove(this);
       }
+    }
+
+    /** What the connection was admitted for is over, so it has a stranger's time left. */
+    void dismiss() {
+      if (admitted && channel.isOpen() && !channel.eventLoop().isShuttingDown()) {
+        Future<?> end = dropLater();
+        channel.closeFuture().addListener(closed -> end.cancel(false));
+      }
+    }
+
+    private Future<?> dropLater() {
+      return channel
+          .eventLoop()
+          .schedule(() -> Connections.drop(channel), timeLimit.toMillis(), MILLISECONDS);
     }
 
     @Override

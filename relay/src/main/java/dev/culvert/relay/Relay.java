@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
+import io.grpc.Codec;
+import io.grpc.DecompressorRegistry;
 import io.grpc.Server;
 import io.grpc.netty.InternalNettyServerCredentials;
 import io.grpc.netty.NettyServerBuilder;
@@ -59,6 +61,8 @@ public final class Relay implements AutoCloseable {
     presence = new Presence(settings.address(), sessions, server);
     listener =
         listener(settings)
+            // The interceptor that is added last runs first.
+            .intercept(new CallLimit())
             .intercept(Visitor.intoContext())
             .addService(new EnrollmentDesk(server))
             .addService(new ControlDesk(sessions, server, clock))
@@ -90,6 +94,8 @@ public final class Relay implements AutoCloseable {
         .permitKeepAliveTime(5, SECONDS)
         .maxConnectionIdle(5, TimeUnit.MINUTES)
         .maxConcurrentCallsPerConnection(1024)
+        // With gzip, the few bytes that a stranger may send would unpack to a thousand times more.
+        .decompressorRegistry(DecompressorRegistry.emptyInstance().with(Codec.Identity.NONE, false))
         .maxInboundMessageSize(RelayChannels.MAX_MESSAGE_BYTES);
   }
 

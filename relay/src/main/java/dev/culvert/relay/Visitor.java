@@ -12,21 +12,23 @@ import io.grpc.ServerInterceptor;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** The other end of a connection, as far as TLS has shown who it is. */
-record Visitor(Lobby.Seat seat, @Nullable Peer peer, Instant certificateExpiry) {
+record Visitor(Lobby.Seat seat, @Nullable Peer peer, Instant certificateExpiry, Semaphore calls) {
   static final Attributes.Key<Visitor> ATTRIBUTE = Attributes.Key.create("visitor");
   private static final Context.Key<Visitor> CURRENT = Context.key("visitor");
 
   static Visitor of(Lobby.Seat seat, SSLSession session) {
+    Semaphore calls = new Semaphore(CallLimit.PER_CONNECTION);
     try {
       X509Certificate certificate = (X509Certificate) session.getPeerCertificates()[0];
-      return new Visitor(seat, Peer.of(certificate), certificate.getNotAfter().toInstant());
+      return new Visitor(seat, Peer.of(certificate), certificate.getNotAfter().toInstant(), calls);
     } catch (SSLPeerUnverifiedException | CertificateException e) {
-      return new Visitor(seat, null, Instant.MIN);
+      return new Visitor(seat, null, Instant.MIN, calls);
     }
   }
 

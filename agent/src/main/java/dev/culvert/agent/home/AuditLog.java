@@ -3,6 +3,7 @@ package dev.culvert.agent.home;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.base.Ascii;
 import dev.culvert.agent.cli.Output;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,6 +21,9 @@ public final class AuditLog {
   private static final String FILE = "audit.jsonl";
   private static final long ROTATE_AT_BYTES = 10 << 20;
   private static final int OLD_FILES = 9;
+
+  /** The platform names the build, and a few huge names must not push the history out. */
+  private static final int BUILD_CHARS = 128;
 
   private final Home home;
   private final Clock clock;
@@ -79,7 +83,7 @@ public final class AuditLog {
     json.writeStringField("time", clock.instant().truncatedTo(ChronoUnit.MILLIS).toString());
     json.writeStringField("event", entry.event().name().toLowerCase(Locale.ROOT));
     json.writeStringField("target", entry.target());
-    json.writeStringField("buildRid", entry.buildRid());
+    json.writeStringField("buildRid", Ascii.truncate(entry.buildRid(), BUILD_CHARS, "..."));
     json.writeNumberField("bytesToSource", entry.bytesToSource());
     json.writeNumberField("bytesFromSource", entry.bytesFromSource());
     if (!entry.reason().isEmpty()) {

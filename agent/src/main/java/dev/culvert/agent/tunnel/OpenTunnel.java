@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 final class OpenTunnel {
   private final HostPort target;
   private final SocketChannel source;
+  private final SourceStream stream;
   private final Tunnel tunnel;
   private final AtomicLong toSource = new AtomicLong();
   private final AtomicLong fromSource = new AtomicLong();
@@ -27,6 +28,7 @@ final class OpenTunnel {
   OpenTunnel(HostPort target, SocketChannel source, Tunnel tunnel) {
     this.target = target;
     this.source = source;
+    this.stream = new SourceStream(source);
     this.tunnel = tunnel;
   }
 
@@ -60,11 +62,10 @@ final class OpenTunnel {
 
   private void receiveForSource() throws IOException {
     byte[] bytes = new byte[16 * 1024];
-    boolean listening = true;
     for (int count = tunnel.read(bytes, 0, bytes.length, 0);
         count >= 0;
         count = tunnel.read(bytes, 0, bytes.length, 0)) {
-      listening = listening && deliver(ByteBuffer.wrap(bytes, 0, count));
+      toSource.addAndGet(stream.deliver(ByteBuffer.wrap(bytes, 0, count)));
     }
     try {
       source.shutdownOutput();
@@ -73,21 +74,9 @@ final class OpenTunnel {
     }
   }
 
-  /** A source that has closed may have sent its reason first, which must still get through. */
-  private boolean deliver(ByteBuffer bytes) {
-    try {
-      while (bytes.hasRemaining()) {
-        toSource.addAndGet(source.write(bytes));
-      }
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
   private void sendFromSource(Compressors compressors) {
     try {
-      tunnel.sendAll(source, compressors, fromSource::addAndGet);
+      tunnel.sendAll(stream, compressors, fromSource::addAndGet);
     } catch (IOException e) {
       if (source.isOpen()) {
         trouble.compareAndSet("", Dialer.reason(e));

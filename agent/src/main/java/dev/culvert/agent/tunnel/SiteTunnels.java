@@ -76,7 +76,9 @@ public final class SiteTunnels implements AutoCloseable {
   /** Returns at once. {@code onRefusal} is called if no tunnel comes of the order. */
   public void open(DialOrder order, Origin origin, Consumer<WireException> onRefusal) {
     if (!slots.tryAcquire()) {
-      onRefusal.accept(
+      refuse(
+          "",
+          "",
           new WireException(
               "LIMIT_EXCEEDED",
               "Agent "
@@ -84,7 +86,8 @@ public final class SiteTunnels implements AutoCloseable {
                   + " carries "
                   + MOST_TUNNELS
                   + " tunnels, the most that one box does.",
-              "Run fewer builds through it at once."));
+              "Run fewer builds through it at once."),
+          onRefusal);
       return;
     }
     threads.execute(
@@ -109,11 +112,7 @@ public final class SiteTunnels implements AutoCloseable {
       authorize(verified, origin.credentials());
       tunnel = connect(verified, order.getTicket(), origin);
     } catch (WireException e) {
-      LOG.warn("Refused a tunnel: {}", e.getMessage());
-      record(
-          new AuditLog.Entry(
-              AuditLog.Event.REFUSED, target, buildRid, 0, 0, e.failure().getMessage()));
-      onRefusal.accept(e);
+      refuse(target, buildRid, e, onRefusal);
       return;
     }
     open.add(tunnel);
@@ -123,6 +122,15 @@ public final class SiteTunnels implements AutoCloseable {
       tunnel.abort("the agent failed");
       open.remove(tunnel);
     }
+  }
+
+  private void refuse(
+      String target, String buildRid, WireException why, Consumer<WireException> onRefusal) {
+    LOG.warn("Refused a tunnel: {}", why.getMessage());
+    record(
+        new AuditLog.Entry(
+            AuditLog.Event.REFUSED, target, buildRid, 0, 0, why.failure().getMessage()));
+    onRefusal.accept(why);
   }
 
   private void authorize(Grants.Verified verified, Credentials credentials) {

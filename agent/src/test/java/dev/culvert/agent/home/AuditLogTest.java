@@ -27,6 +27,16 @@ class AuditLogTest {
   }
 
   @Test
+  void aHugeBuildNameDoesNotPushTheHistoryOut() {
+    AuditLog log = new AuditLog(new Home(directory), clock, 10_000);
+    log.append(new AuditLog.Entry(AuditLog.Event.OPEN, "erp:1", "first", 0, 0, ""));
+    for (int n = 0; n < 20; n++) {
+      log.append(new AuditLog.Entry(AuditLog.Event.REFUSED, "erp:2", "x".repeat(10_000), 0, 0, ""));
+    }
+    assertThat(directory.resolve("audit.jsonl")).content().hasLineCount(21).contains("first");
+  }
+
+  @Test
   void rotationKeepsTheNewestTenFiles() {
     AuditLog log = new AuditLog(new Home(directory), clock, 300);
     for (int n = 10; n < 40; n++) {

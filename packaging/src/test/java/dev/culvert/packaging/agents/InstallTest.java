@@ -78,6 +78,17 @@ class InstallTest {
   }
 
   @Test
+  void aHomeThatIsOtherPeoplesIsNeitherUsedNorPurged() throws IOException {
+    Path theirs = Files.createDirectories(prefix.resolve("home/operator"));
+    paste(steps.get(0)).succeeded();
+    assertThat(paste(steps.get(1)).err()).contains("holds files, and no agent's identity");
+    Files.createFile(
+        Files.createDirectories(prefix.resolve("program/bin")).resolve("culvert-agent"));
+    assertThat(paste("~/culvert-agent-*/install uninstall --purge").err()).contains("holds files");
+    assertThat(prefix.resolve("home").toFile().listFiles()).containsExactly(theirs.toFile());
+  }
+
+  @Test
   void aPackageCarriedInByHandIsCheckedToo() throws IOException {
     Path carried =
         Files.copy(

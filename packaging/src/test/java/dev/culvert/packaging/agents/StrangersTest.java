@@ -10,6 +10,7 @@ import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.trust.Tls;
 import dev.culvert.proto.v1.AgentHello;
 import dev.culvert.proto.v1.AgentMessage;
+import dev.culvert.proto.v1.CheckRequest;
 import dev.culvert.proto.v1.ControlGrpc;
 import dev.culvert.proto.v1.EnrollRequest;
 import dev.culvert.proto.v1.EnrollmentGrpc;
@@ -17,6 +18,8 @@ import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.v1.RelayKey;
 import dev.culvert.proto.v1.RelayMessage;
 import dev.culvert.relay.RelaySettings;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -25,6 +28,8 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
@@ -135,14 +140,58 @@ class StrangersTest {
   void aControlChannelNeedsABoxAndAKnownProtocolVersion() throws Exception {
     rig = new Rig();
     Identity box = rig.enrolled(rig.register("box")).credentials().identity();
-    assertThatThrownBy(() -> hello(box, 2))
+    assertThatThrownBy(() -> hello(rig.channel(box), 2))
         .hasMessageContaining("speaks protocol 2, and the relay accepts 1 to 1");
-    assertThatThrownBy(() -> hello(null, 1)).hasMessageContaining("needs an agent's certificate");
-    assertThat(hello(box, 1).getWelcome().getAgentName()).isEqualTo("box");
+    assertThatThrownBy(() -> hello(rig.channel(null), 1))
+        .hasMessageContaining("needs an agent's certificate");
+    assertThat(hello(rig.channel(box), 1).getWelcome().getAgentName()).isEqualTo("box");
   }
 
-  private RelayMessage hello(Identity identity, int version) throws Exception {
-    var call = ControlGrpc.newBlockingV2Stub(rig.channel(identity)).connect();
+  @Test
+  void aCompressedCallIsNotUnpacked() {
+    rig = new Rig();
+    EnrollRequest huge = EnrollRequest.newBuilder().setSecret("x".repeat(5 << 20)).build();
+    assertThatThrownBy(
+            () ->
+                EnrollmentGrpc.newBlockingStub(rig.channel(null))
+                    .withCompression("gzip")
+                    .enroll(huge))
+        .hasMessageContaining("UNIMPLEMENTED");
+  }
+
+  @Test
+  void aSitesConnectionHasFewCallsAtOnce() throws Exception {
+    startWithStrangerTimeout(Duration.ofHours(1));
+    ManagedChannel channel =
+        rig.channel(rig.enrolled(rig.register("box")).credentials().identity());
+    Callable<String> check =
+        () ->
+            EnrollmentGrpc.newBlockingStub(channel)
+                .check(CheckRequest.getDefaultInstance())
+                .getAgentName();
+    var open =
+        Stream.generate(() -> ControlGrpc.newBlockingV2Stub(channel).connect()).limit(8).toList();
+    Rig.eventually()
+        .untilAsserted(
+            () -> assertThatThrownBy(check::call).hasMessageContaining("8 calls open at once"));
+    open.forEach(call -> call.cancel("done", null));
+    for (int inTurn = 0; inTurn < 20; inTurn++) {
+      Rig.eventually().ignoreExceptions().until(check, "box"::equals);
+    }
+  }
+
+  @Test
+  void aRevokedBoxDoesNotKeepItsConnection() throws Exception {
+    startWithStrangerTimeout(Duration.ofSeconds(4));
+    ManagedChannel channel =
+        rig.channel(rig.enrolled(rig.register("box")).credentials().identity());
+    assertThat(hello(channel, 1).hasWelcome()).isTrue();
+    rig.revoke("box");
+    Rig.eventually().until(() -> channel.getState(false) != ConnectivityState.READY);
+  }
+
+  private RelayMessage hello(ManagedChannel channel, int version) throws Exception {
+    var call = ControlGrpc.newBlockingV2Stub(channel).connect();
     call.write(
         AgentMessage.newBuilder()
             .setHello(AgentHello.newBuilder().setProtocolVersion(version))

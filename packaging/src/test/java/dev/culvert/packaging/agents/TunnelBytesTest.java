@@ -137,6 +137,33 @@ class TunnelBytesTest {
   }
 
   @Test
+  void aResetThatTheAgentMeetsWhileWritingIsNoCleanEnd() throws Exception {
+    CompletableFuture<Socket> accepted = new CompletableFuture<>();
+    AtomicLong wroteAt = new AtomicLong(Long.MAX_VALUE);
+    byte[] block = Listener.noise(1 << 18);
+    Listener source =
+        new Listener(
+            each -> {
+              accepted.complete(each);
+              while (true) {
+                wroteAt.set(System.nanoTime());
+                each.getOutputStream().write(block);
+              }
+            });
+    Socket socket = open(source);
+    Socket atSource = accepted.get(60, SECONDS);
+    // Once all buffers are full the agent is not reading, so its write is what meets the reset.
+    Rig.eventually().until(() -> wroteAt.get() < System.nanoTime() - SECONDS.toNanos(1));
+    atSource.setSoLinger(true, 0);
+    atSource.close();
+    Rig.eventually().until(() -> source.openConnections() == 0);
+    socket.getOutputStream().write(1);
+    assertThatThrownBy(() -> socket.getInputStream().transferTo(OutputStream.nullOutputStream()))
+        .isInstanceOf(SocketException.class)
+        .hasMessageContaining("lost its connection to the source");
+  }
+
+  @Test
   void aCutLinkIsAnErrorAtBothEnds() throws Exception {
     CompletableFuture<Throwable> atSource = new CompletableFuture<>();
     Socket socket =

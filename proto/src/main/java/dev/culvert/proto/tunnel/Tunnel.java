@@ -12,7 +12,7 @@ import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
+import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -115,7 +115,7 @@ public final class Tunnel implements AutoCloseable {
    * Sends all that the source gives, compressed where that pays, and then a clean end. If the
    * source fails, the other end is told why after the bytes that came before.
    */
-  public void sendAll(SocketChannel source, Compressors compressors, IntConsumer onSent)
+  public void sendAll(ReadableByteChannel source, Compressors compressors, IntConsumer onSent)
       throws IOException {
     DirectBuffer memory = new DirectBuffer(FrameType.HEADER_BYTES + FrameType.BLOCK_BYTES);
     try {
@@ -134,7 +134,7 @@ public final class Tunnel implements AutoCloseable {
     }
   }
 
-  private int fill(ByteBuffer block, SocketChannel source) throws IOException {
+  private int fill(ByteBuffer block, ReadableByteChannel source) throws IOException {
     try {
       return source.read(block.clear().position(FrameType.HEADER_BYTES));
     } catch (IOException e) {
