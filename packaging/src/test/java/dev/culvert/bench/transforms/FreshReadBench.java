@@ -15,8 +15,8 @@ import java.util.Map;
 /** Times a fresh read after one source row changed, through an agent, an import and a transform. */
 public final class FreshReadBench {
   private static final int ROWS = 10_000;
-  private static final int WARM_UP = 15;
-  private static final int ROUNDS = 15;
+  private static final int WARM_UP = 7;
+  private static final int ROUNDS = 9;
   private static final String QUERY =
       "SELECT material_code, sum(qty) AS on_hand FROM %s GROUP BY material_code";
   private static final String OBJECTS = "/api/v1/ontologies/-/objects/Stock";

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
  */
 public final class TransformsBench {
   private static final int KEYS = 100_000;
-  private static final int WARM_UP = 4;
-  private static final int ROUNDS = 7;
+  private static final int WARM_UP = 3;
+  private static final int ROUNDS = 5;
 
   private static final String TOTALS =
       "SELECT %s, sum(qty) AS on_hand, sum(qty * price) AS worth, count(*) AS moves,"

@@ -16,7 +16,11 @@ import dev.culvert.testing.Outcome;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
 import dev.culvert.testing.Scratch;
+import dev.culvert.testing.TestAuthority;
+import dev.culvert.testing.TlsFront;
 import jakarta.mail.internet.MimeMessage;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,11 +35,8 @@ class HealthTest {
 
   @Test
   void aMailServerThatHangsOrIsDownDelaysNoBuildAndLosesNoAlertAcrossAKill() throws Exception {
-    ServerSetup setup = new ServerSetup(Scratch.freePort(), "127.0.0.1", "smtp");
-    setup.setServerStartupTimeout(PATIENCE.toMillis());
-    GreenMail mail = new GreenMail(setup);
-    mail.start();
-    try (FaultProxy link = new FaultProxy(setup.getPort());
+    GreenMail mail = mailServer();
+    try (FaultProxy link = new FaultProxy(mail.getSmtp().getPort());
         Platform platform =
             Platform.start(
                 "--smtp", "smtp://127.0.0.1:" + link.port(), "--mail-from", "culvert@example.com");
@@ -162,6 +163,45 @@ class HealthTest {
     Outcome outcome = Client.run(Map.of(), "\r\n", words);
     assertThat(outcome.exit()).isEqualTo(1);
     assertThat(outcome.out()).contains(message).doesNotContain("s3cret", "INTERNAL");
+  }
+
+  @Test
+  void serveLogsInOverStartTlsWithAPasswordFileAsNotepadSavesIt() throws Exception {
+    GreenMail mail = mailServer();
+    mail.setUser("culvert@example.com", "culvert", "s3cret");
+    TestAuthority authority = new TestAuthority("mail");
+    Path folder = Scratch.folder("smtp");
+    Path password = Files.writeString(folder.resolve("password"), "\uFEFFs3cret\r\n");
+    Path ca = Files.writeString(folder.resolve("ca.pem"), authority.pem());
+    try (TlsFront front =
+            new TlsFront(mail.getSmtp().getPort(), authority.issue("127.0.0.1"), true);
+        Platform platform =
+            Platform.start(
+                "--smtp",
+                "smtp+starttls://culvert@127.0.0.1:" + front.port(),
+                "--smtp-password-file",
+                password.toString(),
+                "--smtp-ca",
+                ca.toString(),
+                "--mail-from",
+                "culvert@example.com")) {
+      Client cli = platform.newOntology();
+      cli.put("transforms put", "apiName: broken\ninputs: {}\nsql: SELECT error('no') AS n");
+      cli.put("health put broken", "notify: [ops@example.com]\nchecks: [{type: buildStatus}]");
+      cli.error("transforms build broken --wait");
+      assertThat(mail.waitForIncomingEmail(PATIENCE.toMillis(), 1)).isTrue();
+      assertThat(mail.getReceivedMessages()[0].getSubject()).contains("FAILED", "broken");
+    } finally {
+      mail.stop();
+    }
+  }
+
+  private static GreenMail mailServer() {
+    ServerSetup setup = new ServerSetup(Scratch.freePort(), "127.0.0.1", "smtp");
+    setup.setServerStartupTimeout(PATIENCE.toMillis());
+    GreenMail mail = new GreenMail(setup);
+    mail.start();
+    return mail;
   }
 
   private static void awaitStatus(Client cli, String name, String status) {

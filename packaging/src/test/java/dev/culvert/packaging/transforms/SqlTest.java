@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Plant;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -83,6 +84,15 @@ class SqlTest {
     assertThat(reader.error("sql", both).path("code").asText()).isEqualTo("NOT_FOUND");
     assertThat(plant.platform().newOntology().error("sql", "FROM Stock").path("code").asText())
         .isEqualTo("NOT_FOUND");
+  }
+
+  /** The server's heap is 512 MB, and JSON takes six bytes for a control character. */
+  @Test
+  void anAnswerThatIsTooLargeIsRefusedWithinTheHeap() {
+    for (String value : List.of("repeat('x', 200000000)", "repeat(chr(1), 30000000)")) {
+      assertThat(reader.error("sql", "SELECT " + value + " AS s").path("message").asText())
+          .contains("sql-reply-bytes");
+    }
   }
 
   @Test

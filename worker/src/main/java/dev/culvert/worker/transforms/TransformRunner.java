@@ -6,6 +6,7 @@ import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.Write;
 import dev.culvert.datasets.WriteMode;
+import dev.culvert.datasets.sql.Bounds;
 import dev.culvert.datasets.sql.Outline;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.sql.SqlSession;
@@ -86,7 +87,7 @@ public final class TransformRunner implements BuildRunner {
     try (SqlSession session = processes.open();
         StopSignal.Registration registration =
             run.stop().onStop(() -> session.stop(BuildQueue.CANCELLED))) {
-      SqlSession.Result result = session.run(plan.query(), Limit.TRANSFORM_ROWS);
+      SqlSession.Result result = session.run(plan.query(), Bounds.ofBuild(limits));
       long rows = result.outline().rowsRead();
       long bytes = plan.query().tables().mapToLong(Table::bytes).sum();
       run.track(() -> rows, () -> bytes);

@@ -39,6 +39,7 @@ class IncrementalEqualsFullTest {
       SELECT v, part FROM a, unnest(string_split(k || ',z', ',')) t(part)
       SELECT v, m FROM a ASOF LEFT JOIN (SELECT DISTINCT n AS m FROM s) ON v >= m
       SELECT 1 AS one FROM a
+      SELECT k, u, o FROM a, unnest([v, j, 7]) WITH ORDINALITY t(u, o)
       """;
 
   private static final String MERGE_BY_K =
@@ -54,6 +55,10 @@ class IncrementalEqualsFullTest {
       WITH c AS (SELECT k, max(v) AS m FROM a GROUP BY k) SELECT a.k, m - v AS d FROM a JOIN c ON a.k IS NOT DISTINCT FROM c.k
       SELECT k, v FROM a UNION SELECT k, w FROM b EXCEPT SELECT k, n FROM s
       SELECT k, top FROM a, LATERAL (SELECT w AS top FROM b WHERE b.k = a.k ORDER BY w DESC LIMIT 1)
+      SELECT k, sum(r * o) AS t FROM a, range(v) WITH ORDINALITY t(r, o) GROUP BY k
+      SELECT k, x FROM (UNPIVOT (SELECT k, j::BIGINT AS j, v FROM a) ON j, v INTO NAME n VALUE x)
+      SELECT k, v FROM a WHERE EXISTS (FROM b WHERE b.k = a.k AND w > (SELECT min(v) FROM a c WHERE c.k = b.k))
+      SELECT k, v, w FROM a ASOF JOIN (SELECT DISTINCT k AS bk, w FROM b) ON k = bk AND v >= w
       PIVOT (SELECT k, j, v FROM a) ON j IN (0, 1) USING sum(v)
       """;
 

@@ -11,6 +11,7 @@ import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.sql.Bounds;
 import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.sql.TableName;
@@ -24,7 +25,6 @@ import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.database.Database;
-import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
@@ -141,7 +141,7 @@ final class Workshop {
     return PROCESSES.forRequest(
         session ->
             RowJson.firstRows(
-                session.run(new Query(sql, inputs, null), Limit.SQL_ROWS).rows(),
+                session.run(new Query(sql, inputs, null), Bounds.ofRequest(Limits.DEFAULTS)).rows(),
                 Integer.MAX_VALUE));
   }
 

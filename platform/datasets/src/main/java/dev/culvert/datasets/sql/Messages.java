@@ -53,7 +53,7 @@ public final class Messages {
   public record Check(Query query) implements Message {}
 
   /** Asks for {@link Outlined}, and then the result's rows. */
-  public record Run(Query query, long maxRows, Failure tooManyRows) implements Message {}
+  public record Run(Query query, Bounds bounds) implements Message {}
 
   /** Asks for the affected keys of the query that ran, as rows. */
   public record Keys() implements Message {}

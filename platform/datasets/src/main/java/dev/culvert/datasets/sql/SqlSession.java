@@ -64,14 +64,13 @@ public final class SqlSession implements AutoCloseable {
     return ((Messages.Outlined) ask(new Messages.Check(query))).outline().columns();
   }
 
-  /** Checks and runs the query. Its result may have as many rows as the limit allows. */
-  public Result run(Query query, Limit rowLimit) {
+  /** Checks and runs the query. */
+  public Result run(Query query, Bounds bounds) {
     limits.check(
         Limit.TRANSFORM_READ_BYTES,
         query.tables().mapToLong(Table::bytes).sum(),
         "the size in bytes of what the SQL reads");
-    Failure tooMany = limits.exceeded(rowLimit, "the number of rows in the result").failure();
-    send(new Messages.Run(query, limits.get(rowLimit), tooMany));
+    send(new Messages.Run(query, bounds));
     Outline outline = ((Messages.Outlined) receive()).outline();
     return new Result(outline, rows(outline.columns(), () -> {}));
   }
@@ -87,9 +86,9 @@ public final class SqlSession implements AutoCloseable {
         });
   }
 
-  /** A place for an input's file, which goes when the session ends. */
+  /** A place for a file, which is deleted when the session ends. */
   public Path scratchFile() {
-    Path file = process.directory().resolve("input-" + files.size() + ".parquet");
+    Path file = process.directory().resolve("file-" + files.size());
     files.add(file);
     return file;
   }

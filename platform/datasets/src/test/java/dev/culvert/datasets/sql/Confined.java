@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
@@ -35,10 +34,15 @@ final class Confined {
   }
 
   static List<String> rows(SqlProcesses processes, String sql, Query.Input... inputs) {
+    return rows(processes, Bounds.ofBuild(Limits.DEFAULTS), sql, inputs);
+  }
+
+  static List<String> rows(
+      SqlProcesses processes, Bounds bounds, String sql, Query.Input... inputs) {
     return processes.forRequest(
         session ->
             RowJson.firstRows(
-                session.run(new Query(sql, List.of(inputs), null), Limit.TRANSFORM_ROWS).rows(),
+                session.run(new Query(sql, List.of(inputs), null), bounds).rows(),
                 Integer.MAX_VALUE));
   }
 

@@ -176,9 +176,16 @@ class ConfinementTest {
     Failure reason = new Failure(ErrorCode.CANCELLED, "stopped", "");
     try (SqlSession runaway = Confined.PROCESSES.open();
         SqlSession other = Confined.PROCESSES.open()) {
-      RowSource endless = runaway.run(new Query(ENDLESS, List.of(), null), Limit.SQL_ROWS).rows();
+      RowSource endless =
+          runaway
+              .run(new Query(ENDLESS, List.of(), null), Bounds.ofRequest(Limits.DEFAULTS))
+              .rows();
       RowSource many =
-          other.run(new Query("FROM range(90000)", List.of(), null), Limit.SQL_ROWS).rows();
+          other
+              .run(
+                  new Query("FROM range(90000)", List.of(), null),
+                  Bounds.ofRequest(Limits.DEFAULTS))
+              .rows();
       runaway.stop(reason);
       assertThat(failure(() -> RowJson.firstRows(endless, 1))).isEqualTo(reason);
       assertThat(RowJson.firstRows(many, Integer.MAX_VALUE)).hasSize(90_000);
@@ -205,8 +212,10 @@ class ConfinementTest {
                 Limit.TRANSFORM_READ_BYTES,
                 99L));
     try (SqlProcesses processes = new SqlProcesses(Scratch.folder("small"), small)) {
-      assertThat(rows(processes, "FROM range(3)")).hasSize(3);
-      assertThat(failure(() -> rows(processes, "FROM range(1000000000000)")).message())
+      assertThat(rows(processes, Bounds.ofBuild(small), "FROM range(3)")).hasSize(3);
+      assertThat(
+              failure(() -> rows(processes, Bounds.ofBuild(small), "FROM range(1000000000000)"))
+                  .message())
           .contains("transform-rows");
       assertThat(failure(() -> rows(processes, "FROM t", own)).message())
           .contains("transform-read-bytes");
@@ -227,6 +236,25 @@ class ConfinementTest {
                   .message())
           .contains("transform-memory-bytes");
     }
+  }
+
+  @Test
+  void aRowThatIsTooLargeNeverLeavesTheProcess() {
+    Limits limits =
+        new Limits(Map.of(Limit.TRANSFORM_MEMORY_BYTES, 1000L, Limit.SQL_REPLY_BYTES, 100L));
+    String sql = "SELECT repeat('x', 60) AS a, repeat('y', %s)::BLOB AS b FROM range(3)";
+    Map.of(
+            "transform-memory-bytes",
+            Bounds.ofBuild(limits),
+            "sql-reply-bytes",
+            Bounds.ofRequest(limits))
+        .forEach(
+            (setting, bounds) -> {
+              assertThat(rows(Confined.PROCESSES, bounds, sql.formatted(40))).hasSize(3);
+              assertThat(
+                      failure(() -> rows(Confined.PROCESSES, bounds, sql.formatted(41))).message())
+                  .contains(setting);
+            });
   }
 
   private static Optional<ProcessHandle> childIn(Path scratch) {

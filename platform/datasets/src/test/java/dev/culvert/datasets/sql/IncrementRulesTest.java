@@ -72,6 +72,8 @@ class IncrementRulesTest {
       WITH a AS (FROM s) SELECT k FROM a | reads no incremental input
       SELECT k, now() AS t FROM a | uses now() at line 1, column 11
       SELECT k, CURRENT_DATE AS t FROM a | CURRENT_DATE
+      SELECT k, Alias.current_date AS t FROM a | uses current_date
+      SELECT k, (SELECT reservoir_quantile(n, 0.5) FROM s) AS t FROM a | reservoir_quantile()
       SELECT k, localtimestamp AS t FROM a | localtimestamp
       SELECT k, current_localtimestamp() AS t FROM a | current_localtimestamp()
       SELECT age(a.at) AS t FROM a | age()

@@ -1,44 +1,47 @@
 package dev.culvert.server.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.io.CountingOutputStream;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.store.types.Column;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.List;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
- * The result of a query.
- *
- * @param rows the text of a JSON array, with an object for each row
+ * The result of a query, as {@code {columns, rows}}. It waits in a file, so that a late failure is
+ * still an error reply, and a slow client holds neither memory nor a turn to run SQL.
  */
-public record SqlAnswer(List<Column> columns, @JsonRawValue String rows) {
+final class SqlAnswer {
+  private SqlAnswer() {}
 
-  /** Reads the rows, unless they are over the limit for a reply. */
-  static SqlAnswer of(RowSource source, Limits limits) {
-    ByteArrayOutputStream text = new ByteArrayOutputStream();
-    try (JsonGenerator json = Json.MAPPER.createGenerator(text)) {
-      json.writeStartArray();
-      for (RowCursor cursor = new RowCursor(source); cursor.next(); ) {
-        RowJson.writeRow(cursor, json);
-        limits.check(
-            Limit.SQL_REPLY_BYTES,
-            (long) text.size() + json.getOutputBuffered(),
-            "the result's size in bytes");
+  /** Reads all the rows. The stream goes on working after its file has been deleted. */
+  static InputStream spool(RowSource source, Path file, Limits limits) {
+    try {
+      try (CountingOutputStream text = new CountingOutputStream(Files.newOutputStream(file));
+          JsonGenerator json = Json.MAPPER.createGenerator(text)) {
+        json.writeStartObject();
+        json.writePOJOField("columns", source.columns());
+        json.writeArrayFieldStart("rows");
+        for (RowCursor cursor = new RowCursor(source); cursor.next(); ) {
+          RowJson.writeRow(cursor, json);
+          limits.check(
+              Limit.SQL_REPLY_BYTES,
+              text.getCount() + json.getOutputBuffered(),
+              "the result's size in bytes");
+        }
+        json.writeEndArray();
+        json.writeEndObject();
       }
-      json.writeEndArray();
+      return Files.newInputStream(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new SqlAnswer(source.columns(), text.toString(UTF_8));
   }
 }

@@ -4,6 +4,8 @@ import static dev.culvert.store.access.Role.READER;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
+import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.sql.Bounds;
 import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.sql.SqlSession;
@@ -15,10 +17,10 @@ import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,8 @@ import java.util.function.Function;
 
 /** Answers one SELECT over an ontology's live objects and, for developers, its datasets. */
 public final class SqlQueries {
+  private static final String JSON = "application/json";
+
   private final Database database;
   private final ObjectAccess objects;
   private final Tables tables;
@@ -48,15 +52,22 @@ public final class SqlQueries {
   public void addTo(Api api) {
     api.post("/sql", READER, "Answer one SELECT over objects and, for developers, datasets")
         .accepts(String.class)
-        .returns(SqlAnswer.class, call -> answer(call.scope(), call.text()));
+        .streams(
+            List.of(JSON),
+            call -> {
+              try (InputStream answer = answer(call.scope(), call.text())) {
+                answer.transferTo(call.stream(JSON));
+              }
+            });
   }
 
-  public SqlAnswer answer(Scope scope, String sql) {
+  private InputStream answer(Scope scope, String sql) {
     try {
       return processes.forRequest(
           session -> {
             Query query = new Query(sql, inputs(scope, session, session.tablesOf(sql)), null);
-            return SqlAnswer.of(session.run(query, Limit.SQL_ROWS).rows(), limits);
+            RowSource rows = session.run(query, Bounds.ofRequest(limits)).rows();
+            return SqlAnswer.spool(rows, session.scratchFile(), limits);
           });
     } catch (CulvertException e) {
       // Here the SQL is neither a definition nor a transform.

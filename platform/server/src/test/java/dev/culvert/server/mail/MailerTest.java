@@ -15,6 +15,7 @@ import dev.culvert.store.errors.Failure;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
 import dev.culvert.testing.TestAuthority;
+import dev.culvert.testing.TlsFront;
 import jakarta.mail.internet.MimeMessage;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -29,7 +29,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -76,7 +76,7 @@ final class Job {
         run(run);
       } else {
         AffectedKeys affected = requireNonNull(keys);
-        send(affected.query(), affected.columns(), FETCH_ROWS, rows -> {});
+        send(affected.query(), affected.columns(), FETCH_ROWS, (batch, rows) -> {});
       }
     } catch (CulvertException e) {
       Messages.write(out, new Messages.Failed(e.failure()));
@@ -156,11 +156,7 @@ final class Job {
         "SELECT " + checked.result().conversions() + " FROM \"the result\"" + order,
         columns,
         Math.max(1, Math.min(FETCH_ROWS, FETCH_BYTES / rowBytes)),
-        rows -> {
-          if (rows > run.maxRows()) {
-            throw new CulvertException(run.tooManyRows(), false, null);
-          }
-        });
+        run.bounds()::check);
   }
 
   private void outline(Checked checked, long rowsRead, long affectedKeys) throws IOException {
@@ -172,7 +168,8 @@ final class Job {
   }
 
   /** Rows go out in batches of a few megabytes, however large those are that DuckDB gives. */
-  private void send(String sql, List<Column> columns, long fetchRows, LongConsumer checkCount)
+  private void send(
+      String sql, List<Column> columns, long fetchRows, ObjLongConsumer<RowBatch> check)
       throws SQLException, IOException {
     try (BufferAllocator allocator = new RootAllocator();
         PreparedStatement statement = sandbox.prepare(sql);
@@ -185,7 +182,7 @@ final class Job {
       for (boolean more = true; more; ) {
         more = batch.refill(source);
         rows += batch.rows();
-        checkCount.accept(rows);
+        check.accept(batch, rows);
         if (batch.rows() > 0) {
           Messages.writeRows(out, batch, allocator);
         }

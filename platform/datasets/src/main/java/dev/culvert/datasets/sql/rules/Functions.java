@@ -26,7 +26,7 @@ public final class Functions {
 
   /** The catalog calls these consistent. */
   private static final Set<String> ALSO_VARYING =
-      Set.of("current_localtime", "current_localtimestamp", "vector_type");
+      Set.of("current_localtime", "current_localtimestamp", "reservoir_quantile", "vector_type");
 
   private final Set<String> varying = new HashSet<>(ALSO_VARYING);
   private final Map<String, List<String>> macros = new HashMap<>();

@@ -205,11 +205,12 @@ public final class SelectRules {
       case "FUNCTION", "WINDOW" -> call(node);
       case "COLUMN_REF" -> {
         JsonNode parts = node.path("column_names");
-        if (repeatable
-            && parts.size() == 1
-            && CLOCKS.contains(Ascii.toLowerCase(parts.get(0).asText()))) {
-          throw varies(
-              node, parts.get(0).asText(), " If it is a column, write its table's name before it.");
+        // "alias." names no table: it is DuckDB's way to refer to the select list.
+        int first =
+            parts.size() == 2 && Ascii.equalsIgnoreCase(parts.get(0).asText(), "alias") ? 1 : 0;
+        String name = parts.path(first).asText();
+        if (repeatable && parts.size() == first + 1 && CLOCKS.contains(Ascii.toLowerCase(name))) {
+          throw varies(node, name, " If it is a column, write its table's name before it.");
         }
       }
       default -> {}
