@@ -10,6 +10,8 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.tunnel.Route;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.file.Files;
@@ -83,6 +85,18 @@ class SiteControlTest {
                     "test",
                     false))));
     assertThat(rig.refusal(named).code()).isEqualTo(ErrorCode.TARGET_NOT_ALLOWED);
+  }
+
+  @Test
+  void anIpv6SourceIsReachedInAnySpelling() throws Exception {
+    Listener source =
+        rig.own(
+            new Listener(
+                new ServerSocket(0, 8, InetAddress.getByName("::1")),
+                socket -> socket.getOutputStream().write(6)));
+    rig.online("box").allowList().allow(HostPort.parse("[0:0:0:0:0:0:0:1]:" + source.port()));
+    Socket tunnel = rig.own(rig.open(rig.route("box", new HostPort("::1", source.port()))));
+    assertThat(tunnel.getInputStream().readAllBytes()).containsExactly(6);
   }
 
   @Test

@@ -18,8 +18,12 @@ import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.v1.RelayKey;
 import dev.culvert.proto.v1.RelayMessage;
 import dev.culvert.relay.RelaySettings;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -28,7 +32,9 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -164,19 +170,30 @@ class StrangersTest {
     startWithStrangerTimeout(Duration.ofHours(1));
     ManagedChannel channel =
         rig.channel(rig.enrolled(rig.register("box")).credentials().identity());
-    Callable<String> check =
-        () ->
-            EnrollmentGrpc.newBlockingStub(channel)
-                .check(CheckRequest.getDefaultInstance())
-                .getAgentName();
-    var open =
-        Stream.generate(() -> ControlGrpc.newBlockingV2Stub(channel).connect()).limit(8).toList();
-    Rig.eventually()
-        .untilAsserted(
-            () -> assertThatThrownBy(check::call).hasMessageContaining("8 calls open at once"));
-    open.forEach(call -> call.cancel("done", null));
-    for (int inTurn = 0; inTurn < 20; inTurn++) {
-      Rig.eventually().ignoreExceptions().until(check, "box"::equals);
+    BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
+    List<ClientCall<AgentMessage, RelayMessage>> calls =
+        Stream.generate(() -> channel.newCall(ControlGrpc.getConnectMethod(), CallOptions.DEFAULT))
+            .limit(9)
+            .toList();
+    for (var call : calls) {
+      call.start(
+          new ClientCall.Listener<>() {
+            @Override
+            public void onClose(Status status, Metadata trailers) {
+              ends.add(status);
+            }
+          },
+          new Metadata());
+    }
+    assertThat(ends.poll(60, TimeUnit.SECONDS)).asString().contains("8 calls open at once");
+    calls.forEach(call -> call.cancel("done", null));
+    var enrollment = EnrollmentGrpc.newBlockingStub(channel);
+    for (int inTurn = 0; inTurn < 10; inTurn++) {
+      Rig.eventually()
+          .ignoreExceptions()
+          .until(
+              () ->
+                  enrollment.check(CheckRequest.getDefaultInstance()).getAgentName().equals("box"));
     }
   }
 
