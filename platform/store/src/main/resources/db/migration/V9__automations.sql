@@ -47,6 +47,8 @@ CREATE TABLE automation_run (
     objects        text NOT NULL,
     -- In the one run of a cause that sends its mail: the number of objects in all of them.
     digest_of      bigint,
+    -- The first of the later runs whose objects its mail also lists.
+    digest_runs    text[],
     created_at     timestamptz NOT NULL,
     status         text NOT NULL DEFAULT 'PENDING',
     due_at         timestamptz NOT NULL,

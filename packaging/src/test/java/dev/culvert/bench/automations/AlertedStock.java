@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
@@ -48,12 +49,13 @@ final class AlertedStock implements AutoCloseable {
   private static final class Arrivals {
     private final AtomicLongArray times = new AtomicLongArray(MOST_CHANGES);
     private final Semaphore count = new Semaphore(0);
+    private final AtomicInteger repeats = new AtomicInteger();
 
     void note(String json) {
       long now = System.nanoTime();
       for (Matcher found = NUMBER.matcher(json); found.find(); count.release()) {
         if (times.getAndSet(Integer.parseInt(found.group(1)), now) != 0) {
-          throw new IllegalStateException("a change arrived twice: " + json);
+          repeats.incrementAndGet();
         }
       }
     }
@@ -61,6 +63,9 @@ final class AlertedStock implements AutoCloseable {
     double[] since(long[] sent, int first) throws InterruptedException {
       if (!count.tryAcquire(sent.length, 1, TimeUnit.MINUTES)) {
         throw new IllegalStateException("only " + count.availablePermits() + " changes arrived");
+      }
+      if (repeats.get() > 0) {
+        throw new IllegalStateException(repeats + " changes arrived twice");
       }
       return IntStream.range(0, sent.length)
           .mapToDouble(i -> (times.get(first + i) - sent[i]) / 1e6)

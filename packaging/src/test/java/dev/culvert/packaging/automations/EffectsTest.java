@@ -266,6 +266,22 @@ class EffectsTest {
   }
 
   @Test
+  void theDigestOfABurstListsItsFirstFiftyObjects() throws Exception {
+    Store store = new Store();
+    store.put(rule("low", "qty < 5", "added", store.email("Low")));
+    for (int i = 0; i < 30; i++) {
+      store.publish("a" + i + "=1", "b" + i + "=1");
+    }
+    store.work();
+    store.pass(Duration.ofSeconds(3));
+    store.work();
+    assertThat(store.mails()).hasSize(1);
+    assertThat(store.mails().get(0).getContent().toString())
+        .contains("for 60 objects", "a0 (added)", "b1 (added)", "b24 (added)", "and 10 more")
+        .doesNotContain("a25");
+  }
+
+  @Test
   void anActionWaitsForASyncAndPassesOverWhatVanished() throws Exception {
     Store store = new Store();
     store.put(rule("low", "qty < 5", "added", COUNT));

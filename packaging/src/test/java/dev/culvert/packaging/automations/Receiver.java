@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import dev.culvert.packaging.harness.Client;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.net.ssl.SSLContext;
 
 /** A function on a port of this machine, which keeps the calls that it gets. */
 final class Receiver implements AutoCloseable {
@@ -39,10 +42,19 @@ final class Receiver implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   Receiver() {
+    this(null);
+  }
+
+  /** Over HTTPS, if it is given a context. */
+  Receiver(SSLContext tls) {
+    InetSocketAddress address = new InetSocketAddress("127.0.0.1", 0);
     try {
-      server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+      server = tls == null ? HttpServer.create(address, 0) : HttpsServer.create(address, 0);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+    if (server instanceof HttpsServer https) {
+      https.setHttpsConfigurator(new HttpsConfigurator(tls));
     }
     server.setExecutor(threads);
     server.createContext(
@@ -75,7 +87,7 @@ final class Receiver implements AutoCloseable {
   }
 
   String url() {
-    return "http://127.0.0.1:" + port() + "/hook";
+    return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:" + port() + "/hook";
   }
 
   /** Each object of each call, as its change and key. */

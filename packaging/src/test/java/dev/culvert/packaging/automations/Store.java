@@ -85,7 +85,7 @@ final class Store {
         - {type: stream, stream: stock, mode: mirror, propertyMapping: {item: item, qty: qty, note: note}}
       """;
 
-  private static final Snapshots SNAPSHOTS = new Snapshots(DATABASE, STATES);
+  static final Snapshots SNAPSHOTS = new Snapshots(DATABASE, STATES);
   private static final Programs PROGRAMS = new Programs();
   private static final SigningSecrets SECRETS =
       new SigningSecrets(Scratch.folder("keys").resolve("key"));

@@ -126,7 +126,9 @@ public final class AutomationCatalog {
         Resources.find(handle, scope.ontologyRid(), ResourceKind.AUTOMATION, name)
             .flatMap(resource -> Automations.find(handle, resource.rid()));
     if (!dryRun) {
-      Stream.concat(before.map(Automation::typeRid).stream(), type.map(Resource::rid).stream())
+      Stream.concat(
+              before.filter(each -> follows(each.definition())).map(Automation::typeRid).stream(),
+              type.filter(each -> follows(definition)).map(Resource::rid).stream())
           .distinct()
           .forEach(typeRid -> follower.settle(handle, typeRid));
     }
@@ -212,10 +214,15 @@ public final class AutomationCatalog {
   private Automation lock(Handle handle, Scope scope, String reference) {
     Resources.lock(handle, scope.ontologyRid());
     Automation automation = Automations.get(handle, scope, reference);
-    if (automation.typeRid() != null) {
+    if (automation.typeRid() != null && follows(automation.definition())) {
       follower.settle(handle, automation.typeRid());
     }
     return automation;
+  }
+
+  /** A change to a timed one waits for its scan, and must not hold the type's feed meanwhile. */
+  private static boolean follows(AutomationDefinition definition) {
+    return definition.condition() instanceof Condition.ObjectSet;
   }
 
   private AutomationView view(Handle handle, Scope scope, String rid) {

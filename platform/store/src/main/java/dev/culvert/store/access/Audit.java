@@ -35,7 +35,7 @@ public final class Audit {
 
   public static void record(
       Handle handle,
-      String ontologyRid,
+      @Nullable String ontologyRid,
       String actor,
       String action,
       String subjectRid,

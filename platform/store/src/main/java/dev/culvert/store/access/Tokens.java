@@ -71,11 +71,13 @@ public final class Tokens {
     return new Issued(rid, secret, scope.ontology().apiName(), role);
   }
 
-  /** Makes this secret the admin's only token. */
+  /** Makes this secret the admin's only token. If it replaces another, that is audited. */
   public static void setAdmin(Handle handle, String secret) {
     byte[] hash = BearerSecrets.hash(secret);
-    handle.execute(
-        "UPDATE token SET revoked_at = now() WHERE role = 'ADMIN' AND revoked_at IS NULL");
+    int replaced =
+        handle.execute(
+            "UPDATE token SET revoked_at = now() WHERE role = 'ADMIN' AND revoked_at IS NULL AND hash <> ?",
+            (Object) hash);
     handle.execute(
         """
         INSERT INTO token (rid, role, hash) VALUES (?, 'ADMIN', ?)
@@ -83,6 +85,10 @@ public final class Tokens {
         """,
         Rids.newAdminToken(),
         hash);
+    if (replaced > 0) {
+      String rid = authenticate(handle, secret).orElseThrow().tokenRid();
+      Audit.record(handle, null, rid, "token.replace", rid, "admin.token");
+    }
   }
 
   public static Optional<Caller> authenticate(Handle handle, String secret) {

@@ -41,8 +41,10 @@ public final class Timetable {
   private final Programs programs;
   private final Clock clock;
 
-  /** Each turn holds two of the database's connections, and many automations are due at once. */
-  private final Semaphore turns = new Semaphore(3, true);
+  // Each turn holds a connection, and many automations are due at once. Those that read all of a
+  // type's objects queue apart, so that they delay no other.
+  private final Semaphore shortTurns = new Semaphore(2, true);
+  private final Semaphore longTurns = new Semaphore(2, true);
 
   public Timetable(Database database, Snapshots snapshots, Programs programs, Clock clock) {
     this.database = database;
@@ -52,6 +54,12 @@ public final class Timetable {
   }
 
   public void runDue(String automationRid) throws InterruptedException {
+    boolean scans =
+        database
+            .query(handle -> Automations.find(handle, automationRid))
+            .filter(each -> each.typeRid() != null && hasCome(each.nextTimeAt(), clock.instant()))
+            .isPresent();
+    Semaphore turns = scans ? longTurns : shortTurns;
     turns.acquire();
     // The objects are read in a transaction of their own, which must not nest into this one.
     try (Handle own = database.openHandle()) {

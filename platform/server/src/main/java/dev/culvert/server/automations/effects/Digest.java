@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.culvert.objects.values.Tokens;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
+import dev.culvert.server.automations.runs.Bursts;
 import dev.culvert.server.mail.Mail;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -19,16 +20,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes an automation's mail. */
 final class Digest {
-  private static final int LISTED = 50;
-
   @JsonIgnoreProperties(ignoreUnknown = true)
   private record Listed(
       String key, @Nullable String change, Map<String, @Nullable Object> properties) {}
 
   private Digest() {}
 
-  static Mail of(Attempt run, Effect.Email email, String id) {
-    String text = run.failed() == null ? objects(run) : failure(run, run.failed());
+  /** Takes the objects of further runs as {@link Bursts#gathered} gives them. */
+  static Mail of(Attempt run, List<String> gathered, Effect.Email email, String id) {
+    String text = run.failed() == null ? objects(run, gathered) : failure(run, run.failed());
     return new Mail(
         UUID.nameUUIDFromBytes(id.getBytes(UTF_8)),
         run.createdAt(),
@@ -37,7 +37,7 @@ final class Digest {
         text + "\nWhy: culvert trace " + run.chainId() + "\n");
   }
 
-  private static String objects(Attempt run) {
+  private static String objects(Attempt run, List<String> gathered) {
     StringBuilder text =
         new StringBuilder("The " + run.automation().resource().described() + " ran");
     long total = requireNonNull(run.digestOf());
@@ -46,7 +46,10 @@ final class Digest {
     }
     text.append(" for ").append(total).append(total == 1 ? " object.\n" : " objects.\n");
     List<Listed> listed =
-        Stream.of(Json.read(run.objects(), Listed[].class)).limit(LISTED).toList();
+        Stream.concat(Stream.of(run.objects()), gathered.stream())
+            .flatMap(json -> Stream.of(Json.read(json, Listed[].class)))
+            .limit(Bursts.LISTED)
+            .toList();
     for (Listed object : listed) {
       text.append('\n').append(line(object.key()));
       text.append(object.change() == null ? "\n" : " (" + object.change() + ")\n");

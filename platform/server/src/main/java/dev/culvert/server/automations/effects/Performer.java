@@ -15,6 +15,7 @@ import dev.culvert.store.limits.Limits;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -134,7 +135,8 @@ public final class Performer {
           "the platform has no mail server",
           "Start culvert serve with --smtp and --mail-from, then replay the run.");
     }
-    mailer.send(Digest.of(run, (Effect.Email) effect, run.idOf(index)));
+    List<String> gathered = database.query(handle -> Bursts.gathered(handle, run));
+    mailer.send(Digest.of(run, gathered, (Effect.Email) effect, run.idOf(index)));
     return with(run, index, Run.Status.SUCCEEDED, "taken by the mail server");
   }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.culvert.store.database.Rows;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.Query;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * load. A few objects at a time are mailed at once.
  */
 public final class Bursts {
+  /** How many objects a digest lists. */
+  public static final int LISTED = 50;
+
   private static final int MANY_OBJECTS = 100;
   private static final int MANY_CAUSES = 10;
   private static final Duration LULL = Duration.ofSeconds(3);
@@ -58,15 +62,38 @@ public final class Bursts {
     }
     String take =
         """
-        WITH others AS (SELECT rid, digest_of FROM automation_run WHERE %s FOR UPDATE),
+        WITH others AS (SELECT rid, seq, digest_of FROM automation_run WHERE %s FOR UPDATE),
              taken AS (UPDATE automation_run SET digest_of = NULL WHERE rid IN (SELECT rid FROM others))
-        UPDATE automation_run SET digest_of = digest_of + (SELECT coalesce(sum(digest_of), 0) FROM others)
+        UPDATE automation_run
+        SET digest_of = digest_of + (SELECT coalesce(sum(digest_of), 0) FROM others),
+            digest_runs = digest_runs || ARRAY(SELECT rid FROM others ORDER BY seq LIMIT %s)
         WHERE rid = :run AND digest_of IS NOT NULL RETURNING digest_of
         """
-            .formatted(WAITING);
+            .formatted(WAITING, LISTED);
     long total =
         query(handle, run, take).mapTo(Long.class).findOne().orElseThrow(Attempts.Overtaken::new);
     return Optional.of(Attempts.save(handle, run.copy(run.revision(), total, run.outcomes())));
+  }
+
+  /**
+   * The objects of the runs that a run's digest has taken in, oldest first, as a JSON array for
+   * each. It stops at the run that fills the list.
+   */
+  public static List<String> gathered(Handle handle, Attempt run) {
+    return handle
+        .select(
+            """
+            SELECT objects FROM (
+              SELECT seq, objects,
+                     sum(size) OVER (ORDER BY seq) - size AS earlier
+              FROM automation_run, json_array_length(object_keys::json) AS size
+              WHERE rid IN (SELECT unnest(digest_runs) FROM automation_run WHERE rid = ?)) taken
+            WHERE earlier < ? ORDER BY seq
+            """,
+            run.rid(),
+            LISTED - run.keys().size())
+        .mapTo(String.class)
+        .list();
   }
 
   private static Query query(Handle handle, Attempt run, String sql) {

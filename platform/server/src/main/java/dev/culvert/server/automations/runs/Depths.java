@@ -14,14 +14,21 @@ public final class Depths {
 
   private Depths() {}
 
-  /** Call it in the transaction that makes the changes, which follow the state's last. */
+  /**
+   * Call it in the transaction that makes the changes, which follow the state's last. If no
+   * automation will read them, nothing is kept.
+   */
   public static void record(Handle handle, TypeState before, long changes, int depth) {
     handle.execute(
-        "INSERT INTO automation_edit VALUES (?, ?, ?, ?)",
+        """
+        INSERT INTO automation_edit SELECT ?, ?, ?, ?
+        WHERE EXISTS (SELECT FROM automation WHERE type_rid = ? AND follows AND NOT paused)
+        """,
         before.rid(),
         before.lastChange() + 1,
         before.lastChange() + changes,
-        depth);
+        depth,
+        before.rid());
   }
 
   /** Hands over those of the changes that the state has seen, to the one who now reads them. */

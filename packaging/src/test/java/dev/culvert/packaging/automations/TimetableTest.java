@@ -1,0 +1,104 @@
+package dev.culvert.packaging.automations;
+
+import static dev.culvert.packaging.automations.Store.DATABASE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class TimetableTest {
+  private static final String FLAG = "{type: action, set: {flag: true}}";
+
+  private final Store store = new Store();
+
+  @Test
+  void timesThatReadAllObjectsDelayNoOtherTime() throws Exception {
+    List<String> reports = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      reports.add(daily("report-" + i, ", objectType: Stock", FLAG));
+    }
+    String reminder = daily("reminder", "", store.email("Reminder"));
+    store.pass(Duration.ofDays(1));
+    CountDownLatch reading = new CountDownLatch(2);
+    CompletableFuture<Boolean> end = new CompletableFuture<>();
+    List<FutureTask<Boolean>> waiting = new ArrayList<>();
+    try {
+      for (int i = 0; i < 2; i++) {
+        new Thread(
+                () ->
+                    Store.SNAPSHOTS.readAll(
+                        store.type,
+                        reader -> {
+                          reading.countDown();
+                          return end.join();
+                        }))
+            .start();
+      }
+      assertThat(reading.await(1, TimeUnit.MINUTES)).isTrue();
+      for (String report : reports) {
+        FutureTask<Boolean> turn = turn(report);
+        waiting.add(turn);
+        Thread thread = new Thread(turn);
+        thread.start();
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(() -> thread.getState() != Thread.State.RUNNABLE);
+      }
+      store.timetable.runDue(reminder);
+      assertThat(store.runs("reminder")).hasSize(1);
+      assertThat(waiting).noneMatch(FutureTask::isDone);
+    } finally {
+      end.complete(true);
+    }
+    for (FutureTask<Boolean> turn : waiting) {
+      turn.get(1, TimeUnit.MINUTES);
+    }
+    store.work();
+    assertThat(store.runs("report-3")).hasSize(1);
+  }
+
+  @Test
+  void anActionOnATypeThatNothingFollowsLeavesNoDepthBehind() throws Exception {
+    store.publish("a=1");
+    daily("report", ", objectType: Stock", FLAG);
+    store.pass(Duration.ofDays(1));
+    store.work();
+    assertThat(store.value("a", "flag")).isEqualTo(true);
+    int kept =
+        DATABASE.query(
+            handle ->
+                handle
+                    .select(
+                        "SELECT count(*) FROM automation_edit WHERE type_rid = ?", store.type.rid())
+                    .mapTo(Integer.class)
+                    .one());
+    assertThat(kept).isZero();
+  }
+
+  private FutureTask<Boolean> turn(String rid) {
+    return new FutureTask<>(
+        () -> {
+          store.timetable.runDue(rid);
+          return true;
+        });
+  }
+
+  private String daily(String name, String objects, String effect) {
+    return store
+        .put(
+            """
+        apiName: %s
+        condition: {type: time, cron: 0 7 * * *, zone: UTC%s}
+        effects: [%s]
+        """
+                .formatted(name, objects, effect))
+        .rid();
+  }
+}
