@@ -505,7 +505,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:SystemConsoleNull:OFF -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=dev.culvert -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:SystemConsoleNull:OFF -Xep:NullAway:WARN -XepOpt:NullAway:AnnotatedPackages=dev.culvert -XepOpt:NullAway:UnannotatedSubPackages=dev.culvert.server.console.templates -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

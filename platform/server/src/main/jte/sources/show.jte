@@ -15,6 +15,7 @@
   @template.parts.lineage(ui, source.connection().rid())
   <button hx-post="${self}/test" hx-target="#test" hx-sync="this:drop">${ui.t("source.test")}</button>
 `, content = @`
+  <div id="test" aria-live="polite"></div>
   @template.parts.live(ui, 10, id = "source-status", content = @`
     @template.parts.status(ui, source.state(), ui.t("source.is." + source.state()), ui.t("source.do." + source.state()), actions = @`
       @if(source.connection().paused())
@@ -31,7 +32,6 @@
       @template.parts.fact(ui.t("source.tls"), ui.t("tls." + definition.tls()))
     </dl>
   `)
-  <div id="test" aria-live="polite"></div>
   <section>
     <header><h2>${ui.t("nav.imports")} <span class="count">${ui.n(source.imports())}</span></h2><a href="${self}/new-import">${ui.t("new.IMPORT")}</a></header>
     @if(source.imports() == 0)

@@ -6,6 +6,7 @@
 @param Ui ui
 @param List<Datasources.Binding> bindings
 @if(bindings.stream().anyMatch(binding -> !binding.rejections().isEmpty()))
+  <header><h2>${ui.t("stream.rejections")}</h2></header>
   @template.parts.table(ui, "key objectType reason", content = @`
     @for(Datasources.Binding binding : bindings)
       @for(Bindings.Rejection rejection : binding.rejections())

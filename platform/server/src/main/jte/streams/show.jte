@@ -28,7 +28,6 @@
     </dl>
     @if(stream.rejected() > 0)
       <section>
-        <header><h2>${ui.t("stream.rejections")}</h2></header>
         @template.streams.rejections(ui, bindings)
         <p class="muted">${ui.t("stream.rejectionsHelp")}</p>
       </section>

@@ -21,7 +21,11 @@
 `, content = @`
   @template.parts.live(ui, runs.refreshSeconds(), content = @`
     @if(type.sync().error() != null)
-      @template.parts.failure(ui, type.sync().error())
+      <div class="callout warn">
+        <strong>${ui.t("object.stale")} <code class="tag">${type.sync().error().code()}</code></strong>
+        <p>${type.sync().error().message()}</p>
+        <p class="remedy"><b>${ui.t("error.remedy")}</b> ${type.sync().error().hint()}</p>
+      </div>
     @else
       @template.parts.status(ui, State.ofSync(type.sync()), ui.t("type.is." + State.ofSync(type.sync())), ui.t("type.do." + State.ofSync(type.sync())))
     @endif

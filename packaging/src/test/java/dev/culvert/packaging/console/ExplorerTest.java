@@ -6,6 +6,7 @@ import com.microsoft.playwright.Page;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.testing.DatabaseServer;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,7 +75,7 @@ class ExplorerTest {
   void theSubscriptionClosesAfterAMinuteUnseenAndResumesWithoutAGap() {
     try (Tab tab = Tab.signedIn(plant.cli())) {
       Page page = tab.page();
-      page.clock().install();
+      installClock(page);
       tab.open("objects/Part");
       // With the page's timers stopped, only the subscription can bring a change.
       page.clock().pauseAt(System.currentTimeMillis() + 120_000);
@@ -137,6 +138,17 @@ class ExplorerTest {
   private static void showsAsText(Tab tab, String selector) {
     tab.sees(selector, MARKUP);
     assertThat(tab.page().locator("main img")).hasCount(0);
+  }
+
+  /** Playwright capitalises the name of this call by the default locale, which here is Turkish. */
+  private static void installClock(Page page) {
+    Locale usual = Locale.getDefault();
+    Locale.setDefault(Locale.ROOT);
+    try {
+      page.clock().install();
+    } finally {
+      Locale.setDefault(usual);
+    }
   }
 
   private static void setHidden(Page page, boolean hidden) {

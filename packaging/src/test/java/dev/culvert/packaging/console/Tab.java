@@ -11,9 +11,9 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Response;
 import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
-import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.RequestOptions;
 import dev.culvert.packaging.harness.Client;
+import dev.culvert.store.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -88,13 +88,16 @@ final class Tab implements AutoCloseable {
   }
 
   Locator link(String name) {
-    return page.getByRole(AriaRole.LINK, new Page.GetByRoleOptions().setName(name).setExact(true))
-        .first();
+    return byRole("link", name);
   }
 
   Locator button(String name) {
-    return page.getByRole(AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true))
-        .first();
+    return byRole("button", name);
+  }
+
+  /** Playwright's getByRole spells "link" with a dotless i under the tests' Turkish locale. */
+  private Locator byRole(String role, String name) {
+    return page.locator("role=" + role + "[name=" + Json.write(name) + "s]").first();
   }
 
   /** Follows a link, and waits until the next page's scripts have run. */

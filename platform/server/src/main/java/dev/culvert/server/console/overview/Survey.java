@@ -133,12 +133,9 @@ public final class Survey {
         List.of(ResourceKind.IMPORT, ResourceKind.TRANSFORM, ResourceKind.OBJECT_TYPE)) {
       for (Resource target : Resources.list(handle, scope.ontologyRid(), kind)) {
         List<Build> builds = standing.getOrDefault(target.rid(), List.of());
-        found.add(
-            new Node(
-                target.rid(),
-                kind,
-                target.apiName(),
-                State.ofLatest(builds.isEmpty() ? null : builds.get(0))));
+        State state = State.ofLatest(builds.isEmpty() ? null : builds.get(0));
+        boolean synced = kind == ResourceKind.OBJECT_TYPE && state == State.SUCCEEDED;
+        found.add(new Node(target.rid(), kind, target.apiName(), synced ? State.SYNCED : state));
         for (Build build : builds) {
           Failure error = build.error();
           if (error != null) {

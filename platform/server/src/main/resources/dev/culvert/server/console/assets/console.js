@@ -8,6 +8,8 @@ Object.assign(htmx.config, {
   historyEnabled: false,
   disableInheritance: true,
   attributesToSettle: [],
+  // What has been swapped in must answer clicks and events at once.
+  defaultSettleDelay: 0,
   // A refusal comes as HTML too, and is shown where the result would have been.
   responseHandling: [{ code: "[23]..", swap: true }, { code: "...", swap: true, error: true }],
 });
@@ -102,3 +104,5 @@ offerLink();
 showFieldsThatApply();
 const place = document.querySelector(".menu [aria-current]");
 place?.parentElement.scrollTo({ left: place.offsetLeft - innerWidth / 3 });
+const trouble = document.querySelector(".node.bad, .node.warn");
+trouble?.closest(".scroll").scrollBy({ left: trouble.getBoundingClientRect().right + 48 - innerWidth });

@@ -42,6 +42,13 @@ function subscribe() {
   };
 }
 
+// A rendering that was already on its way when the change came does not show it.
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  if (outdated && target.querySelector("[data-changes]")?.dataset.changes === outdated) {
+    refresh();
+  }
+});
+
 function unsubscribe(shownAs) {
   subscription?.close();
   subscription = undefined;
