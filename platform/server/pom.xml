@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>culvert-server</artifactId>
-  <description>The HTTP API, the certificate authority and streams.</description>
+  <description>The HTTP API, the console, the certificate authority, streams, freshness, health and automations.</description>
 
   <dependencies>
     <dependency>
