@@ -55,7 +55,7 @@ class AccessTest {
         .allMatch(
             path ->
                 path.matches(
-                    "/api/v1/(caller|ontologies|.*/(sql|objects|object-(changes|lookups|exports|edits))(/.*)?)"));
+                    "/api/v1/(caller|console-links|ontologies|.*/(sql|objects|object-(changes|lookups|exports|edits))(/.*)?)"));
   }
 
   @Test

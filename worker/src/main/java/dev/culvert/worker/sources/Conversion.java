@@ -1,6 +1,5 @@
 package dev.culvert.worker.sources;
 
-
 import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;

@@ -1,6 +1,5 @@
 package dev.culvert.server.connectivity;
 
-
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Builds;

@@ -1,6 +1,5 @@
 package dev.culvert.server.connectivity;
 
-
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.Connection;

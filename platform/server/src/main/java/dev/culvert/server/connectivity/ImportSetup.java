@@ -1,6 +1,5 @@
 package dev.culvert.server.connectivity;
 
-
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.write.SchemaRules;
