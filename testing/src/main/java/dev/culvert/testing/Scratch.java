@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ThreadLocalRandom;
+import org.awaitility.Awaitility;
 
 /** Folders, ports and processes that last until the JVM exits. KEEP=1 keeps the folders. */
 public final class Scratch {
@@ -20,6 +21,8 @@ public final class Scratch {
   private static final Path ROOT = create(Path.of(System.getProperty("java.io.tmpdir")), "culvert");
 
   static {
+    // Else a wait fails for what any thread throws, such as a test's server whose link was cut.
+    Awaitility.doNotCatchUncaughtExceptionsByDefault();
     Runtime.getRuntime().addShutdownHook(new Thread(Scratch::cleanUp));
   }
 

@@ -190,7 +190,7 @@ public final class SourceClient {
 
   private static <T> T reply(ListenableFuture<T> call) {
     try {
-      return Futures.getUnchecked(call);
+      return Objects.requireNonNull(Futures.getUnchecked(call));
     } catch (UncheckedExecutionException e) {
       if (Status.fromThrowable(e).getCode() != Status.Code.DEADLINE_EXCEEDED) {
         throw e;
