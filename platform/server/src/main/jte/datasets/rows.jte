@@ -15,4 +15,5 @@
     @if(page > 1)<button id="previous-rows" hx-get="${ui.hereWith("page", page - 1)}" hx-target="#rows">${ui.t("list.previous")}</button>@endif
     @if(more)<button id="next-rows" hx-get="${ui.hereWith("page", page + 1)}" hx-target="#rows">${ui.t("list.next")}</button>@endif
   </div>
+  @if(!more && skipped + grid.rows().size() < total)<p class="muted">${ui.t("dataset.lastPage")}</p>@endif
 @endif

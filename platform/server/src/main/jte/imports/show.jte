@@ -2,12 +2,14 @@
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.builds.Runs
 @import dev.culvert.server.console.imports.ImportForm
+@import dev.culvert.server.console.parts.Drafts
 @import dev.culvert.store.connectivity.ImportDefinition
 @import dev.culvert.store.resources.ResourceKind
 @param Ui ui
 @param Entry.OfImport entry
 @param Runs runs
 !{ImportDefinition definition = entry.definition();}
+!{String yaml = Drafts.yaml(definition);}
 !{String self = ui.to("imports", definition.apiName());}
 @template.frame.page(ui, definition.apiName(), lead = definition.displayName(), actions = @`
   @template.parts.lineage(ui, entry.rid())
@@ -28,7 +30,14 @@
   `)
   <section>
     <header><h2>${ui.t("part.definition")}</h2></header>
-    <div class="card padded">@template.parts.form(self, content = @`@template.imports.fields(ui, ImportForm.of(definition))`)</div>
+    <div class="card padded">@template.parts.form(self, content = @`
+      @template.parts.shown(yaml)
+      @template.imports.fields(ui, ImportForm.of(definition))
+    `)</div>
+    @template.parts.fold(ui.t("import.allSettings"), content = @`
+      <p class="muted">${ui.t("import.allSettingsHelp")}</p>
+      @template.parts.editor(ui, self, yaml)
+    `)
     @template.parts.delete(ui, ResourceKind.IMPORT, definition.apiName())
   </section>
 `)

@@ -35,6 +35,7 @@
           !{String text = cells.getOrDefault(name, Cell.NULL).text();}
           @template.parts.form(ui.here(), content = @`
             <input type="hidden" name="property" value="${name}">
+            @template.parts.shown(text)
             <label class="field"><span>${type.label(name)} <code class="muted">${type.properties().get(name).type().toString()}</code></span>
               @if(text != null && text.contains("\n"))<textarea name="value" rows="4">${"\n" + text}</textarea>@else<input name="value" value="${text}" autocomplete="off">@endif
             </label>

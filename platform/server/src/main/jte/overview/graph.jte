@@ -1,8 +1,10 @@
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.overview.Graph
 @import dev.culvert.server.console.overview.Node
+@import java.util.Map
 @param Ui ui
 @param Graph graph
+@param Map<String, String> products
 <div class="card scroll canvas">
   <svg class="graph" width="${graph.width()}" height="${graph.height()}" role="group" aria-label="${ui.t("overview.lineage")}">
     @for(Graph.Line line : graph.lines())<path class="edge ${line.state().cssClass()}" d="${line.path()}"></path>@endfor
@@ -17,6 +19,16 @@
           <text class="caption" x="21" y="40"><tspan>${ui.t("state." + node.state())}</tspan> · ${ui.t("kind." + node.kind())}</text>
         </g>
       </a>
+      !{String dataset = products.get(node.rid());}
+      @if(dataset != null)
+        <a class="product" href="${ui.to("datasets", dataset)}">
+          <title>${ui.t("kind.DATASET")} ${dataset}</title>
+          <g transform="translate(${box.x() + Graph.BOX_WIDTH + 6} ${box.y() + Graph.BOX_HEIGHT / 2})">
+            <circle r="10"></circle>
+            <path d="M-5 -4h10v8h-10zM-5 -1h10M-1 -4v8"></path>
+          </g>
+        </a>
+      @endif
     @endfor
   </svg>
 </div>

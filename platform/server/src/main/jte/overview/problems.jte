@@ -1,14 +1,15 @@
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.overview.Problem
 @import dev.culvert.server.console.parts.Cell
-@import java.util.List
+@import dev.culvert.server.console.parts.Slice
 @param Ui ui
-@param List<Problem> problems
-!{int shown = Math.min(problems.size(), 10);}
+@param Slice<Problem> problems
+@param boolean brief
+!{int shown = Math.min(problems.items().size(), brief ? 10 : Slice.SIZE);}
 <section>
-  <header><h2>${ui.t("overview.problems")} <span class="count">${ui.n(problems.size())}</span></h2></header>
+  <header><h2>${ui.t("overview.problems")} <span class="count">${ui.n(problems.total())}</span></h2></header>
   <ul class="card rows">
-    @for(Problem problem : problems.subList(0, shown))
+    @for(Problem problem : problems.items().subList(0, shown))
       <li class="problem">
         <div>@template.parts.badge(ui, problem.state())</div>
         <div>
@@ -21,5 +22,9 @@
       </li>
     @endfor
   </ul>
-  @if(problems.size() > shown)<p class="muted">${ui.t("overview.moreProblems", problems.size() - shown)}</p>@endif
+  @if(!brief)
+    @template.parts.pager(ui, problems)
+  @elseif(problems.total() > shown)
+    <p><a href="${ui.hereWith("page", 1)}">${ui.t("overview.moreProblems", problems.total() - shown)}</a></p>
+  @endif
 </section>

@@ -7,8 +7,8 @@
 @param OverviewPages.View view
 @template.frame.page(ui, ui.t("nav.overview"), content = @`
   @template.parts.live(ui, 5, content = @`
-    @if(!view.problems().isEmpty())
-      @template.overview.problems(ui, view.problems())
+    @if(!view.problems().isBlank())
+      @template.overview.problems(ui, view.problems(), view.brief())
     @elseif(!view.whole().nodes().isEmpty())
       @template.parts.status(ui, State.PASSED, ui.t("overview.fine"), ui.t("overview.fineDetail"))
     @endif
@@ -21,7 +21,7 @@
           <h2>${view.focus() == null ? ui.t("overview.lineage") : ui.t("overview.lineageOf", view.focus().name())}</h2>
           @if(view.focus() != null)<a href="${ui.to("overview")}">${ui.t("overview.showAll")}</a>@endif
         </header>
-        @template.overview.graph(ui, view.graph())
+        @template.overview.graph(ui, view.graph(), view.products())
         @for(ResourceKind kind : ResourceKind.values())
           @if(view.whole().count(kind) > view.drawn().count(kind))
             <p class="muted"><a href="${ui.to(Addresses.section(kind))}">${ui.t("nav." + Addresses.section(kind))}</a>

@@ -28,7 +28,7 @@
         </select>
       </label>
       <div class="pair">
-        @template.parts.field("host", ui.t("source.host"), ui.t("source.hostHelp"), example = "erp.plant.internal", required = true)
+        @template.parts.field("host", ui.t("source.host"), ui.t("source.hostHelp"), example = "erp.plant.internal")
         @template.parts.field("port", ui.t("source.port"), ui.t("source.portHelp"))
       </div>
       @template.parts.field("database", ui.t("source.database"), required = true)

@@ -27,7 +27,12 @@
             @endfor
           </ul>
           @template.parts.pager(ui, tables)
-          <div class="actions"><button class="primary">${ui.t("explore.create")}</button></div>
+          <div id="ticked-elsewhere" hidden></div>
+          <div class="actions">
+            <button class="primary">${ui.t("explore.create")}</button>
+            <button type="button" id="untick">${ui.t("explore.untick")}</button>
+            <span class="muted" aria-live="polite">${ui.t("explore.ticked")} <span id="ticked">0</span></span>
+          </div>
         `)
       @endif
     </div>

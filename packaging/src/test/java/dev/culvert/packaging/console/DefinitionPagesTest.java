@@ -19,12 +19,22 @@ class DefinitionPagesTest {
     try (Tab tab = Tab.signedIn(cli)) {
       for (String path :
           List.of(
-              "sources/erp", "transforms/on-hand", "object-types/Stock", "automations/low-stock")) {
+              "sources/erp",
+              "imports/stock-moves",
+              "transforms/on-hand",
+              "object-types/Stock",
+              "automations/low-stock")) {
         tab.open(path);
-        for (Locator fold : tab.page().locator("details").all()) {
+        List<Locator> folds = tab.page().locator("details").all();
+        assertThat(folds).as(path).hasSize(path.startsWith("sources") ? 2 : 1);
+        for (Locator fold : folds) {
           fold.locator("summary").click();
           fold.locator("button.primary").click();
           assertThat(fold.locator(".result .callout").innerText()).as(path).startsWith("Saved");
+          fold.locator("[name=shown]").evaluate("field => field.value = 'an earlier one'");
+          fold.locator("button.primary").click();
+          tab.sees("details[open] .result", "CONFLICT");
+          fold.locator("summary").click();
         }
       }
     }

@@ -3,16 +3,29 @@ package dev.culvert.packaging.console;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Request;
+import com.microsoft.playwright.options.Cookie;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.testing.DatabaseServer;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ExplorerTest {
   private static final String MARKUP = "<img src=x onerror=alert(1)></td></textarea>\"'&amp;";
+  private static final String PROBE = "/assets/htmx.js";
 
   private final Plant plant = Plant.direct();
 
@@ -75,6 +88,17 @@ class ExplorerTest {
   void theSubscriptionClosesAfterAMinuteUnseenAndResumesWithoutAGap() {
     try (Tab tab = Tab.signedIn(plant.cli())) {
       Page page = tab.page();
+      List<String> asked = new ArrayList<>();
+      Set<Request> subscriptions = new HashSet<>();
+      page.onRequest(
+          request -> {
+            asked.add(request.url());
+            if (request.url().contains("/changes")) {
+              subscriptions.add(request);
+            }
+          });
+      page.onRequestFailed(subscriptions::remove);
+      page.onRequestFinished(subscriptions::remove);
       installClock(page);
       tab.open("objects/Part");
       // With the page's timers stopped, only the subscription can bring a change.
@@ -84,19 +108,64 @@ class ExplorerTest {
       tab.sees("tr[data-key=P100]", "pushed");
 
       setHidden(page, true);
-      page.clock().fastForward(59_000);
+      page.waitForResponse(
+          reply -> reply.url().contains("/changes"), () -> page.clock().fastForward(59_000));
       assertThat(page.locator("html")).hasAttribute("data-subscription", "open");
       page.clock().fastForward(2_000);
       assertThat(page.locator("html")).hasAttribute("data-subscription", "closed");
+      page.waitForCondition(subscriptions::isEmpty);
       change("UPDATE part SET name = 'missed' WHERE code = 'P102'");
-      page.clock().fastForward(30_000);
-      assertThat(page.locator("tr[data-key=P102]")).not().containsText("missed");
+      awaitEarlierRequests(page);
+      asked.clear();
+      page.clock().runFor(30_000);
+      awaitEarlierRequests(page);
+      Assertions.assertThat(asked).containsExactly(plant.cli().url() + PROBE);
 
       setHidden(page, false);
       tab.sees("tr[data-key=P102]", "missed");
-      page.clock().resume();
+      // One second is time to subscribe again, and too little for the page to poll.
+      page.waitForCondition(subscriptions::isEmpty);
+      page.waitForResponse(
+          reply -> reply.url().contains("/changes"), () -> page.clock().runFor(1_000));
       plant.cli().json("objects edit Part P104 --set note=later");
       tab.sees("tr[data-key=P104]", "later");
+    }
+  }
+
+  @Test
+  void aSubscriptionEndsWithItsSession() throws IOException, InterruptedException {
+    try (Tab tab = Tab.signedIn(plant.cli())) {
+      Cookie session = tab.page().context().cookies().get(0);
+      HttpRequest subscribe =
+          HttpRequest.newBuilder(URI.create(tab.url("objects/Part/changes")))
+              .header("Cookie", session.name + "=" + session.value)
+              .build();
+      try (Stream<String> lines =
+          HttpClient.newHttpClient().send(subscribe, HttpResponse.BodyHandlers.ofLines()).body()) {
+        tab.press("Sign out");
+        tab.sees("h1", "Sign in");
+        Assertions.assertThat(lines.limit(30).toList())
+            .anyMatch(line -> line.contains("the session has ended"));
+      }
+    }
+  }
+
+  @Test
+  void anEditIsRefusedOnlyIfItsOwnPropertyHasChangedSince() {
+    try (Tab tab = Tab.signedIn(plant.cli())) {
+      tab.open("objects/Part/object?key=P100");
+      change("UPDATE part SET name = 'renamed' WHERE code = 'P100'");
+      tab.sees(".values", "renamed");
+      tab.fill("value", "mine");
+      tab.press("Save");
+      tab.sees(".result", "Saved");
+
+      plant.cli().json("objects edit Part P100 --set note=theirs");
+      tab.press("Save");
+      tab.sees(".result", "CONFLICT");
+      Assertions.assertThat(
+              plant.cli().json("objects get Part P100").at("/properties/note").asText())
+          .isEqualTo("theirs");
     }
   }
 
@@ -149,6 +218,11 @@ class ExplorerTest {
     } finally {
       Locale.setDefault(usual);
     }
+  }
+
+  /** Requests are reported in order, so after this one all that came before it are known. */
+  private static void awaitEarlierRequests(Page page) {
+    page.waitForResponse("**" + PROBE, () -> page.evaluate("path => { fetch(path); }", PROBE));
   }
 
   private static void setHidden(Page page, boolean hidden) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Page;
 import dev.culvert.packaging.harness.Box;
 import dev.culvert.packaging.harness.Client;
+import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.PostgresServer;
@@ -49,6 +50,31 @@ class FirstPipelineTest {
       tab.follow("site-box");
       tab.press("Revoke");
       tab.sees(".status", "Revoked");
+    }
+  }
+
+  @Test
+  void theRouteOfADeletedSourceCanBeUsedAgainOrDeleted() {
+    try (Plant plant = Plant.direct();
+        Tab tab = Tab.signedIn(plant.admin())) {
+      String url = plant.cli().json("connectivity show erp").path("url").asText();
+      assertThat(tab.post("routes/erp-route/delete", "")).isEqualTo(409);
+      assertThat(tab.get("sources").text()).doesNotContain("Routes that no source uses");
+      assertThat(tab.post("sources/erp/delete", "")).isEqualTo(200);
+
+      tab.open("sources/_new");
+      tab.field("route").selectOption("policy:erp-route");
+      tab.fill("apiName", "again", "database", plant.database(), "username", DatabaseServer.USER);
+      tab.press("Create source");
+      tab.sees("h1", "again");
+      assertThat(plant.cli().json("connectivity show again").path("url").asText()).isEqualTo(url);
+
+      tab.press("Delete again");
+      tab.sees("#unused", "erp-route");
+      keepPicture(tab, "unused-route");
+      tab.press("Delete erp-route");
+      tab.sees("main:not(:has(#unused))", "Sources");
+      assertThat(plant.cli().json("connectivity list")).isEmpty();
     }
   }
 

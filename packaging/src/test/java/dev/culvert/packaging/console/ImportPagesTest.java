@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.WaitForSelectorState;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.testing.DatabaseServer;
 import java.io.IOException;
@@ -93,6 +95,81 @@ class ImportPagesTest {
 
     ((ObjectNode) before.path("incremental")).put("lookback", 20);
     assertThat(plant.cli().json("connectivity show moves")).isEqualTo(before);
+
+    tab.open("imports/moves");
+    tab.page().locator("summary").click();
+    tab.fill(
+        "definition", tab.field("definition").inputValue().replace("maxRows: 99", "maxRows: 7"));
+    tab.page().locator("details button.primary").click();
+    tab.sees("details .result", "Saved");
+    ((ObjectNode) before).put("maxRows", 7);
+    assertThat(plant.cli().json("connectivity show moves").toString()).isEqualTo(before.toString());
+  }
+
+  @Test
+  void aFormSavesAgainAndAgainButNotOverANewerDefinition() {
+    plant.define("one", "SELECT 1 AS n");
+    tab.open("imports/one");
+    for (String query : List.of("SELECT 2 AS n", "SELECT 3 AS n")) {
+      tab.fill("query", query);
+      assertThat(
+              tab.page()
+                  .waitForResponse(
+                      reply -> reply.request().method().equals("POST"), () -> tab.press("Save"))
+                  .status())
+          .isEqualTo(200);
+      tab.page()
+          .locator("form.htmx-request")
+          .waitFor(new Locator.WaitForOptions().setState(WaitForSelectorState.DETACHED));
+    }
+    plant.define("one", "SELECT 4 AS n");
+    tab.press("Save");
+    tab.sees(".result", "changed since the page was loaded");
+    assertThat(plant.cli().json("connectivity show one").path("query").asText())
+        .isEqualTo("SELECT 4 AS n");
+  }
+
+  @Test
+  void thePageOfADeletedImportSaysSo() {
+    plant.define("one", "SELECT 1 AS n");
+    tab.open("imports/one");
+    assertThat(tab.post("imports/one/delete", "")).isEqualTo(200);
+    tab.page().evaluate("refresh()");
+    tab.sees("#notice", "NOT_FOUND");
+    assertThat(tab.page().getAttribute("html", "data-disconnected")).isNull();
+  }
+
+  @Test
+  void ticksLastThroughSearchesUntilTheImportsAreMade() {
+    plant.sql(
+        "CREATE TABLE bolt (n int); CREATE TABLE nut (n int); CREATE TABLE washer (n int);"
+            + "GRANT SELECT ON ALL TABLES IN SCHEMA public TO "
+            + DatabaseServer.USER);
+    tab.open("sources/erp/tables");
+    tab.page().getByLabel("Import public.washer").check();
+    tab.press("Untick all");
+    for (String table : List.of("bolt", "nut")) {
+      tab.fill("q", table);
+      tab.press("Search");
+      tab.sees(".picker > :only-child", table);
+      tab.page().waitForLoadState();
+      tab.field("table").check();
+    }
+    tab.sees("#ticked", "2");
+    EveryPageTest.keepPicture(tab, "ticked-tables");
+    tab.press("Create imports");
+    tab.sees("h2", "Imports 2");
+    tab.sees("tbody a.name", "bolt");
+    tab.sees("tbody a.name", "nut");
+    tab.open("sources/erp/tables");
+    assertThat(tab.page().innerText("#ticked")).isEqualTo("0");
+  }
+
+  @Test
+  void theLastPageOfALongDatasetPointsToExport() {
+    plant.load("long", "SELECT id FROM generate_series(1, 10001) id");
+    assertThat(tab.get("datasets/long/rows?page=499").text()).doesNotContain("The pages end here");
+    assertThat(tab.get("datasets/long/rows?page=500").text()).contains("The pages end here");
   }
 
   @Test

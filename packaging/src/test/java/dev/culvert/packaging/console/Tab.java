@@ -22,7 +22,7 @@ import java.util.List;
  * security policy was broken, or anything was asked of another host.
  */
 final class Tab implements AutoCloseable {
-  private static final double PATIENCE_MILLIS = 60_000;
+  private static final double PATIENCE_MILLIS = Long.getLong("patience", 60_000);
 
   private final Client user;
   private final BrowserContext context;

@@ -15,6 +15,7 @@ import dev.culvert.server.console.objects.TypePages;
 import dev.culvert.server.console.overview.HomePages;
 import dev.culvert.server.console.overview.OverviewPages;
 import dev.culvert.server.console.overview.Survey;
+import dev.culvert.server.console.overview.TypeSurvey;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.sources.ExplorePages;
 import dev.culvert.server.console.sources.SourcePages;
@@ -68,8 +69,13 @@ final class ConsoleWiring {
   }
 
   void addOverview(
-      Agents agents, StreamCatalog streams, HealthCatalog health, AutomationsWiring automations) {
-    new OverviewPages(new Survey(database, agents, streams, health, automations.views()))
+      Agents agents,
+      StreamCatalog streams,
+      HealthCatalog health,
+      AutomationsWiring automations,
+      ObjectsWiring objects) {
+    TypeSurvey types = new TypeSurvey(objects.types(), objects.datasources());
+    new OverviewPages(new Survey(database, agents, streams, health, automations.views(), types))
         .addTo(pages);
   }
 

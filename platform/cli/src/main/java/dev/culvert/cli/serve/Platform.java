@@ -67,7 +67,7 @@ final class Platform {
     HealthCatalog health = HealthWiring.wire(assembly, datasets);
 
     ConsoleWiring console = new ConsoleWiring(assembly);
-    console.addOverview(relay.agents(), streams, health, automations);
+    console.addOverview(relay.agents(), streams, health, automations, objects);
     console.addSources(relay.agents(), sources);
     console.addData(datasets, transforms, health);
     console.addObjects(objects, datasets, streams);

@@ -24,7 +24,7 @@ final class Assets {
         "console.css",
         "text/css; charset=utf-8",
         own("base.css", "frame.css", "parts.css", "forms.css", "figures.css"));
-    serve(router, "console.js", SCRIPT, own("console.js", "live.js"));
+    serve(router, "console.js", SCRIPT, own("console.js", "live.js", "ticks.js"));
     serve(router, "htmx.js", SCRIPT, htmx());
     serve(router, "icons.svg", "image/svg+xml", own("icons.svg"));
     serve(router, "logo.svg", "image/svg+xml", own("logo.svg"));

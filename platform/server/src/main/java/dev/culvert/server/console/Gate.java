@@ -16,6 +16,7 @@ import dev.culvert.store.limits.Limits;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import java.security.MessageDigest;
+import java.util.function.BooleanSupplier;
 
 /** What every page goes through: who is it, did they mean it, in which ontology, and may they? */
 final class Gate {
@@ -53,8 +54,10 @@ final class Gate {
         ui = ui.as(new Ui.Viewer(caller, scope.ontology(), csrfToken));
       }
       caller.require(page.role(), "this page");
-      screens.send(
-          page.handler().handle(new Visit(new Call(http, caller, scope, limits), ui)), http);
+      BooleanSupplier signedIn =
+          () -> database.query(handle -> Sessions.holder(handle, secret)).isPresent();
+      Visit visit = new Visit(new Call(http, caller, scope, limits), ui, signedIn);
+      screens.send(page.handler().handle(visit), http);
     } catch (Exception e) {
       screens.sendFailure(e, ui, http);
     }

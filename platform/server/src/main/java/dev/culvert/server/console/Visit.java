@@ -9,9 +9,14 @@ import dev.culvert.server.console.templates.Templates;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.resources.ResourceKind;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
-/** An authorised request for a page: the call as the API would see it, and its visitor's view. */
-public record Visit(Call call, Ui ui) {
+/**
+ * An authorised request for a page: the call as the API would see it, and its visitor's view.
+ *
+ * @param signedIn looks up whether the session still lasts, for a reply that stays open
+ */
+public record Visit(Call call, Ui ui, BooleanSupplier signedIn) {
   public Scope scope() {
     return call.scope();
   }

@@ -27,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * Sends the changes of objects as server-sent events. A few threads serve all subscribers, and
@@ -74,6 +75,12 @@ public final class Subscriptions implements AutoCloseable {
 
   /** Refuses a cursor that cannot be served before anything is sent. */
   public void open(Call call) throws IOException, InterruptedException {
+    openWhile(call, () -> true);
+  }
+
+  /** The same for a browser, whose session may end before its token does. */
+  public void openWhile(Call call, BooleanSupplier signedIn)
+      throws IOException, InterruptedException {
     Resource type =
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
     Cursor start = start(call, type);
@@ -82,7 +89,8 @@ public final class Subscriptions implements AutoCloseable {
     call.http().contentType(CONTENT_TYPE).header("X-Accel-Buffering", "no");
     ServletOutputStream out = call.http().res().getOutputStream();
     Subscriber subscriber =
-        new Subscriber(out, new TypeEvents(type, call.caller().tokenRid()), start, threads);
+        new Subscriber(
+            out, new TypeEvents(type, call.caller().tokenRid(), signedIn), start, threads);
     call.http()
         .future(
             () -> {
@@ -176,10 +184,12 @@ public final class Subscriptions implements AutoCloseable {
   private final class TypeEvents implements Subscriber.Source {
     private final Resource type;
     private final String tokenRid;
+    private final BooleanSupplier signedIn;
 
-    TypeEvents(Resource type, String tokenRid) {
+    TypeEvents(Resource type, String tokenRid, BooleanSupplier signedIn) {
       this.type = type;
       this.tokenRid = tokenRid;
+      this.signedIn = signedIn;
     }
 
     @Override
@@ -197,6 +207,10 @@ public final class Subscriptions implements AutoCloseable {
             ErrorCode.UNAUTHENTICATED,
             "the token has been revoked",
             "Subscribe again with another, from the last cursor.");
+      }
+      if (!signedIn.getAsBoolean()) {
+        throw new CulvertException(
+            ErrorCode.UNAUTHENTICATED, "the session has ended", "Sign in again.");
       }
       freshness.beforeRead(type, false);
     }

@@ -16,9 +16,11 @@ import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.store.resources.ResourceKind;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Automations, their runs, and the trace of a chain. */
 public final class AutomationPages {
@@ -116,7 +118,16 @@ public final class AutomationPages {
     } else {
       Drafts.requireSame(visit.name(), definition.apiName());
     }
-    AutomationView put = catalog.upsert(visit.scope(), definition, form.isDryRun());
+    Supplier<AutomationView> save =
+        () -> catalog.upsert(visit.scope(), definition, form.isDryRun());
+    AutomationView put =
+        isNew
+            ? save.get()
+            : Shown.replace(
+                visit,
+                form,
+                () -> automations.show(visit.scope(), visit.name()).definition(),
+                save);
     if (form.isDryRun() || put.secret() != null) {
       return html(visit.views().automationsPut(visit.ui(), put, form.isDryRun()));
     }

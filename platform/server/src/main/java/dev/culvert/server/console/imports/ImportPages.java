@@ -13,6 +13,7 @@ import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.builds.Runs;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
@@ -78,9 +79,20 @@ public final class ImportPages {
     Form form = visit.form();
     Entry.OfImport entry = find(visit, visit.name());
     ImportDefinition definition =
-        drafts.read(ImportForm.draft(form, entry.definition()), ImportDefinition.class);
+        form.has("definition")
+            ? drafts.read(form, ImportDefinition.class)
+            : drafts.read(ImportForm.draft(form, entry.definition()), ImportDefinition.class);
+    Drafts.requireSame(entry.definition().apiName(), definition.apiName());
     return visit.saved(
-        form, setup.put(visit.scope(), entry.connection(), definition, form.isDryRun()).warnings());
+        form,
+        Shown.replace(
+            visit,
+            form,
+            () -> find(visit, entry.rid()).definition(),
+            () ->
+                setup
+                    .put(visit.scope(), entry.connection(), definition, form.isDryRun())
+                    .warnings()));
   }
 
   private Reply run(Visit visit, boolean reconcile) {

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.Property;
 import dev.culvert.objects.writing.Edits;
@@ -16,6 +17,7 @@ import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.parts.Cell;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.server.objects.ObjectAccess;
 import dev.culvert.server.objects.ObjectTypeCatalog;
@@ -121,7 +123,7 @@ public final class ExplorerPages {
   }
 
   private Reply subscribe(Visit visit) throws IOException, InterruptedException {
-    subscriptions.open(visit.call());
+    subscriptions.openWhile(visit.call(), visit.signedIn());
     return new Reply.Written();
   }
 
@@ -146,11 +148,21 @@ public final class ExplorerPages {
 
   private Reply edit(Visit visit) throws InterruptedException {
     Form form = visit.form();
+    String type = visit.call().path("type");
+    String key = visit.query("key");
+    String property = form.exact("property");
+    // The object's version will not do: a sync of any other property changes it.
+    ObjectView before = objects.read(visit.scope(), type, false, reader -> reader.get(key));
+    Shown.require(visit, form, text(before, property));
     Map<String, @Nullable String> values = new HashMap<>();
-    values.put(form.exact("property"), form.has("clear") ? null : form.exact("value"));
-    objects.edit(
-        visit.scope(), visit.call().path("type"), new Edits.Edit(visit.query("key"), values, null));
+    values.put(property, form.has("clear") ? null : form.exact("value"));
+    ObjectView after = objects.edit(visit.scope(), type, new Edits.Edit(key, values, null));
+    Shown.renew(visit, text(after, property));
     return form.has("clear") ? redirect(visit.ui().here()) : visit.done("done.saved");
+  }
+
+  private static @Nullable String text(ObjectView object, String property) {
+    return Cell.fieldsOf(object.properties()).getOrDefault(property, Cell.NULL).text();
   }
 
   private Summary type(Visit visit) {

@@ -11,6 +11,7 @@ import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.builds.Runs;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.server.datasets.DatasetCatalog;
 import dev.culvert.server.objects.Datasources;
@@ -111,7 +112,13 @@ public final class TypePages {
     Form form = visit.form();
     ObjectTypeDefinition definition = drafts.read(form, ObjectTypeDefinition.class);
     Drafts.requireSame(visit.name(), definition.apiName());
-    return visit.saved(form, catalog.put(visit.scope(), definition, form.isDryRun()).warnings());
+    return visit.saved(
+        form,
+        Shown.replace(
+            visit,
+            form,
+            () -> catalog.show(visit.scope(), visit.name()).definition(),
+            () -> catalog.put(visit.scope(), definition, form.isDryRun()).warnings()));
   }
 
   private Reply sync(Visit visit) {

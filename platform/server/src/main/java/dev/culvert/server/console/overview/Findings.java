@@ -1,5 +1,6 @@
 package dev.culvert.server.console.overview;
 
+import dev.culvert.server.console.parts.State;
 import dev.culvert.store.resources.Lineage;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ final class Findings {
   private final List<Problem> problems = new ArrayList<>();
   private final List<Lineage.Link> links;
   private final Map<String, String> producers = new HashMap<>();
+  private final Map<String, String> products = new HashMap<>();
 
   Findings(List<Lineage.Link> links) {
     this.links = links;
@@ -28,6 +30,21 @@ final class Findings {
 
   void add(Node node) {
     nodes.put(node.rid(), node);
+  }
+
+  /** A dataset that is drawn with the node that writes it. */
+  void addProduct(String rid, String name) {
+    products.put(nodeOf(rid), name);
+  }
+
+  /** The names of datasets, by the rid of the node that writes each. */
+  Map<String, String> products() {
+    return Map.copyOf(products);
+  }
+
+  boolean has(String rid, State.Tone tone) {
+    Node node = nodes.get(rid);
+    return node != null && node.state().tone() == tone;
   }
 
   /** Also gives the resource's node the problem's state, if that is worse than its own. */

@@ -6,7 +6,8 @@ import static dev.culvert.store.access.Role.DEVELOPER;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
-import java.util.List;
+import dev.culvert.server.console.parts.Slice;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What is broken now, and the lineage graph. */
@@ -16,11 +17,19 @@ public final class OverviewPages {
   /**
    * What the overview shows.
    *
+   * @param brief whether the problems are cut short, to keep the graph in sight
    * @param whole the ontology, or all that is upstream and downstream of the focus
    * @param drawn as much of that as the graph holds
+   * @param products the names of datasets, by the rid of the node that writes each
    */
   public record View(
-      List<Problem> problems, Pipeline whole, Pipeline drawn, Graph graph, @Nullable Node focus) {}
+      Slice<Problem> problems,
+      boolean brief,
+      Pipeline whole,
+      Pipeline drawn,
+      Graph graph,
+      Map<String, String> products,
+      @Nullable Node focus) {}
 
   private final Survey survey;
 
@@ -44,6 +53,14 @@ public final class OverviewPages {
         visit
             .views()
             .overviewShow(
-                visit.ui(), new View(found.problems(), whole, drawn, Graph.of(drawn), focus)));
+                visit.ui(),
+                new View(
+                    Slice.of(visit, found.problems(), Problem::name),
+                    visit.query("page").isEmpty(),
+                    whole,
+                    drawn,
+                    Graph.of(drawn),
+                    found.products(),
+                    focus)));
   }
 }

@@ -34,18 +34,21 @@ public final class Survey {
   private final StreamCatalog streams;
   private final HealthCatalog health;
   private final AutomationViews automations;
+  private final TypeSurvey types;
 
   public Survey(
       Database database,
       Agents agents,
       StreamCatalog streams,
       HealthCatalog health,
-      AutomationViews automations) {
+      AutomationViews automations,
+      TypeSurvey types) {
     this.database = database;
     this.agents = agents;
     this.streams = streams;
     this.health = health;
     this.automations = automations;
+    this.types = types;
   }
 
   Findings of(Scope scope, Ui ui) {
@@ -59,6 +62,7 @@ public final class Survey {
           }
           streams.list(scope).forEach(stream -> addStream(found, ui, stream));
           addBuilt(found, handle, scope);
+          types.addTo(found, scope, ui);
           health.list(scope).forEach(report -> addHealth(found, ui, report));
           automations.list(scope).forEach(automation -> addAutomation(found, ui, automation));
           return found;
@@ -156,6 +160,8 @@ public final class Survey {
     for (Resource dataset : Resources.list(handle, scope.ontologyRid(), ResourceKind.DATASET)) {
       if (found.nodeOf(dataset.rid()).equals(dataset.rid())) {
         found.add(new Node(dataset.rid(), ResourceKind.DATASET, dataset.apiName(), State.UNFED));
+      } else {
+        found.addProduct(dataset.rid(), dataset.apiName());
       }
     }
   }

@@ -23,6 +23,7 @@ import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a route, a connection and its password from one form: all of them, or none. */
 final class NewSource {
@@ -66,15 +67,20 @@ final class NewSource {
     Scope scope = visit.scope();
     String name = ApiNames.check(form.text("apiName"));
     DatabaseKind kind = DatabaseKind.named(form.text("kind"));
-    String port = form.text("port").isEmpty() ? Integer.toString(kind.port()) : form.text("port");
+    EgressDefinition existing = existingRoute(scope, form);
+    String host =
+        existing != null && form.text("host").isEmpty() ? existing.host() : form.text("host");
+    int usualPort = existing == null ? kind.port() : existing.port();
+    String port = form.text("port").isEmpty() ? Integer.toString(usualPort) : form.text("port");
     database.useTransaction(
         handle -> {
           Resources.lock(handle, scope.ontologyRid());
           drafts.requireNew(scope, ResourceKind.CONNECTION, name);
           ObjectNode draft =
               Drafts.fields(form, "apiName", "username", "tls", "caCertificate")
-                  .put("egress", route(scope, form, port))
-                  .put("url", kind.url(form.text("host"), port, form.text("database")));
+                  .put(
+                      "egress", existing == null ? newRoute(scope, form, port) : existing.apiName())
+                  .put("url", kind.url(host, port, form.text("database")));
           setup.put(scope, drafts.read(draft, ConnectionDefinition.class), false);
           if (!form.exact("password").isEmpty()) {
             setup.setSecret(scope, name, "Password", form.exact("password"));
@@ -83,12 +89,20 @@ final class NewSource {
     return redirect(visit.ui().link(ResourceKind.CONNECTION, name));
   }
 
-  /** Returns the policy's name. A new one never replaces another. */
-  private String route(Scope scope, Form form, String port) {
+  private @Nullable EgressDefinition existingRoute(Scope scope, Form form) {
     String choice = form.text("route");
-    if (choice.startsWith(EXISTING)) {
-      return choice.substring(EXISTING.length());
+    if (!choice.startsWith(EXISTING)) {
+      return null;
     }
+    String name = choice.substring(EXISTING.length());
+    return database
+        .query(handle -> Resources.get(handle, scope, ResourceKind.EGRESS, name))
+        .definition(EgressDefinition.class);
+  }
+
+  /** Returns the policy's name. It never replaces another. */
+  private String newRoute(Scope scope, Form form, String port) {
+    String choice = form.text("route");
     String source = form.text("apiName");
     String stem =
         source.substring(0, Math.min(source.length(), ApiNames.MAX_LENGTH - 10)) + "-route";

@@ -12,6 +12,7 @@ import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.server.console.parts.State;
 import dev.culvert.store.access.Scope;
@@ -24,6 +25,7 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
 import java.util.Comparator;
 import java.util.List;
 
@@ -69,13 +71,21 @@ public final class SourcePages {
         DEVELOPER,
         visit -> visit.done("done.resumed", setup.resume(visit.scope(), visit.name()).warnings()));
     pages.post("/sources/{name}/delete", DEVELOPER, this::delete);
+    pages.post("/routes/{name}/delete", DEVELOPER, this::deleteRoute);
   }
 
   private Reply list(Visit visit) {
     Slice<Source> sources =
         Slice.of(visit, database, ResourceKind.CONNECTION)
             .map(each -> describe(database, visit.scope(), each.rid()));
-    return html(visit.views().sourcesList(visit.ui(), sources));
+    List<EgressDefinition> unused =
+        database.query(
+            handle ->
+                Resources.list(handle, visit.scope().ontologyRid(), ResourceKind.EGRESS).stream()
+                    .filter(route -> Lineage.users(handle, route.rid()).isEmpty())
+                    .map(route -> route.definition(EgressDefinition.class))
+                    .toList());
+    return html(visit.views().sourcesList(visit.ui(), sources, unused));
   }
 
   private Reply show(Visit visit) {
@@ -97,7 +107,13 @@ public final class SourcePages {
     Form form = visit.form();
     ConnectionDefinition definition = drafts.read(form, ConnectionDefinition.class);
     Drafts.requireSame(source(visit).name(), definition.apiName());
-    return visit.saved(form, setup.put(visit.scope(), definition, form.isDryRun()).warnings());
+    return visit.saved(
+        form,
+        Shown.replace(
+            visit,
+            form,
+            () -> source(visit).connection().definition(),
+            () -> setup.put(visit.scope(), definition, form.isDryRun()).warnings()));
   }
 
   private Reply editRoute(Visit visit) {
@@ -105,7 +121,12 @@ public final class SourcePages {
     EgressDefinition definition = drafts.read(form, EgressDefinition.class);
     Drafts.requireSame(source(visit).route().apiName(), definition.apiName());
     return visit.saved(
-        form, inventory.putEgress(visit.scope(), definition, form.isDryRun()).warnings());
+        form,
+        Shown.replace(
+            visit,
+            form,
+            () -> source(visit).route(),
+            () -> inventory.putEgress(visit.scope(), definition, form.isDryRun()).warnings()));
   }
 
   private Reply setPassword(Visit visit) {
@@ -119,6 +140,14 @@ public final class SourcePages {
 
   private Reply delete(Visit visit) {
     inventory.delete(visit.scope(), source(visit).connection().rid());
+    return redirect(visit.ui().to("sources"));
+  }
+
+  private Reply deleteRoute(Visit visit) {
+    Resource route =
+        database.query(
+            handle -> Resources.get(handle, visit.scope(), ResourceKind.EGRESS, visit.name()));
+    inventory.delete(visit.scope(), route.rid());
     return redirect(visit.ui().to("sources"));
   }
 

@@ -10,6 +10,7 @@ import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.builds.Runs;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
 import dev.culvert.server.transforms.TransformCatalog;
 import dev.culvert.server.transforms.TransformView;
@@ -84,7 +85,13 @@ public final class TransformPages {
     Form form = visit.form();
     TransformDefinition definition = drafts.read(form, TransformDefinition.class);
     Drafts.requireSame(visit.name(), definition.apiName());
-    return visit.saved(form, catalog.put(visit.scope(), definition, form.isDryRun()).warnings());
+    return visit.saved(
+        form,
+        Shown.replace(
+            visit,
+            form,
+            () -> catalog.show(visit.scope(), visit.name()).definition(),
+            () -> catalog.put(visit.scope(), definition, form.isDryRun()).warnings()));
   }
 
   private Reply build(Visit visit, boolean full) {

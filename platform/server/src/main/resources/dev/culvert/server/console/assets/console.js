@@ -26,6 +26,10 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
     if (detail.successful) {
       all("input[type=password]", detail.elt).forEach((field) => (field.value = ""));
     }
+    const shown = detail.xhr.getResponseHeader("X-Shown");
+    if (shown) {
+      detail.elt.elements.shown.value = shown;
+    }
     refresh();
   }
 });

@@ -69,9 +69,13 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 document.addEventListener("htmx:sendError", () => root.toggleAttribute("data-disconnected", true));
 
 document.addEventListener("htmx:beforeSwap", ({ target: region, detail }) => {
-  root.toggleAttribute("data-disconnected", isLive(region) && detail.isError);
+  root.toggleAttribute("data-disconnected", isLive(region) && detail.xhr.status >= 500);
   if (!isLive(region)) {
     return;
+  }
+  if (detail.isError && detail.xhr.status < 500) {
+    // The server is there and says why, as when what the page shows has been deleted.
+    htmx.swap("#notice", detail.serverResponse, { swapStyle: "innerHTML" });
   }
   const inUse = !getSelection().isCollapsed && region.contains(getSelection().anchorNode);
   if (detail.isError || inUse || beforeSwap.get(region.id)?.html === detail.serverResponse) {
