@@ -19,7 +19,7 @@ class OverviewTest {
       """;
 
   @Test
-  void aTypeThatSyncedIsListedWhenItCannotDeriveOrIsStale() {
+  void aTypeThatSyncedIsListedWhenItCannotDeriveAndOnlyColouredWhenStale() {
     try (Plant plant = Plant.direct();
         Tab tab = Tab.signedIn(plant.cli())) {
       plant.load("parts", "SELECT 0 AS id", "primaryKey", List.of("id"));
@@ -41,7 +41,8 @@ class OverviewTest {
           .cli()
           .put("object-types put", PART.formatted("") + "freshness: {maxAgeSeconds: 1}", "--wait");
       tab.open("overview");
-      tab.sees(".problem:has(a:text-is('Part'))", "may be behind their sources");
+      tab.sees(".node", "Stale");
+      tab.sees(".status.good", "Nothing is broken");
     }
   }
 

@@ -50,11 +50,16 @@ final class Findings {
   /** Also gives the resource's node the problem's state, if that is worse than its own. */
   void report(String rid, Problem problem) {
     problems.add(problem);
+    mark(rid, problem.state());
+  }
+
+  /** Gives the resource's node a state that needs nobody, if that is worse than its own. */
+  void mark(String rid, State state) {
     nodes.computeIfPresent(
         nodeOf(rid),
         (key, node) ->
-            problem.state().tone().compareTo(node.state().tone()) < 0
-                ? new Node(key, node.kind(), node.name(), problem.state())
+            state.tone().compareTo(node.state().tone()) < 0
+                ? new Node(key, node.kind(), node.name(), state)
                 : node);
   }
 

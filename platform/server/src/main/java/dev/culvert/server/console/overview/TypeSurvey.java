@@ -23,7 +23,7 @@ public final class TypeSurvey {
   void addTo(Findings found, Scope scope, Ui ui) {
     for (ObjectTypeCatalog.ObjectType type : types.list(scope)) {
       if (type.sync().stale()) {
-        addStale(found, ui, type);
+        addStale(found, type);
       }
       for (TypeState.DerivedError error : type.derivedErrors()) {
         String cause = ui.t("type.derivedError", error.property(), error.count());
@@ -38,8 +38,8 @@ public final class TypeSurvey {
     }
   }
 
-  /** A failed sync is listed already, and a type that is only catching up needs nobody. */
-  private static void addStale(Findings found, Ui ui, ObjectTypeCatalog.ObjectType type) {
+  /** A failed sync is listed already, and a type that nobody reads is meant to go stale. */
+  private static void addStale(Findings found, ObjectTypeCatalog.ObjectType type) {
     Failure why = type.sync().error();
     if (found.has(type.rid(), State.Tone.BAD)) {
       return;
@@ -47,7 +47,7 @@ public final class TypeSurvey {
     if (why != null) {
       report(found, type, State.STALE, why.message(), why.hint());
     } else if (!found.has(type.rid(), State.Tone.BUSY)) {
-      report(found, type, State.STALE, ui.t("type.is.STALE"), ui.t("type.do.STALE"));
+      found.mark(type.rid(), State.STALE);
     }
   }
 
