@@ -7,7 +7,6 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Resource;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import org.jdbi.v3.core.Handle;
 
 /** The one place that says whether a type is up to date, and that hears of its readers. */
@@ -20,24 +19,12 @@ public final class Freshness {
     readers = new Readers(database, LONGEST_WAIT);
   }
 
-  /**
-   * Comes before every read, outside any transaction, and every few seconds for a subscription.
-   *
-   * @param fresh whether to wait, on this thread, for the steps that lag
-   */
-  void beforeRead(Resource type, boolean fresh) throws InterruptedException {
-    if (!fresh) {
-      readers.note(type);
-      return;
-    }
-    try {
-      whenFresh(type).get();
-    } catch (ExecutionException e) {
-      throw new IllegalStateException(e);
-    }
+  /** Comes before every read, outside any transaction, and every few seconds for a subscription. */
+  void beforeRead(Resource type) {
+    readers.note(type);
   }
 
-  /** The same wait without a thread. What follows it must move to a thread of its own. */
+  /** Waits for the steps that lag, without a thread. What follows must move to one of its own. */
   CompletableFuture<?> whenFresh(Resource type) {
     return readers.whenFresh(type);
   }

@@ -60,12 +60,10 @@ public final class ObjectAccess {
     this.temporary = temporary;
   }
 
-  public Page list(Scope scope, String type, ObjectReader.Listing listing, boolean fresh)
-      throws InterruptedException {
+  public Page list(Scope scope, String type, ObjectReader.Listing listing) {
     return read(
         scope,
         type,
-        fresh,
         reader -> {
           ObjectReader.Page page = reader.list(listing);
           return new Page(
@@ -76,12 +74,11 @@ public final class ObjectAccess {
         });
   }
 
-  public ObjectView get(Scope scope, String type, String key, boolean fresh)
-      throws InterruptedException {
-    return read(scope, type, fresh, reader -> reader.get(key));
+  public ObjectView get(Scope scope, String type, String key) {
+    return read(scope, type, reader -> reader.get(key));
   }
 
-  /** What {@code fresh} waits for, for a caller that cannot spare a thread. */
+  /** What a fresh read waits for. */
   public CompletableFuture<?> whenFresh(Scope scope, String type) {
     return freshness.whenFresh(find(scope, type));
   }
@@ -94,9 +91,8 @@ public final class ObjectAccess {
    * Writes the objects of one moment as JSON Lines. They go by way of a file, so that a slow reader
    * keeps no database connection.
    */
-  public void export(
-      Scope scope, String type, boolean withVanished, boolean fresh, OutputStream out)
-      throws IOException, InterruptedException {
+  public void export(Scope scope, String type, boolean withVanished, OutputStream out)
+      throws IOException {
     Path path = temporary.resolve("objects-" + UUID.randomUUID());
     try (FileChannel file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
         JsonGenerator json =
@@ -106,7 +102,6 @@ public final class ObjectAccess {
       readAll(
           scope,
           type,
-          fresh,
           reader -> {
             reader.forEach(withVanished, object -> writeLine(json, object));
             return reader;
@@ -121,21 +116,18 @@ public final class ObjectAccess {
   }
 
   /** Counts as a reader of the type. */
-  public <T> T read(Scope scope, String reference, boolean fresh, Function<ObjectReader, T> work)
-      throws InterruptedException {
-    return snapshots.read(findToRead(scope, reference, fresh), work);
+  public <T> T read(Scope scope, String reference, Function<ObjectReader, T> work) {
+    return snapshots.read(findToRead(scope, reference), work);
   }
 
   /** The same for work that goes through every object. */
-  public <T> T readAll(Scope scope, String reference, boolean fresh, Function<ObjectReader, T> work)
-      throws InterruptedException {
-    return snapshots.readAll(findToRead(scope, reference, fresh), work);
+  public <T> T readAll(Scope scope, String reference, Function<ObjectReader, T> work) {
+    return snapshots.readAll(findToRead(scope, reference), work);
   }
 
-  private Resource findToRead(Scope scope, String reference, boolean fresh)
-      throws InterruptedException {
+  private Resource findToRead(Scope scope, String reference) {
     Resource type = find(scope, reference);
-    freshness.beforeRead(type, fresh);
+    freshness.beforeRead(type);
     return type;
   }
 

@@ -83,7 +83,7 @@ public final class ObjectRoutes {
         : CompletableFuture.completedFuture(call);
   }
 
-  private ObjectAccess.Page list(Call call) throws InterruptedException {
+  private ObjectAccess.Page list(Call call) {
     List<ObjectReader.Where> where = new ArrayList<>();
     for (String condition : call.queries("where")) {
       int equals = condition.indexOf('=');
@@ -100,11 +100,11 @@ public final class ObjectRoutes {
             call.flag("includeVanished"),
             (int) call.number("limit", 100, 1, 10_000),
             call.query("pageToken").filter(token -> !token.isEmpty()).orElse(null));
-    return objects.list(call.scope(), call.path("type"), listing, false);
+    return objects.list(call.scope(), call.path("type"), listing);
   }
 
-  private ObjectView get(Call call, String key) throws InterruptedException {
-    return objects.get(call.scope(), call.path("type"), key, false);
+  private ObjectView get(Call call, String key) {
+    return objects.get(call.scope(), call.path("type"), key);
   }
 
   private List<Change> history(Call call) {
@@ -112,13 +112,9 @@ public final class ObjectRoutes {
     return objects.history(call.scope(), call.path("type"), call.path("key"), limit);
   }
 
-  private void export(Call call) throws IOException, InterruptedException {
+  private void export(Call call) throws IOException {
     objects.export(
-        call.scope(),
-        call.path("type"),
-        call.flag("includeVanished"),
-        false,
-        call.stream(JSON_LINES));
+        call.scope(), call.path("type"), call.flag("includeVanished"), call.stream(JSON_LINES));
   }
 
   private ObjectView edit(Call call) throws InterruptedException {

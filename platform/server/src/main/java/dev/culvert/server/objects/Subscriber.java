@@ -23,7 +23,7 @@ final class Subscriber implements WriteListener {
     Events after(Cursor cursor);
 
     /** Called with each heartbeat. */
-    void stillReading() throws InterruptedException;
+    void stillReading();
   }
 
   private final ServletOutputStream out;
@@ -135,7 +135,7 @@ final class Subscriber implements WriteListener {
       cursor = events.next();
       mayHaveChanges.compareAndSet(false, events.more());
       return events.bytes();
-    } catch (InterruptedException | RuntimeException e) {
+    } catch (RuntimeException e) {
       failed = true;
       Failure failure = ErrorReplies.explain(e);
       // An outage only closes the stream, which makes a client connect again.

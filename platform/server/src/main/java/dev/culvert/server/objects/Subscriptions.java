@@ -74,18 +74,17 @@ public final class Subscriptions implements AutoCloseable {
   }
 
   /** Refuses a cursor that cannot be served before anything is sent. */
-  public void open(Call call) throws IOException, InterruptedException {
+  public void open(Call call) throws IOException {
     openWhile(call, () -> true);
   }
 
   /** The same for a browser, whose session may end before its token does. */
-  public void openWhile(Call call, BooleanSupplier signedIn)
-      throws IOException, InterruptedException {
+  public void openWhile(Call call, BooleanSupplier signedIn) throws IOException {
     Resource type =
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
     Cursor start = start(call, type);
     read(start);
-    freshness.beforeRead(type, false);
+    freshness.beforeRead(type);
     call.http().contentType(CONTENT_TYPE).header("X-Accel-Buffering", "no");
     ServletOutputStream out = call.http().res().getOutputStream();
     Subscriber subscriber =
@@ -201,7 +200,7 @@ public final class Subscriptions implements AutoCloseable {
     }
 
     @Override
-    public void stillReading() throws InterruptedException {
+    public void stillReading() {
       if (database.query(handle -> Tokens.holder(handle, tokenRid)).isEmpty()) {
         throw new CulvertException(
             ErrorCode.UNAUTHENTICATED,
@@ -212,7 +211,7 @@ public final class Subscriptions implements AutoCloseable {
         throw new CulvertException(
             ErrorCode.UNAUTHENTICATED, "the session has ended", "Sign in again.");
       }
-      freshness.beforeRead(type, false);
+      freshness.beforeRead(type);
     }
   }
 }

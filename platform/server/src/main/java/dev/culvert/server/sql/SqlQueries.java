@@ -96,22 +96,15 @@ public final class SqlQueries {
 
   /** Going through {@link ObjectAccess#readAll} is what makes the query a reader of the type. */
   private Table objects(Scope scope, SqlSession session, Resource type) {
-    try {
-      return objects.readAll(
-          scope,
-          type.rid(),
-          false,
-          reader -> {
-            ObjectRows rows = new ObjectRows(type, reader);
-            return tables
-                .spool(rows.source(), session.scratchFile(), session::checkpoint)
-                .cast(rows.exactColumns());
-          });
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CulvertException(
-          ErrorCode.UNAVAILABLE, "the server is stopping", "Try again when it is back.", e);
-    }
+    return objects.readAll(
+        scope,
+        type.rid(),
+        reader -> {
+          ObjectRows rows = new ObjectRows(type, reader);
+          return tables
+              .spool(rows.source(), session.scratchFile(), session::checkpoint)
+              .cast(rows.exactColumns());
+        });
   }
 
   private Table dataset(Resource dataset) {

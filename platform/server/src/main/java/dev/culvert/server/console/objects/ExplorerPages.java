@@ -108,13 +108,13 @@ public final class ExplorerPages {
     return html(visit.views().objectsTypes(visit.ui(), types));
   }
 
-  private Reply list(Visit visit) throws InterruptedException {
+  private Reply list(Visit visit) {
     Summary type = type(visit);
     Selection selection = Selection.of(visit);
     ObjectAccess.Page page = null;
     Failure refusal = null;
     try {
-      page = objects.list(visit.scope(), type.name(), selection.listing(), false);
+      page = objects.list(visit.scope(), type.name(), selection.listing());
     } catch (CulvertException e) {
       // The filters stay on the page, so that a mistyped one can be taken off.
       refusal = e.failure();
@@ -122,18 +122,17 @@ public final class ExplorerPages {
     return html(visit.views().objectsList(visit.ui(), type, selection, page, refusal));
   }
 
-  private Reply subscribe(Visit visit) throws IOException, InterruptedException {
+  private Reply subscribe(Visit visit) throws IOException {
     subscriptions.openWhile(visit.call(), visit.signedIn());
     return new Reply.Written();
   }
 
-  private Reply show(Visit visit) throws InterruptedException {
+  private Reply show(Visit visit) {
     Summary type = type(visit);
     String key = visit.query("key");
     return objects.read(
         visit.scope(),
         type.name(),
-        false,
         reader ->
             html(
                 visit
@@ -152,7 +151,7 @@ public final class ExplorerPages {
     String key = visit.query("key");
     String property = form.exact("property");
     // The object's version will not do: a sync of any other property changes it.
-    ObjectView before = objects.read(visit.scope(), type, false, reader -> reader.get(key));
+    ObjectView before = objects.read(visit.scope(), type, reader -> reader.get(key));
     Shown.require(visit, form, text(before, property));
     Map<String, @Nullable String> values = new HashMap<>();
     values.put(property, form.has("clear") ? null : form.exact("value"));
