@@ -30,6 +30,7 @@ import javax.net.ssl.SSLContext;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 /** What a driver sees of a tunnel: every byte, a clean end, or an error. */
@@ -232,7 +233,8 @@ class TunnelBytesTest {
     assertThat(socket.getInputStream().readNBytes(3)).containsExactly(1, 2, 3);
   }
 
-  @Test
+  /** Repeated, since the source's own end races with the close. */
+  @RepeatedTest(20)
   void closingWakesAWaitingReader() throws Exception {
     Socket socket = open(Listener.echo());
     Listener.assertEchoes(socket);

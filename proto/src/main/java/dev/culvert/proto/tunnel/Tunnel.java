@@ -12,6 +12,7 @@ import java.io.InterruptedIOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -40,6 +41,7 @@ public final class Tunnel implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Future<?> pings;
   private volatile @Nullable IOException broken;
+  private volatile boolean closing;
 
   private interface Step {
     int run() throws IOException;
@@ -79,6 +81,10 @@ public final class Tunnel implements AutoCloseable {
     return receive(
         () -> {
           ByteBuffer bytes = reader.next(timeoutMillis);
+          if (closing) {
+            // The other end may answer our close with an end of its own, short of its last byte.
+            throw new ClosedChannelException();
+          }
           int count = Math.min(length, bytes.remaining());
           bytes.get(into, offset, count);
           return count == 0 ? -1 : count;
@@ -194,7 +200,9 @@ public final class Tunnel implements AutoCloseable {
   private SocketException describe(IOException cause) {
     SocketException failure =
         new SocketException(
-            closed.get() ? "The tunnel is closed" : "The tunnel broke: " + Dialer.reason(cause));
+            closing || closed.get()
+                ? "The tunnel is closed"
+                : "The tunnel broke: " + Dialer.reason(cause));
     failure.initCause(cause);
     return failure;
   }
@@ -217,6 +225,7 @@ public final class Tunnel implements AutoCloseable {
   /** Ends cleanly if that needs no waiting. Any thread may call this, and more than once. */
   @Override
   public void close() {
+    closing = true;
     offer(FrameType.END, 0);
     abort();
   }
