@@ -9,15 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.Loss;
-import dev.culvert.worker.sources.SessionOptions;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceRead;
 import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for both MySQL and MariaDB. */
-abstract class MysqlSuite extends SourceSuite {
+abstract class MysqlSuite extends SourceSuite implements HugeRowChecks {
   @Test
   void zeroDatesAreCountedAndCanBeKept() {
     erp()
@@ -119,20 +118,6 @@ abstract class MysqlSuite extends SourceSuite {
     assertThat(failure(() -> erp().read("SELECT spoil() AS n")).code())
         .isEqualTo(ErrorCode.QUERY_NOT_READ_ONLY);
     assertThat(erp().sql("SELECT count(*) FROM ledger")).isEqualTo("0");
-  }
-
-  @Test
-  void aHugeRowIsRefusedBeforeItIsHeld() {
-    SessionOptions small = new SessionOptions("small", Duration.ofMinutes(3), 10, 1000);
-    try (SourceSession session = SourceFixture.open(erp().source(), small)) {
-      SourceQuery huge = new SourceQuery("SELECT " + erp().letters(15_000_000) + " AS v");
-
-      CulvertException failure = failure(() -> SourceFixture.texts(session.read(huge)));
-
-      assertThat(failure.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
-      assertThat(failure.getMessage()).contains("import-value-bytes");
-      assertThat(session.bytesRead()).isLessThan(1_000_000);
-    }
   }
 
   @Test

@@ -11,14 +11,13 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SessionOptions;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -28,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PostgresSourceTest extends SourceSuite {
+class PostgresSourceTest extends SourceSuite implements HugeRowChecks {
   @Override
   protected SourceFixture createFixture() {
     return new PostgresFixture();
@@ -76,20 +75,6 @@ class PostgresSourceTest extends SourceSuite {
     }
 
     assertThat(erp().sql("SELECT count(*) FROM pg_largeobject_metadata")).isEqualTo("0");
-  }
-
-  @Test
-  void aHugeRowIsRefusedBeforeItIsHeld() {
-    SessionOptions small = new SessionOptions("small", Duration.ofMinutes(3), 10, 1000);
-    try (SourceSession session = SourceFixture.open(erp().source(), small)) {
-      SourceQuery huge = new SourceQuery("SELECT " + erp().letters(15_000_000) + " AS v");
-
-      CulvertException failure = failure(() -> SourceFixture.texts(session.read(huge)));
-
-      assertThat(failure.code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
-      assertThat(failure.getMessage()).contains("import-value-bytes");
-      assertThat(session.bytesRead()).isLessThan(1_000_000);
-    }
   }
 
   @Test
