@@ -41,6 +41,10 @@ final class Assembly {
     return settings;
   }
 
+  boolean has(ProcessRole role) {
+    return settings.has(role);
+  }
+
   Limits limits() {
     return settings.limits();
   }

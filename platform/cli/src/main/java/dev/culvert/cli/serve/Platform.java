@@ -26,7 +26,6 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** Puts the platform together and runs it. */
 final class Platform {
@@ -36,8 +35,6 @@ final class Platform {
 
   static void runUntilSignalled(ServeSettings settings, String searchPath)
       throws IOException, InterruptedException {
-    SLF4JBridgeHandler.removeHandlersForRootLogger();
-    SLF4JBridgeHandler.install();
     try (Lifetime lifetime = new Lifetime()) {
       Runtime.getRuntime().addShutdownHook(new Thread(lifetime::close, "shutdown"));
       DataDirectory data = lifetime.own(DataDirectory.open(settings.data()));

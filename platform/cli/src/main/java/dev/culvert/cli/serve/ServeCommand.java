@@ -8,6 +8,7 @@ import dev.culvert.store.limits.Limits;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -72,7 +73,11 @@ public final class ServeCommand implements Callable<Integer> {
           "A jdbc:postgresql: URL to use in place of the private cluster; or set CULVERT_DATABASE_URL.")
   private @Nullable String databaseUrl;
 
+  @Mixin private StorageOptions storage = new StorageOptions();
+
   @Mixin private MailOptions mail = new MailOptions();
+
+  @Mixin private LogOptions log = new LogOptions();
 
   @Option(names = "--limit", paramLabel = "NAME=N", description = "Change a limit.")
   private Map<String, Long> limits = new LinkedHashMap<>();
@@ -83,7 +88,9 @@ public final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Platform.runUntilSignalled(settings(), cli.environment().variable("PATH").orElse(""));
+    ServeSettings settings = settings();
+    log.apply(settings.roles());
+    Platform.runUntilSignalled(settings, cli.environment().variable("PATH").orElse(""));
     return 0;
   }
 
@@ -103,6 +110,7 @@ public final class ServeCommand implements Callable<Integer> {
     HostPort relay = address("--relay-listen", relayListen);
     return new ServeSettings(
         Path.of(System.getProperty("culvert.home", ".")),
+        EnumSet.allOf(ProcessRole.class),
         data == null ? cli.environment().defaultDataDirectory() : data,
         api,
         certificate,
@@ -112,6 +120,7 @@ public final class ServeCommand implements Callable<Integer> {
         databaseUrl == null
             ? cli.environment().variable("CULVERT_DATABASE_URL").orElse(null)
             : databaseUrl,
+        storage,
         mail.mailer(cli),
         Limits.of(limits));
   }

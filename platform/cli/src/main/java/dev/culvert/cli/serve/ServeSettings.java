@@ -5,6 +5,7 @@ import dev.culvert.server.api.ServerCertificate;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.limits.Limits;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ServeSettings(
     Path installation,
+    Set<ProcessRole> roles,
     Path data,
     HostPort listen,
     @Nullable ServerCertificate certificate,
@@ -23,8 +25,18 @@ record ServeSettings(
     HostPort relayListen,
     HostPort relayAddress,
     @Nullable String databaseUrl,
+    StorageOptions storage,
     @Nullable Mailer mailer,
     Limits limits) {
+
+  boolean has(ProcessRole role) {
+    return roles.contains(role);
+  }
+
+  /** Whether other processes have the roles that this one lacks. */
+  boolean split() {
+    return roles.size() < ProcessRole.values().length;
+  }
 
   /** The API's address, as a command on this machine reaches it. */
   String localUrl() {
