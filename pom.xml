@@ -39,6 +39,7 @@
     <excludedGroups>docker</excludedGroups>
     <culvert.strict>true</culvert.strict>
 
+    <commonmark.version>0.33.0</commonmark.version>
     <duckdb.version>1.5.6.0</duckdb.version>
     <flyway.version>13.13.0</flyway.version>
     <grpc.version>1.85.1</grpc.version>
@@ -336,6 +337,21 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.commonmark</groupId>
+        <artifactId>commonmark</artifactId>
+        <version>${commonmark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.commonmark</groupId>
+        <artifactId>commonmark-ext-gfm-tables</artifactId>
+        <version>${commonmark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.commonmark</groupId>
+        <artifactId>commonmark-ext-heading-anchor</artifactId>
+        <version>${commonmark.version}</version>
       </dependency>
       <dependency>
         <groupId>org.testcontainers</groupId>
