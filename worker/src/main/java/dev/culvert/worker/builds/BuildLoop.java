@@ -21,6 +21,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -40,6 +41,7 @@ public final class BuildLoop implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("build-%d").setDaemon(true).build());
+  private volatile BiConsumer<BuildKind, BuildEnd> onEnd = (kind, end) -> {};
   private volatile boolean closed;
 
   private BuildLoop(
@@ -56,6 +58,11 @@ public final class BuildLoop implements AutoCloseable {
     BuildLoop loop = new BuildLoop(database, limits, retryRule, runners);
     loop.threads.execute(loop::claimUntilClosed);
     return loop;
+  }
+
+  /** Tells the listener how each build ends, on that build's thread. */
+  public void onEnd(BiConsumer<BuildKind, BuildEnd> listener) {
+    onEnd = listener;
   }
 
   /** Stops the running builds, and leaves them for the next worker to take at once. */
@@ -96,7 +103,8 @@ public final class BuildLoop implements AutoCloseable {
         .collect(toSet());
   }
 
-  private long count(BuildKind kind) {
+  /** How many builds of the kind it is running. */
+  public long count(BuildKind kind) {
     return running.stream().filter(each -> each.lease().build().kind() == kind).count();
   }
 
@@ -117,8 +125,10 @@ public final class BuildLoop implements AutoCloseable {
 
   private void run(ClaimedBuild build, Future<?> heartbeat) {
     MDC.put("build", build.lease().build().rid());
+    BuildKind kind = build.lease().build().kind();
+    BuildEnd end = new BuildEnd.LetGo();
     try {
-      build.run(Objects.requireNonNull(runners.get(build.lease().build().kind())), retryRule);
+      end = build.run(Objects.requireNonNull(runners.get(kind)), retryRule);
     } catch (InterruptedException | RuntimeException e) {
       LOG.warn("left a build to be taken over when its lease ends: {}", e.toString());
     } finally {
@@ -126,6 +136,7 @@ public final class BuildLoop implements AutoCloseable {
       heartbeat.cancel(true);
       queueChanged.wake();
       MDC.remove("build");
+      onEnd.accept(kind, end);
     }
   }
 

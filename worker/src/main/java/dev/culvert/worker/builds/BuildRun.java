@@ -71,10 +71,9 @@ public final class BuildRun {
         .database()
         .inTransaction(
             handle -> {
-              // A worker that is paused in here must not keep its successor waiting.
-              handle.execute("SET LOCAL idle_in_transaction_session_timeout = '60s'");
               requireUnchanged(handle, target);
               BuildResult result = changes.apply(handle);
+              claimed.noteResult(result);
               stop().check();
               if (!claimed.lease().succeed(handle, result, claimed.progress())) {
                 throw new CulvertException(BuildQueue.CANCELLED, false, null);

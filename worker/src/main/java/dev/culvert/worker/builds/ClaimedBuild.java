@@ -2,6 +2,7 @@ package dev.culvert.worker.builds;
 
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.Lease;
 import dev.culvert.store.builds.Progress;
 import dev.culvert.store.database.Database;
@@ -41,6 +42,7 @@ final class ClaimedBuild {
   private volatile LongSupplier bytes = () -> 0;
   private volatile @Nullable TimeLimit timeLimit;
   private int reads;
+  private BuildResult result = BuildResult.NONE;
 
   ClaimedBuild(Database database, Lease lease, Executor executor) {
     this.database = database;
@@ -48,17 +50,22 @@ final class ClaimedBuild {
     stop = new StopSignal(executor);
   }
 
-  void run(BuildRunner runner, RetryRule rule) throws InterruptedException {
+  BuildEnd run(BuildRunner runner, RetryRule rule) throws InterruptedException {
     Build build = lease.build();
+    LOG.info("{} {} began", build.kind(), build.target());
     Optional<Failure> failure = attemptUntilSettled(runner, rule);
     if (failure.isEmpty()) {
       LOG.info("{} {} succeeded in {} ms", build.kind(), build.target(), age().toMillis());
+      return new BuildEnd.Succeeded(result, age());
     } else if (failure.get().equals(HANDED_OVER)) {
       database.useTransaction(lease::release);
     } else if (database.inTransaction(handle -> lease.fail(handle, failure.get(), progress()))) {
       // The message stays out of the log, since a source's error can quote its data.
       LOG.info("{} {} ended with {}", build.kind(), build.target(), failure.get().code());
+      return new BuildEnd.Failed(failure.get().code(), age());
     }
+    LOG.warn("{} {} is no longer this worker's", build.kind(), build.target());
+    return new BuildEnd.LetGo();
   }
 
   private Optional<Failure> attemptUntilSettled(BuildRunner runner, RetryRule rule)
@@ -131,6 +138,10 @@ final class ClaimedBuild {
 
   void limitTime(Duration limit, Failure failure) {
     timeLimit = new TimeLimit(limit, failure);
+  }
+
+  void noteResult(BuildResult committing) {
+    result = committing;
   }
 
   void countRead() {
