@@ -47,6 +47,7 @@
     <jte.version>3.2.3</jte.version>
     <netty.version>4.2.21.Final</netty.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <s3proxy.version>3.0.0</s3proxy.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -127,6 +128,13 @@
         <groupId>org.apache.arrow</groupId>
         <artifactId>arrow-bom</artifactId>
         <version>19.0.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
