@@ -20,6 +20,7 @@ import dev.culvert.store.streams.StreamRows;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -97,6 +98,7 @@ public final class StreamDatasets implements AutoCloseable {
   }
 
   private void commit(Handle snapshot, Stream stream, Due due) {
+    Optional<Transaction> base = Datasets.latest(snapshot, due.datasetRid());
     StreamColumns columns = new StreamColumns(stream.key(), due.fields(), limits);
     boolean afresh = due.fields() == null;
     rows(snapshot, stream, afresh).forEachRemaining(columns::widenFor);
@@ -104,9 +106,7 @@ public final class StreamDatasets implements AutoCloseable {
       DatasetBacklog.deletedRows(snapshot, stream).forEachRemaining(columns::widenForKeyOf);
     }
     boolean sameColumns =
-        columns
-            .columns()
-            .equals(datasets.latest(due.datasetRid()).map(Transaction::columns).orElse(List.of()));
+        columns.columns().equals(base.map(Transaction::columns).orElse(List.of()));
     boolean whole = afresh || !sameColumns;
     WriteMode mode =
         whole
@@ -118,7 +118,12 @@ public final class StreamDatasets implements AutoCloseable {
         datasets.stage(due.datasetRid(), write, columns.rows(rows(snapshot, stream, whole)))) {
       database.useTransaction(
           handle -> {
-            staged.commit(handle, Rids.newChain(stream.ontologyRid()), null);
+            Transaction made = staged.commit(handle, Rids.newChain(stream.ontologyRid()), null);
+            // The claim ends with the snapshot's session, and these rows may be older by now than
+            // what the next server has committed.
+            if (made.sequence() != base.map(Transaction::sequence).orElse(0L) + 1) {
+              throw givenUp("another server has committed meanwhile");
+            }
             if (!DatasetBacklog.committed(handle, stream, due, columns.save(), pause)) {
               throw givenUp("the stream has another dataset now");
             }

@@ -1,10 +1,15 @@
 package dev.culvert.server.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.Write;
+import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.proto.publishing.PublishKey;
@@ -31,6 +36,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.Test;
 
 class StreamDatasetsTest {
@@ -198,6 +205,38 @@ class StreamDatasetsTest {
     assertThat(catalog.show(scope, "s"))
         .returns(2L, StreamReport::rows)
         .returns(28L, StreamReport::events);
+  }
+
+  @Test
+  void aServerThatLostItsClaimDoesNotWriteItsOlderRowsOverTheNext() {
+    create("d", "id");
+    publish("{'id':1,'v':1}");
+    Transaction first = commit();
+    publish("{'id':1,'v':2}");
+
+    CompletableFuture<Transaction> slow;
+    try (Handle obstacle = DATABASE.openHandle()) {
+      obstacle.begin().execute("LOCK TABLE stream_row");
+      slow = CompletableFuture.supplyAsync(this::commit);
+      String waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'stream_row'::regclass";
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> DATABASE.query(h -> h.select(waiting).mapTo(Long.class).one()) > 1);
+      commitAsAnotherServer(first.datasetRid(), "{\"id\":1,\"v\":3}".getBytes(UTF_8));
+      obstacle.rollback();
+    }
+
+    assertThat(rows(slow.join())).containsExactly("{'id':1,'v':3}");
+  }
+
+  private static void commitAsAnotherServer(String datasetRid, byte[] row) {
+    StreamColumns columns = new StreamColumns(List.of("id"), null, LIMITS);
+    columns.widenFor(row);
+    Write write = Write.of(new WriteMode.ReplaceAll(columns.primaryKey()));
+    try (StagedWrite staged =
+        DATASETS.stage(datasetRid, write, columns.rows(List.of(row).iterator()))) {
+      DATABASE.useTransaction(handle -> staged.commit(handle, "chain", null));
+    }
   }
 
   @Test
