@@ -16,6 +16,7 @@ public final class FaultProxy implements AutoCloseable {
   private final int targetPort;
   private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Set<Socket> stranded = ConcurrentHashMap.newKeySet();
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicLong carried = new AtomicLong();
   private volatile boolean refusing;
@@ -58,6 +59,14 @@ public final class FaultProxy implements AutoCloseable {
   /** Forwards nothing and closes nothing, as a firewall that drops packets does. */
   public void stall() {
     stalled = true;
+  }
+
+  /**
+   * Drops all that the open connections send, for good, and tells neither end, as a firewall that
+   * has forgotten them does. New ones work.
+   */
+  public void strand() {
+    stranded.addAll(sockets);
   }
 
   /** Resets each connection once it has carried this many bytes one way. */
@@ -126,6 +135,9 @@ public final class FaultProxy implements AutoCloseable {
       InputStream in = from.getInputStream();
       for (int n = in.read(buffer); n >= 0; n = in.read(buffer)) {
         awaitFlow();
+        if (stranded.contains(from)) {
+          continue;
+        }
         sent += n;
         if (sent > budget) {
           throw new IOException("over budget");
@@ -134,11 +146,15 @@ public final class FaultProxy implements AutoCloseable {
         to.getOutputStream().write(buffer, 0, n);
       }
       awaitFlow();
-      to.shutdownOutput();
+      if (!stranded.contains(from)) {
+        to.shutdownOutput();
+      }
     } catch (IOException e) {
       awaitFlow();
       reset(from);
-      reset(to);
+      if (!stranded.contains(from)) {
+        reset(to);
+      }
     }
   }
 

@@ -5,12 +5,11 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.formats.Schema;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.StatementExceptions;
@@ -25,39 +24,31 @@ public final class Database implements AutoCloseable {
   private final Jdbi jdbi;
   private final Notifications notifications;
 
-  private Database(HikariDataSource pool, String url) {
+  private Database(HikariDataSource pool, Sessions sessions) {
     this.pool = pool;
     jdbi = Jdbi.create(pool);
     // The default message quotes the arguments, which are users' data.
     jdbi.getConfig(StatementExceptions.class)
         .setMessageRendering(StatementExceptions.MessageRendering.NONE);
-    notifications = new Notifications(url);
+    notifications = new Notifications(sessions);
   }
 
   /** Connects to a JDBC URL that holds its login, and brings the schema up to date. */
   public static Database open(String url) {
-    HikariConfig config = new HikariConfig();
-    config.setPoolName("store");
-    config.setJdbcUrl(url);
-    config.setMinimumIdle(2);
-    config.setMaximumPoolSize(24);
-    config.setConnectionTimeout(Duration.ofSeconds(15).toMillis());
-    config.addDataSourceProperty("ApplicationName", "culvert");
-    config.addDataSourceProperty("tcpKeepAlive", "true");
-    config.addDataSourceProperty("logServerErrorDetail", "false");
-    HikariDataSource pool = connect(config);
+    Sessions sessions = new Sessions(requireWellFormed(url));
+    // It beats from here on, so other processes leave a long migration alone.
+    Database database = new Database(connect(sessions), sessions);
     try {
-      migrate(pool);
+      Schema.of(database.pool).bringUpToDate();
     } catch (RuntimeException e) {
-      pool.close();
+      database.close();
       throw e;
     }
-    return new Database(pool, url);
+    return database;
   }
 
   /** No message quotes the URL, which holds a password. */
-  private static HikariDataSource connect(HikariConfig config) {
-    String url = config.getJdbcUrl();
+  private static String requireWellFormed(String url) {
     // The driver logs a URL whose shape it cannot make out, so that is checked first.
     if (!url.matches("jdbc:postgresql://[^@/?]+/[^/?]*(\\?.*)?")
         || Driver.parseURL(url, null) == null) {
@@ -66,6 +57,16 @@ public final class Database implements AutoCloseable {
           "the platform's database URL is not a jdbc:postgresql: URL",
           "Write jdbc:postgresql://HOST:PORT/DATABASE?user=NAME&password=SECRET.");
     }
+    return url;
+  }
+
+  private static HikariDataSource connect(Sessions sessions) {
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("store");
+    config.setDataSource(sessions);
+    config.setMinimumIdle(2);
+    config.setMaximumPoolSize(24);
+    config.setConnectionTimeout(Duration.ofSeconds(15).toMillis());
     try {
       return new HikariDataSource(config);
     } catch (PoolInitializationException e) {
@@ -74,17 +75,6 @@ public final class Database implements AutoCloseable {
           "cannot connect to the platform's database. " + e.getMessage(),
           "Check that it is running, and the host, database and login in its URL.",
           e);
-    }
-  }
-
-  private static void migrate(DataSource source) {
-    Flyway flyway = Flyway.configure().dataSource(source).load();
-    flyway.migrate();
-    if (Arrays.stream(flyway.info().applied()).anyMatch(each -> !each.getState().isResolved())) {
-      throw new CulvertException(
-          ErrorCode.CONFLICT,
-          "the database was written by a newer version of Culvert",
-          "Run that version or a later one.");
     }
   }
 

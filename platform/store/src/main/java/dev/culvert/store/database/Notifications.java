@@ -1,7 +1,6 @@
 package dev.culvert.store.database;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -19,17 +18,19 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Wakes those who wait for a change in the database, in any process. A notification carries only
- * its topic and may be lost, so a waiter looks for itself when it wakes or its wait runs out.
+ * its topic and may be lost, so a waiter looks for itself when it wakes or its wait runs out. The
+ * session that listens also carries the process's {@linkplain Sessions#beat beats}.
  */
 public final class Notifications implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
+  private static final Duration BETWEEN_BEATS = Duration.ofSeconds(1);
 
-  private final String url;
+  private final Sessions sessions;
   private final Map<String, Set<Watch>> watches = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  Notifications(String url) {
-    this.url = url;
+  Notifications(Sessions sessions) {
+    this.sessions = sessions;
     Thread listener = new Thread(this::listen, "notifications");
     listener.setDaemon(true);
     listener.start();
@@ -65,18 +66,27 @@ public final class Notifications implements AutoCloseable {
 
   private void listen() {
     while (!closed) {
-      try (Connection connection = DriverManager.getConnection(url);
+      try (Connection connection = sessions.forBeats();
           Statement statement = connection.createStatement()) {
         statement.execute("LISTEN culvert");
         watches.values().forEach(all -> all.forEach(Watch::wake));
         while (!closed) {
-          for (PGNotification each : connection.unwrap(PGConnection.class).getNotifications(1000)) {
-            watches.getOrDefault(each.getParameter(), Set.of()).forEach(Watch::wake);
-          }
+          sessions.beat(connection);
+          passOnUntilNextBeat(connection.unwrap(PGConnection.class));
         }
       } catch (SQLException | RuntimeException e) {
         LOG.debug("not listening for notifications; trying again", e);
+        sessions.beatFailed();
         LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+      }
+    }
+  }
+
+  private void passOnUntilNextBeat(PGConnection connection) throws SQLException {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < BETWEEN_BEATS.toNanos()) {
+      for (PGNotification each : connection.getNotifications((int) BETWEEN_BEATS.toMillis())) {
+        watches.getOrDefault(each.getParameter(), Set.of()).forEach(Watch::wake);
       }
     }
   }

@@ -1,0 +1,135 @@
+package dev.culvert.store.database;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Opens this process's sessions with the database, and sees that nobody waits for ever on a process
+ * that is paused or a link that is dead. TCP would not tell for hours, if at all, and no time limit
+ * on a statement or a transaction fits them all.
+ *
+ * <p>The sessions of a process share a name, and one of them {@linkplain #beat beats}. When all of
+ * a name are silent, any other process ends them, which frees their locks. A process whose beats go
+ * unanswered drops its own, which frees its threads, and goes on under a new name.
+ */
+final class Sessions extends PGSimpleDataSource {
+  /** As long as a build's lease, so that the locks go when the build does. */
+  static final Duration SILENCE = Duration.ofSeconds(15);
+
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
+  private static final String NAME = "culvert process ";
+
+  private static final String END_THE_SILENT =
+      """
+      SELECT application_name, count(*) FILTER (WHERE pg_terminate_backend(pid))
+      FROM (SELECT pid, application_name,
+                   max(state_change) OVER (PARTITION BY application_name) AS heard
+            FROM pg_stat_activity
+            WHERE datname = current_database() AND usename = session_user
+              AND starts_with(application_name, ?)
+              AND application_name <> current_setting('application_name')) others
+      WHERE heard < statement_timestamp() - make_interval(secs => ?)
+      GROUP BY application_name
+      """;
+
+  /** Closing a TLS socket waits for a write that is stuck on it. */
+  private static final Executor APART =
+      closing -> {
+        Thread thread = new Thread(closing, "drop-session");
+        thread.setDaemon(true);
+        thread.start();
+      };
+
+  private final transient Set<Connection> open = ConcurrentHashMap.newKeySet();
+
+  // Only the thread that beats uses these.
+  private long answeredNanos = System.nanoTime();
+  private boolean refused;
+
+  Sessions(String url) {
+    setUrl(url);
+    setTcpKeepAlive(true);
+    setLogServerErrorDetail(false);
+    rename();
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    for (Connection earlier : open) {
+      if (earlier.isClosed()) {
+        open.remove(earlier);
+      }
+    }
+    Connection connection = super.getConnection();
+    open.add(connection);
+    return connection;
+  }
+
+  /** A session that fails, and does not hang, when the database does not answer. */
+  Connection forBeats() throws SQLException {
+    Connection connection = getConnection();
+    connection.setNetworkTimeout(APART, (int) SILENCE.toMillis());
+    return connection;
+  }
+
+  /** Shows that this process lives, and ends the sessions of those that have stopped showing it. */
+  void beat(Connection connection) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(END_THE_SILENT)) {
+      statement.setString(1, NAME);
+      statement.setLong(2, SILENCE.toSeconds());
+      try (ResultSet ended = statement.executeQuery()) {
+        while (ended.next()) {
+          LOG.warn(
+              "ended {} database sessions of \"{}\", which was silent for {} seconds",
+              ended.getLong(2),
+              ended.getString(1),
+              SILENCE.toSeconds());
+        }
+      }
+    } catch (SQLException e) {
+      if (connection.isClosed()) {
+        throw e;
+      }
+      // A refusal is an answer too, as where the right to end sessions has been revoked.
+      if (!refused) {
+        refused = true;
+        LOG.warn("cannot end the database sessions of silent processes: {}", e.getMessage());
+      }
+    }
+    answeredNanos = System.nanoTime();
+  }
+
+  /** Once beats have failed for too long, fails whatever waits for the database's reply. */
+  void beatFailed() {
+    if (System.nanoTime() - answeredNanos < SILENCE.toNanos()) {
+      return;
+    }
+    LOG.warn(
+        "no answer from the platform's database for {} seconds; connecting to it afresh",
+        SILENCE.toSeconds());
+    answeredNanos = System.nanoTime();
+    rename();
+    for (Connection connection : open) {
+      try {
+        connection.abort(APART);
+      } catch (SQLException e) {
+        LOG.debug("a session did not close", e);
+      }
+    }
+  }
+
+  private void rename() {
+    setApplicationName(NAME + UUID.randomUUID().toString().substring(0, 13));
+  }
+}
