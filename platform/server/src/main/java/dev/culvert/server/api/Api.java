@@ -1,8 +1,11 @@
 package dev.culvert.server.api;
 
 import dev.culvert.store.access.Role;
+import dev.culvert.store.errors.CulvertException;
+import io.javalin.http.HttpStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Api {
   static final String ROOT = "/api/v1";
-  static final String WITHIN_ONTOLOGY = "/ontologies/{ontology}";
+  static final String ICEBERG = "/iceberg/v1";
+  private static final String WITHIN_ONTOLOGY = "/ontologies/{ontology}";
 
   private final List<Route> routes;
   private final String prefix;
@@ -25,6 +29,11 @@ public final class Api {
     this.prefix = prefix;
   }
 
+  /** For the routes of Iceberg's REST protocol. One that names an {@code {ontology}} enters it. */
+  public Api iceberg() {
+    return new Api(routes, ICEBERG);
+  }
+
   /** For routes that belong to no one ontology. */
   public Api global() {
     return new Api(routes, "");
@@ -32,6 +41,10 @@ public final class Api {
 
   public Draft get(String path, Role role, String summary) {
     return new Draft("GET", path, role, summary);
+  }
+
+  public Draft head(String path, Role role, String summary) {
+    return new Draft("HEAD", path, role, summary);
   }
 
   public Draft post(String path, Role role, String summary) {
@@ -98,6 +111,24 @@ public final class Api {
           call -> {
             handler.handle(call);
             return call;
+          });
+    }
+
+    /** Answers 204 unless the check throws. */
+    public void confirms(Route.Handler<?> check) {
+      add(
+          new Route.EmptyReply(),
+          call -> {
+            check.handle(call);
+            return call.http().status(HttpStatus.NO_CONTENT);
+          });
+    }
+
+    public void refuses(Supplier<CulvertException> reason) {
+      add(
+          new Route.Refusal(),
+          call -> {
+            throw reason.get();
           });
     }
 

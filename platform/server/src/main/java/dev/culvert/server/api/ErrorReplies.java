@@ -47,9 +47,11 @@ public final class ErrorReplies {
     if (failure.code() == ErrorCode.UNAUTHENTICATED) {
       http.header("WWW-Authenticate", "Bearer");
     }
-    http.status(status(failure.code()))
-        .contentType(ContentType.JSON)
-        .result(Json.write(new ErrorBody(failure)));
+    Record body =
+        IcebergError.isDueAt(http.path())
+            ? IcebergError.of(failure, http.path())
+            : new ErrorBody(failure);
+    http.status(status(failure.code())).contentType(ContentType.JSON).result(Json.write(body));
   }
 
   public static int status(ErrorCode code) {

@@ -49,16 +49,28 @@ final class OpenApi {
       content(operation.putObject("requestBody"), request == String.class ? "text/plain" : JSON)
           .set("schema", schemas.of(request));
     }
-    ObjectNode success =
-        operation.withObjectProperty("responses").putObject("200").put("description", "Success");
     if (route.reply() instanceof Route.JsonReply json) {
       ObjectNode one = schemas.of(json.type());
-      content(success, JSON).set("schema", json.list() ? Schemas.listOf(one) : one);
+      content(response(operation, "200", "Success"), JSON)
+          .set("schema", json.list() ? Schemas.listOf(one) : one);
     } else if (route.reply() instanceof Route.StreamedReply streamed) {
+      ObjectNode success = response(operation, "200", "Success");
       streamed.contentTypes().forEach(type -> content(success, type));
+    } else if (route.reply() instanceof Route.EmptyReply) {
+      response(operation, "204", "Success");
     }
-    content(operation.withObject("/responses/default").put("description", "Failure"), JSON)
-        .set("schema", schemas.of(ErrorReplies.ErrorBody.class));
+    Class<?> error =
+        IcebergError.isDueAt(Api.ROOT + route.path())
+            ? IcebergError.class
+            : ErrorReplies.ErrorBody.class;
+    content(response(operation, "default", "Failure"), JSON).set("schema", schemas.of(error));
+  }
+
+  private static ObjectNode response(ObjectNode operation, String status, String description) {
+    return operation
+        .withObjectProperty("responses")
+        .putObject(status)
+        .put("description", description);
   }
 
   private static ObjectNode parameter(ArrayNode parameters, String name, String place) {

@@ -31,6 +31,12 @@ public record Route(
   /** A body that the handler writes itself. */
   public record StreamedReply(List<String> contentTypes) implements Reply {}
 
+  /** Status 204: that the call succeeded is all there is to say. */
+  public record EmptyReply() implements Reply {}
+
+  /** The call never succeeds. */
+  public record Refusal() implements Reply {}
+
   /** Answers a call that has been authorised. */
   public interface Handler<T> {
     T handle(Call call) throws Exception;
@@ -47,6 +53,6 @@ public record Route(
   }
 
   boolean isWithinOntology() {
-    return path.startsWith(Api.WITHIN_ONTOLOGY);
+    return path.contains("{ontology}");
   }
 }
