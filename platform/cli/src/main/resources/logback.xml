@@ -1,10 +1,11 @@
 <configuration>
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
+  <conversionRule conversionWord="trace" class="dev.culvert.cli.logs.Traces"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <charset>UTF-8</charset>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSS'Z',UTC} %-5level %logger{0}: %msg%replace( [%X{build}]){' \[\]', ''}%n</pattern>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSS'Z',UTC} %-5level %logger{0}: %msg%replace( [%X{build}]){' \[\]', ''}%n%trace</pattern>
     </encoder>
   </appender>
   <logger name="dev.culvert" level="INFO"/>

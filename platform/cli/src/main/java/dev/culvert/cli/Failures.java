@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
 import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.serve.LogOptions;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.errors.Faults;
@@ -41,6 +42,7 @@ final class Failures
             ? ""
             : near.stream().limit(3).collect(Collectors.joining(" or ", "Did you mean ", "? "));
     report(
+        command,
         new CommandFailure(
             "INVALID_ARGUMENT",
             String.valueOf(e.getMessage()),
@@ -52,11 +54,11 @@ final class Failures
   public int handleExecutionException(
       Exception e, CommandLine command, CommandLine.ParseResult parsed) {
     if (e instanceof CommandFailure failure) {
-      report(failure);
+      report(command, failure);
     } else if ("Broken pipe".equals(Throwables.getRootCause(e).getMessage())) {
       return BROKEN_PIPE;
     } else {
-      report(explain(e));
+      report(command, explain(e));
     }
     return CommandLine.ExitCode.SOFTWARE;
   }
@@ -80,10 +82,13 @@ final class Failures
     return new CommandFailure(failure.code().name(), failure.message(), failure.hint());
   }
 
-  private void report(CommandFailure failure) {
+  private void report(CommandLine command, CommandFailure failure) {
+    boolean logged =
+        command.getMixins().values().stream()
+            .anyMatch(mixin -> mixin instanceof LogOptions log && log.reports(failure));
     if (cli.json()) {
       cli.println(Trees.write(failure.body(), true));
-    } else {
+    } else if (!logged) {
       cli.note("error (" + failure.code() + "): " + failure.getMessage() + "\n" + failure.hint());
     }
   }

@@ -1,5 +1,6 @@
 package dev.culvert.datasets.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
@@ -10,6 +11,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import java.io.BufferedReader;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
@@ -17,17 +19,23 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** A running confined process, with the directory that is the only place it writes to. */
 final class SqlProcess implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SqlProcess.class);
 
-  /** What Java exits with when its heap is full, and what the kernel's SIGKILL shows as. */
-  private static final Set<Integer> OUT_OF_MEMORY = Set.of(ConfinedMain.OUT_OF_MEMORY, 3, 137);
+  /** Its own guard's status, and what Java exits with when its heap is full. */
+  private static final Set<Integer> OUT_OF_MEMORY = Set.of(ConfinedMain.OUT_OF_MEMORY, 3);
+
+  /** What SIGKILL and SIGTERM show as. They come from outside, and say nothing of the SQL. */
+  private static final Set<Integer> KILLED = Set.of(137, 143);
 
   private final Path directory;
   private final Process process;
@@ -35,18 +43,25 @@ final class SqlProcess implements AutoCloseable {
   private final DataInputStream replies;
   private final Limits limits;
 
+  /** The log's fields, such as the build, of whoever asked last. */
+  private volatile @Nullable Map<String, String> askedFor;
+
   SqlProcess(Scratch scratch, Limits limits) throws IOException {
     this.limits = limits;
     directory = scratch.newDirectory();
     ProcessBuilder builder = new ProcessBuilder(command()).directory(directory.toFile());
     builder.environment().clear();
     builder.environment().putAll(Map.of("TZ", "UTC", "LC_ALL", "C.UTF-8", "MALLOC_ARENA_MAX", "4"));
-    process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    process = builder.start();
     requests = new DataOutputStream(process.getOutputStream());
     replies = new DataInputStream(process.getInputStream());
+    Thread logging = new Thread(this::logItsErrors, "sql-process-log");
+    logging.setDaemon(true);
+    logging.start();
   }
 
   void send(Message request) throws IOException {
+    askedFor = MDC.getCopyOfContextMap();
     Messages.write(requests, request);
   }
 
@@ -73,6 +88,13 @@ final class SqlProcess implements AutoCloseable {
     if (!process.isAlive() && OUT_OF_MEMORY.contains(process.exitValue())) {
       return limits.exceeded(Limit.TRANSFORM_MEMORY_BYTES, ConfinedMain.UNSPILLED_MEMORY);
     }
+    if (!process.isAlive() && KILLED.contains(process.exitValue())) {
+      return CulvertException.retryable(
+          ErrorCode.UNAVAILABLE,
+          "the process that ran the SQL was killed",
+          "Run it again. If it recurs, the machine may be short of memory: see the kernel's log.",
+          cause);
+    }
     return new CulvertException(
         ErrorCode.UNAVAILABLE,
         "the process that ran the SQL ended unexpectedly",
@@ -87,6 +109,17 @@ final class SqlProcess implements AutoCloseable {
       Scratch.delete(directory);
     } catch (IOException e) {
       LOG.warn("cannot delete {}", directory, e);
+    }
+  }
+
+  private void logItsErrors() {
+    try (BufferedReader errors = process.errorReader(UTF_8)) {
+      for (String line = errors.readLine(); line != null; line = errors.readLine()) {
+        MDC.setContextMap(Objects.requireNonNullElse(askedFor, Map.of()));
+        LOG.atWarn().addKeyValue("role", "query").log("{}", line);
+      }
+    } catch (IOException closed) {
+      LOG.debug("the SQL process is gone", closed);
     }
   }
 

@@ -11,8 +11,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 
 /**
  * The confined process. It ends as soon as its standard input does, so it cannot outlive its
@@ -41,7 +43,10 @@ public final class ConfinedMain {
     System.setOut(System.err);
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, fault) -> {
-          System.err.println("the SQL process failed: " + fault);
+          // Not its message, which may quote a row.
+          List<StackTraceElement> where = Stream.of(fault.getStackTrace()).limit(3).toList();
+          System.err.println(
+              "the SQL process failed: " + fault.getClass().getName() + " at " + where);
           Runtime.getRuntime().halt(1);
         });
     ConfinedMain main = new ConfinedMain(Long.parseLong(args[0]));
