@@ -19,6 +19,10 @@
       <artifactId>culvert-proto</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.culvert</groupId>
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>

@@ -8,6 +8,7 @@ import dev.culvert.proto.v1.ControlGrpc;
 import dev.culvert.proto.v1.RelayMessage;
 import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.WireException;
+import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -22,10 +23,12 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
   private static final int OLDEST_PROTOCOL = 1;
 
   private final Sessions sessions;
+  private final Roster roster;
   private final io.grpc.Channel server;
   private final Clock clock;
 
-  ControlDesk(Sessions sessions, io.grpc.Channel server, Clock clock) {
+  ControlDesk(Sessions sessions, Roster roster, io.grpc.Channel server, Clock clock) {
+    this.roster = roster;
     this.sessions = sessions;
     this.server = server;
     this.clock = clock;
@@ -36,8 +39,7 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
     Visitor visitor = Visitor.current();
     ServerCallStreamObserver<RelayMessage> call = (ServerCallStreamObserver<RelayMessage>) toAgent;
     // With a handler set, sending on a cancelled call is ignored and does not throw.
-    call.setOnCancelHandler(visitor.seat()::dismiss);
-    call.setOnCloseHandler(visitor.seat()::dismiss);
+    call.setOnCancelHandler(() -> {});
     return new Call(visitor, toAgent);
   }
 
@@ -63,7 +65,7 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
           "The agent renews it by itself.");
     }
     BoxStanding standing = RegistryCalls.registry(server).check(RegistryCalls.name(box));
-    visitor.seat().admit();
+    visitor.seat().admitFor(Context.current());
     Session session =
         new Session(
             box,
@@ -71,8 +73,7 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
             Session.printable(hello.getVersion(), 64),
             toAgent,
             sessions);
-    session.send(RelayMessage.newBuilder().setWelcome(standing).build());
-    sessions.add(session);
+    roster.welcome(session, standing);
     LOG.info("Agent {} is online from box {}", session.agentName(), box.boxId());
     return session;
   }
@@ -97,11 +98,16 @@ final class ControlDesk extends ControlGrpc.ControlImplBase {
         try {
           session = admit(visitor, message.getHello(), toAgent);
         } catch (WireException e) {
-          toAgent.onError(e.toStatus());
+          refuse(e.toStatus());
         } catch (StatusRuntimeException e) {
-          toAgent.onError(e);
+          refuse(e);
         }
       }
+    }
+
+    private void refuse(StatusRuntimeException why) {
+      sessions.tally().refused(Tally.Refusal.BOX);
+      toAgent.onError(why);
     }
 
     @Override

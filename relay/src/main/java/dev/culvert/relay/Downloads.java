@@ -27,7 +27,6 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.util.ReferenceCountUtil;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -40,10 +39,12 @@ final class Downloads {
   private static final String PATH = "/culvert-agent.tar.gz";
   private static final int STALL_SECONDS = 60;
 
-  private final Semaphore slots = new Semaphore(16);
+  private final DownloadSlots slots = new DownloadSlots();
+  private final Tally tally;
   private final io.grpc.Channel server;
 
-  Downloads(io.grpc.Channel server) {
+  Downloads(io.grpc.Channel server, Tally tally) {
+    this.tally = tally;
     this.server = server;
   }
 
@@ -87,13 +88,13 @@ final class Downloads {
             channel,
             HttpResponseStatus.NOT_FOUND,
             "This is a Culvert relay. It serves only " + PATH + ".");
-      } else if (!slots.tryAcquire()) {
+      } else if (!slots.take(channel)) {
+        tally.refused(Tally.Refusal.DOWNLOAD);
         refuse(
             channel,
             HttpResponseStatus.SERVICE_UNAVAILABLE,
             "Too many downloads; try again shortly.");
       } else {
-        channel.closeFuture().addListener(closed -> slots.release());
         visitor.seat().admit();
         RegistryGrpc.newStub(server)
             .withDeadlineAfter(2, TimeUnit.HOURS)

@@ -1,5 +1,6 @@
 package dev.culvert.relay;
 
+import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.trust.Tls;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
@@ -42,6 +43,10 @@ final class Entrance implements InternalProtocolNegotiator.ProtocolNegotiator {
     this.lobby = lobby;
     this.passages = passages;
     this.downloads = downloads;
+  }
+
+  int connections() {
+    return connections.size();
   }
 
   @Override
@@ -103,6 +108,9 @@ final class Entrance implements InternalProtocolNegotiator.ProtocolNegotiator {
     }
 
     private void toGrpc(ChannelHandlerContext context, Visitor visitor) {
+      if (visitor.peer() instanceof Peer.Box box) {
+        seat.belongTo(box.uri());
+      }
       Attributes attributes =
           Attributes.newBuilder()
               .set(Visitor.ATTRIBUTE, visitor)

@@ -1,7 +1,15 @@
 package dev.culvert.relay;
 
+import com.google.common.primitives.Bytes;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.v1.PublishReply;
+import dev.culvert.proto.v1.PublishRequest;
+import dev.culvert.proto.v1.PublishingGrpc;
+import dev.culvert.proto.v1.SignedRelayList;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
+import io.grpc.Context;
 import io.grpc.HandlerRegistry;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -13,13 +21,13 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Set;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes calls of the named services on to the server as bytes. A message is asked of one side only
- * when the other can take it, so the relay holds at most one each way. The server does the
- * authentication, and its first response is what lets the connection out of the lobby.
+ * Passes publishers' calls on to the server as bytes. A message is asked of one side only when the
+ * other can take it, so the relay holds at most one each way. The server does the authentication,
+ * and its first response is what lets the connection out of the lobby.
  */
 final class Forwarding extends HandlerRegistry implements ServerCallHandler<byte[], byte[]> {
   private static final MethodDescriptor.Marshaller<byte[]> BYTES =
@@ -39,19 +47,18 @@ final class Forwarding extends HandlerRegistry implements ServerCallHandler<byte
         }
       };
 
-  private final Set<String> services;
+  private final Roster roster;
   private final io.grpc.Channel server;
 
-  Forwarding(Set<String> services, io.grpc.Channel server) {
-    this.services = services;
+  Forwarding(Roster roster, io.grpc.Channel server) {
+    this.roster = roster;
     this.server = server;
   }
 
   @Override
   public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
       String method, @Nullable String authority) {
-    String service = MethodDescriptor.extractFullServiceName(method);
-    if (service == null || !services.contains(service)) {
+    if (!method.equals(PublishingGrpc.getPublishMethod().getFullMethodName())) {
       return null;
     }
     return ServerMethodDefinition.create(
@@ -68,12 +75,14 @@ final class Forwarding extends HandlerRegistry implements ServerCallHandler<byte
         server.newCall(site.getMethodDescriptor(), CallOptions.DEFAULT);
     Demand fromSite = new Demand(onward::isReady, () -> site.request(1));
     Demand fromServer = new Demand(site::isReady, () -> onward.request(1));
-    onward.start(new FromServer(site, Visitor.current(), fromServer, fromSite), headers);
+    FromServer replies = new FromServer(site, fromServer, fromSite);
+    onward.start(replies, headers);
     fromSite.want();
     fromServer.want();
     return new ServerCall.Listener<>() {
       @Override
       public void onMessage(byte[] message) {
+        replies.noteKey(message);
         onward.sendMessage(message);
         fromSite.want();
       }
@@ -95,30 +104,57 @@ final class Forwarding extends HandlerRegistry implements ServerCallHandler<byte
     };
   }
 
-  private static final class FromServer extends ClientCall.Listener<byte[]> {
+  private final class FromServer extends ClientCall.Listener<byte[]> {
     private final ServerCall<byte[], byte[]> site;
-    private final Visitor visitor;
+    private final Visitor visitor = Visitor.current();
+    private final Context call = Context.current();
     private final Demand fromServer;
     private final Demand fromSite;
+    private volatile @Nullable String key;
+    private SignedRelayList told = SignedRelayList.getDefaultInstance();
 
-    FromServer(
-        ServerCall<byte[], byte[]> site, Visitor visitor, Demand fromServer, Demand fromSite) {
+    FromServer(ServerCall<byte[], byte[]> site, Demand fromServer, Demand fromSite) {
       this.site = site;
-      this.visitor = visitor;
       this.fromServer = fromServer;
       this.fromSite = fromSite;
     }
 
+    /** The first message is the hello, whose key the connection is counted against. */
+    void noteKey(byte[] message) {
+      if (key == null) {
+        try {
+          String secret = PublishRequest.parseFrom(message).getHello().getSecret();
+          key = HexFormat.of().formatHex(Invitation.hash(secret));
+        } catch (InvalidProtocolBufferException serverRefusesIt) {
+          key = "";
+        }
+      }
+    }
+
     @Override
     public void onHeaders(Metadata headers) {
-      visitor.seat().admit();
+      String accepted = key;
+      if (accepted != null) {
+        visitor.seat().belongTo(accepted);
+        visitor.seat().admitFor(call);
+      }
       site.sendHeaders(headers);
     }
 
     @Override
     public void onMessage(byte[] message) {
-      site.sendMessage(message);
+      site.sendMessage(withRelays(message));
       fromServer.want();
+    }
+
+    /** Two encoded messages in a row read as one with the fields of both. */
+    private byte[] withRelays(byte[] reply) {
+      SignedRelayList relays = roster.current();
+      if (relays.equals(told)) {
+        return reply;
+      }
+      told = relays;
+      return Bytes.concat(reply, PublishReply.newBuilder().setRelays(relays).build().toByteArray());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.culvert.relay;
 
 import dev.culvert.proto.trust.Grants;
 import dev.culvert.proto.v1.SignedGrant;
+import dev.culvert.proto.wire.WireException;
 import java.security.cert.X509Certificate;
 import java.time.Clock;
 import java.time.Duration;
@@ -10,21 +11,30 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Honours a grant only if a worker signed it, it is fresh, and it has not been used. */
+/**
+ * Honours a grant only if a worker signed it for this relay, it is fresh, and it has not been used.
+ */
 final class GrantCheck {
   private static final Duration LONGEST_LIFE = Duration.ofMinutes(5);
 
   private final X509Certificate authority;
+  private final String relay;
   private final Clock clock;
   private final Map<String, Instant> used = new LinkedHashMap<>();
 
-  GrantCheck(X509Certificate authority, Clock clock) {
+  GrantCheck(X509Certificate authority, String relay, Clock clock) {
+    this.relay = relay;
     this.authority = authority;
     this.clock = clock;
   }
 
   Grants.Verified redeem(SignedGrant signed) {
     Grants.Verified verified = Grants.verify(signed, authority);
+    if (!verified.grant().getRelay().equals(relay)) {
+      // As when a relay has taken over the address of another that is still listed.
+      throw WireException.retryable(
+          "OTHER_RELAY", "the grant is for another relay than " + relay, "");
+    }
     Instant now = clock.instant();
     Instant expiry = Instant.ofEpochMilli(verified.grant().getExpiresEpochMillis());
     if (now.isAfter(expiry) || now.isAfter(verified.signerExpiry())) {

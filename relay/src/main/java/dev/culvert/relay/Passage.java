@@ -9,14 +9,22 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** One tunnel as the relay sees it, from the order to an agent until either connection ends. */
 final class Passage {
+  private static final Logger LOG = LoggerFactory.getLogger(Passage.class);
+
   private final ByteString ticket;
   private final Session session;
+  private final String buildRid;
+  private final AtomicLong bytes = new AtomicLong();
   private final Runnable onClose;
   private final CompletableFuture<Passage> agentJoined = new CompletableFuture<>();
   private @Nullable TunnelEnd agent;
@@ -25,7 +33,8 @@ final class Passage {
   private boolean accepted;
   private boolean closed;
 
-  Passage(ByteString ticket, Session session, Runnable onClose) {
+  Passage(ByteString ticket, Session session, String buildRid, Runnable onClose) {
+    this.buildRid = buildRid;
     this.ticket = ticket;
     this.session = session;
     this.onClose = onClose;
@@ -40,8 +49,9 @@ final class Passage {
     return agentJoined;
   }
 
-  void carried(int bytes) {
-    session.carried(bytes);
+  void carried(int count) {
+    bytes.addAndGet(count);
+    session.carried(count);
   }
 
   synchronized void accept() {
@@ -107,5 +117,17 @@ final class Passage {
     ends.forEach(end -> closer.accept(end.channel()));
     session.remove(this);
     onClose.run();
+    if (!ends.isEmpty()) {
+      log(
+          buildRid,
+          "A tunnel to agent " + session.agentName() + " has ended after " + bytes + " bytes");
+    }
+  }
+
+  /** Logs a line that a search for the build finds. */
+  static void log(String buildRid, String line) {
+    MDC.put("build", buildRid);
+    LOG.info("{}", line);
+    MDC.remove("build");
   }
 }

@@ -12,11 +12,11 @@ final class Passages {
   private final Map<ByteString, Passage> byTicket = new ConcurrentHashMap<>();
   private final SecureRandom random = new SecureRandom();
 
-  Passage create(Session session) {
+  Passage create(Session session, String buildRid) {
     byte[] bytes = new byte[Tunnel.TICKET_BYTES];
     random.nextBytes(bytes);
     ByteString ticket = ByteString.copyFrom(bytes);
-    Passage passage = new Passage(ticket, session, () -> byTicket.remove(ticket));
+    Passage passage = new Passage(ticket, session, buildRid, () -> byTicket.remove(ticket));
     byTicket.put(ticket, passage);
     return passage;
   }

@@ -1,47 +1,85 @@
 package dev.culvert.relay;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.culvert.proto.v1.PresenceReply;
 import dev.culvert.proto.v1.PresenceReport;
-import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.wire.WireException;
+import java.security.SecureRandom;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the server who is connected, and ends the sessions that it says are revoked. */
+/**
+ * Tells the server who is connected, and ends the sessions that it says are revoked. A report holds
+ * only what has changed, unless the one before it may have been lost.
+ */
 final class Presence {
   private static final Logger LOG = LoggerFactory.getLogger(Presence.class);
 
-  private final HostPort address;
   private final Sessions sessions;
+  private final Roster roster;
   private final io.grpc.Channel server;
-  private long reported = -1;
+  private final Set<Session> reported = new HashSet<>();
+  private long mark = new SecureRandom().nextLong();
+  private boolean inStep;
   private boolean failing;
 
-  Presence(HostPort address, Sessions sessions, io.grpc.Channel server) {
-    this.address = address;
+  Presence(Sessions sessions, Roster roster, io.grpc.Channel server) {
     this.sessions = sessions;
+    this.roster = roster;
     this.server = server;
   }
 
   synchronized void report() {
-    long changes = sessions.changes();
-    PresenceReport.Builder report = PresenceReport.newBuilder().setRelay(address.toString());
-    if (changes != reported) {
-      report
-          .setComplete(true)
-          .addAllSessions(sessions.all().stream().map(Session::report).toList());
+    send(draft(), RegistryCalls.registry(server));
+  }
+
+  /**
+   * Takes the relay out of use at once. A server that is away does not hold up the stop for long.
+   */
+  synchronized void signOff() {
+    send(draft().setStopping(true), RegistryCalls.registry(server).withDeadlineAfter(5, SECONDS));
+  }
+
+  private PresenceReport.Builder draft() {
+    PresenceReport.Builder report = PresenceReport.newBuilder();
+    Collection<Session> news = sessions.takeChanged();
+    if (inStep) {
+      report.setAfter(mark);
+    } else {
+      reported.clear();
+      news = sessions.all();
     }
+    for (Session session : news) {
+      if (!session.hasEnded()) {
+        reported.add(session);
+        report.addSessions(session.report());
+      } else if (reported.remove(session)) {
+        report.addSessions(session.report()).addEndedSessionIds(session.id());
+      }
+    }
+    if (!inStep || report.getSessionsCount() > 0) {
+      mark++;
+    }
+    return report.setMark(mark);
+  }
+
+  private void send(PresenceReport.Builder report, RegistryGrpc.RegistryBlockingStub registry) {
     try {
-      end(
-          Set.copyOf(
-              RegistryCalls.registry(server).report(report.build()).getRevokedSessionIdsList()));
-      reported = changes;
+      PresenceReply reply = registry.report(report.build());
+      inStep = !reply.getOutOfStep();
       failing = false;
+      end(Set.copyOf(reply.getRevokedSessionIdsList()));
+      roster.offer(reply.getRelays());
     } catch (RuntimeException e) {
       if (!failing && !Thread.currentThread().isInterrupted()) {
         LOG.warn("Cannot report to the server, and will keep trying: {}", e.toString());
       }
-      reported = -1;
+      inStep = false;
       failing = true;
     }
   }

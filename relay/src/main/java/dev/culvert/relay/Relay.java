@@ -3,6 +3,7 @@ package dev.culvert.relay;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
@@ -11,6 +12,9 @@ import io.grpc.DecompressorRegistry;
 import io.grpc.Server;
 import io.grpc.netty.InternalNettyServerCredentials;
 import io.grpc.netty.NettyServerBuilder;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -20,17 +24,15 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
- * The one port that sites dial. It joins workers' tunnels to agents', and passes enrolment and
- * publishing on to the server. It holds no database connection, password or authority's key.
+ * A port that sites dial. It joins workers' tunnels to agents', and passes enrolment and publishing
+ * on to the server. It holds no database connection, password or authority's key.
  */
-public final class Relay implements AutoCloseable {
-  private static final Set<String> FORWARDED = Set.of("culvert.v1.Publishing");
-
+public final class Relay implements AutoCloseable, MeterBinder {
   private final ScheduledExecutorService deadlines = Timers.named("relay-deadlines");
   private final ScheduledExecutorService upkeep = Timers.named("relay-upkeep");
   private final EventLoopGroup loops =
@@ -38,7 +40,9 @@ public final class Relay implements AutoCloseable {
           Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
           new DefaultThreadFactory("relay", true),
           NioIoHandler.newFactory());
-  private final Sessions sessions = new Sessions();
+  private final Tally tally = new Tally();
+  private final Sessions sessions = new Sessions(tally);
+  private final Lobby lobby;
   private final Entrance entrance;
   private final Presence presence;
   private final Server listener;
@@ -51,23 +55,20 @@ public final class Relay implements AutoCloseable {
   public Relay(RelaySettings settings, io.grpc.Channel server, Clock clock) throws IOException {
     RelayCertificate certificate = new RelayCertificate(server, clock);
     Passages passages = new Passages();
-    entrance =
-        new Entrance(
-            certificate::tls,
-            new Lobby(settings.strangerTimeout()),
-            passages,
-            new Downloads(server));
-    GrantCheck grants = new GrantCheck(certificate.authority(), clock);
-    presence = new Presence(settings.address(), sessions, server);
+    lobby = new Lobby(settings.strangerTimeout(), tally);
+    entrance = new Entrance(certificate::tls, lobby, passages, new Downloads(server, tally));
+    GrantCheck grants = new GrantCheck(certificate.authority(), certificate.name(), clock);
+    Roster roster = new Roster(sessions, Fingerprint.of(certificate.authority()));
+    presence = new Presence(sessions, roster, server);
     listener =
         listener(settings)
             // The interceptor that is added last runs first.
             .intercept(new CallLimit())
             .intercept(Visitor.intoContext())
             .addService(new EnrollmentDesk(server))
-            .addService(new ControlDesk(sessions, server, clock))
+            .addService(new ControlDesk(sessions, roster, server, clock))
             .addService(new Switchboard(settings, grants, sessions, passages, server, deadlines))
-            .fallbackHandlerRegistry(new Forwarding(FORWARDED, server))
+            .fallbackHandlerRegistry(new Forwarding(roster, server))
             .build();
     try {
       listener.start();
@@ -109,6 +110,20 @@ public final class Relay implements AutoCloseable {
   }
 
   @Override
+  public void bindTo(MeterRegistry meters) {
+    gauge(meters, "agents", "Agents that have a box connected", sessions::agents);
+    gauge(meters, "tunnels", "Tunnels that are open", this::openTunnels);
+    gauge(meters, "connections", "Connections of every kind", entrance::connections);
+    gauge(meters, "strangers", "Connections that have yet to show who they are", lobby::strangers);
+    tally.bindTo(meters);
+  }
+
+  private static void gauge(
+      MeterRegistry meters, String name, String what, Supplier<Number> value) {
+    Gauge.builder("culvert.relay." + name, value).description(what).register(meters);
+  }
+
+  @Override
   public void close() {
     entrance.close();
     listener.shutdownNow();
@@ -118,7 +133,7 @@ public final class Relay implements AutoCloseable {
             session ->
                 session.end(WireException.retryable("UNAVAILABLE", "The relay is stopping.", "")));
     stopThreads();
-    presence.report();
+    presence.signOff();
   }
 
   private void stopThreads() {

@@ -2,6 +2,7 @@ package dev.culvert.relay;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.trust.Identity;
+import dev.culvert.proto.trust.RelayNames;
 import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.trust.Tls;
 import dev.culvert.proto.v1.RelayKey;
@@ -35,6 +36,11 @@ final class RelayCertificate {
 
   synchronized X509Certificate authority() {
     return inUse.authority();
+  }
+
+  /** What the platform calls this relay. */
+  synchronized String name() {
+    return RelayNames.of(inUse.certificate());
   }
 
   synchronized void renewIfDue() {

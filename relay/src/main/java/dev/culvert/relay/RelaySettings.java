@@ -8,7 +8,7 @@ import java.time.Duration;
 /**
  * How a relay runs.
  *
- * @param address what sites dial, which also names this relay to the server
+ * @param address what sites dial
  * @param tunnelsPerAgent the most that one agent has open at once
  * @param answerTimeout how long an agent has to acknowledge a dial before a standby is asked
  * @param strangerTimeout how long a connection may last without showing a right to be here

@@ -57,6 +57,10 @@ final class Session {
     return passages.size();
   }
 
+  synchronized boolean hasEnded() {
+    return ended;
+  }
+
   boolean isDraining() {
     return draining;
   }
@@ -73,6 +77,7 @@ final class Session {
   /** The server hears of it when a tunnel next opens or closes. */
   void carried(int count) {
     bytes.addAndGet(count);
+    owner.tally().carried(count);
   }
 
   SessionReport report() {
@@ -96,12 +101,12 @@ final class Session {
   /** Counts the tunnel against the agent's limit from now on. */
   void add(Passage passage) {
     passages.put(passage.ticket(), passage);
-    owner.changed();
+    owner.changed(this);
   }
 
   void remove(Passage passage) {
     passages.remove(passage.ticket());
-    owner.changed();
+    owner.changed(this);
   }
 
   void receive(AgentMessage message) {

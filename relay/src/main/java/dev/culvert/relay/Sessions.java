@@ -2,8 +2,8 @@ package dev.culvert.relay;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** The agents that are connected to this relay. */
@@ -12,7 +12,16 @@ final class Sessions {
   private static final int PER_BOX = 3;
 
   private final Map<String, List<Session>> byAgent = new ConcurrentHashMap<>();
-  private final AtomicLong changes = new AtomicLong();
+  private final Set<Session> changed = ConcurrentHashMap.newKeySet();
+  private final Tally tally;
+
+  Sessions(Tally tally) {
+    this.tally = tally;
+  }
+
+  Tally tally() {
+    return tally;
+  }
 
   void add(Session session) {
     List<Session> newestFirst =
@@ -20,7 +29,7 @@ final class Sessions {
             session.box().agentRid(),
             List.of(session),
             (old, one) -> Stream.concat(one.stream(), old.stream()).toList());
-    changed();
+    changed(session);
     newestFirst.stream()
         .filter(each -> each.box().equals(session.box()))
         .skip(PER_BOX)
@@ -34,7 +43,7 @@ final class Sessions {
           List<Session> rest = old.stream().filter(each -> !each.equals(session)).toList();
           return rest.isEmpty() ? null : rest;
         });
-    changed();
+    changed(session);
   }
 
   /** An agent's sessions, newest first. Another ontology's agent has none. */
@@ -48,12 +57,18 @@ final class Sessions {
     return byAgent.values().stream().flatMap(List::stream).toList();
   }
 
-  void changed() {
-    changes.incrementAndGet();
+  int agents() {
+    return byAgent.size();
   }
 
-  /** Rises whenever a report to the server would differ. */
-  long changes() {
-    return changes.get();
+  void changed(Session session) {
+    changed.add(session);
+  }
+
+  /** Those that have begun, ended, or opened or closed a tunnel since the last call. */
+  Set<Session> takeChanged() {
+    Set<Session> taken = Set.copyOf(changed);
+    taken.forEach(changed::remove);
+    return taken;
   }
 }

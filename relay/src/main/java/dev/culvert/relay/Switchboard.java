@@ -9,6 +9,7 @@ import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.v1.DialOrder;
 import dev.culvert.proto.v1.Grant;
 import dev.culvert.proto.v1.RelayMessage;
+import dev.culvert.proto.v1.RelayPing;
 import dev.culvert.proto.v1.SignedGrant;
 import dev.culvert.proto.v1.SwitchboardGrpc;
 import dev.culvert.proto.v1.TunnelTicket;
@@ -58,13 +59,43 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
     Replies.send(reply, () -> TunnelTicket.newBuilder().setTicket(open(signed).ticket()).build());
   }
 
+  @Override
+  public void ping(RelayPing ping, StreamObserver<RelayPing> reply) {
+    Replies.send(reply, () -> ping);
+  }
+
   private Passage open(SignedGrant signed) {
-    Visitor visitor = Visitor.current();
-    if (!(visitor.peer() instanceof Peer.Worker)) {
-      throw new WireException("FORBIDDEN", "Only a worker may open a tunnel.", "Run a build.");
+    Grants.Verified verified = redeem(signed);
+    try {
+      Passage passage = connect(signed, verified);
+      sessions.tally().opened();
+      return passage;
+    } catch (WireException e) {
+      boolean full = e.code().equals("LIMIT_EXCEEDED");
+      sessions.tally().refused(full ? Tally.Refusal.TUNNEL_LIMIT : Tally.Refusal.DIAL);
+      Grant grant = verified.grant();
+      Passage.log(
+          grant.getBuildRid(), "No tunnel to agent " + grant.getAgentRid() + ": " + e.code());
+      throw e;
     }
-    Grants.Verified verified = grants.redeem(signed);
-    visitor.seat().admit();
+  }
+
+  private Grants.Verified redeem(SignedGrant signed) {
+    try {
+      Visitor visitor = Visitor.current();
+      if (!(visitor.peer() instanceof Peer.Worker)) {
+        throw new WireException("FORBIDDEN", "Only a worker may open a tunnel.", "Run a build.");
+      }
+      Grants.Verified verified = grants.redeem(signed);
+      visitor.seat().admit();
+      return verified;
+    } catch (WireException e) {
+      sessions.tally().refused(Tally.Refusal.GRANT);
+      throw e;
+    }
+  }
+
+  private Passage connect(SignedGrant signed, Grants.Verified verified) {
     Grant grant = verified.grant();
     List<Session> boxes =
         sessions.of(grant.getOntologyRid(), grant.getAgentRid()).stream()
@@ -75,7 +106,7 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
     for (Session session : boxes) {
       Passage passage = reserve(session, grant);
       try {
-        boolean last = session.equals(boxes.get(boxes.size() - 1));
+        boolean last = !grant.getHasFallback() && session.equals(boxes.get(boxes.size() - 1));
         dial(
             session,
             passage,
@@ -109,10 +140,11 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
   }
 
   private synchronized Passage reserve(Session session, Grant grant) {
-    int open =
-        sessions.of(grant.getOntologyRid(), grant.getAgentRid()).stream()
-            .mapToInt(Session::openTunnels)
-            .sum();
+    long open =
+        Integer.toUnsignedLong(grant.getOpenElsewhere())
+            + sessions.of(grant.getOntologyRid(), grant.getAgentRid()).stream()
+                .mapToInt(Session::openTunnels)
+                .sum();
     // Each open tunnel may need one more to cancel its query.
     if (open >= settings.tunnelsPerAgent() * (grant.getCancel() ? 2L : 1L)) {
       throw new WireException(
@@ -126,7 +158,7 @@ final class Switchboard extends SwitchboardGrpc.SwitchboardImplBase {
               + " (agent-tunnels).",
           "Run fewer builds through it at once, or raise it with culvert serve --limit agent-tunnels=N.");
     }
-    Passage passage = passages.create(session);
+    Passage passage = passages.create(session, grant.getBuildRid());
     session.add(passage);
     return passage;
   }

@@ -51,6 +51,7 @@ final class EnrollCommand implements Callable<Integer> {
     AllowList list = new AllowList(home);
     targets.forEach(list::allow);
     Set<HostPort> allowed = list.read().targets();
+    List<HostPort> relays = credentials.relays(home).known().addresses();
     String next =
         allowed.isEmpty()
             ? "It may dial nothing yet: culvert-agent allow HOST:PORT --home " + home.directory()
@@ -60,6 +61,7 @@ final class EnrollCommand implements Callable<Integer> {
             "Enrolled as "
                 + credentials
                 + ".\n"
+                + (relays.size() > 1 ? "It connects to the relays at " + relays + ".\n" : "")
                 + next
                 + "\nTo start it: culvert-agent run --home "
                 + home.directory(),

@@ -9,7 +9,18 @@ final class Backoff {
   private static final long FIRST_SPREAD_MILLIS = 3_000;
   private static final long LONGEST_MILLIS = 9_000;
 
+  /** Some minutes' worth, so that a relay that only restarts is not given up on. */
+  private static final int FAILURES_BEFORE_REST = 30;
+
   private Backoff() {}
+
+  /**
+   * How much longer to pause while another relay serves. One that stays out of reach is most likely
+   * behind the site's firewall, whose log should not fill up.
+   */
+  static Duration rest(int failures, RandomGenerator random) {
+    return Duration.ofSeconds(failures < FAILURES_BEFORE_REST ? 0 : random.nextLong(240, 300));
+  }
 
   /**
    * The pause before the next dial.

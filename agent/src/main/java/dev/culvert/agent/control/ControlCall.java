@@ -2,6 +2,9 @@ package dev.culvert.agent.control;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.culvert.agent.home.Credentials;
+import dev.culvert.agent.network.AnsweringRelay;
+import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.agent.tunnel.SiteTunnels;
 import dev.culvert.proto.v1.AgentHello;
 import dev.culvert.proto.v1.AgentMessage;
@@ -10,32 +13,54 @@ import dev.culvert.proto.v1.ControlGrpc;
 import dev.culvert.proto.v1.DialOrder;
 import dev.culvert.proto.v1.DialRefusal;
 import dev.culvert.proto.v1.RelayMessage;
+import dev.culvert.proto.v1.SignedRelayList;
 import dev.culvert.proto.wire.RelayChannels;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
+import io.netty.handler.ssl.SslContext;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One control call to the relay, from hello until it fails. */
+/** One control call to a relay, from hello until it fails. */
 final class ControlCall implements StreamObserver<RelayMessage> {
   private final SiteTunnels tunnels;
-  private final SiteTunnels.Origin origin;
+  private final RelayAccess access;
+  private final Credentials credentials;
+  private final SslContext tunnelTls;
+  private final BiConsumer<String, SignedRelayList> onRelays;
+  private final AnsweringRelay relay = new AnsweringRelay();
   private final CompletableFuture<BoxStanding> welcome = new CompletableFuture<>();
   private final CompletableFuture<Throwable> end = new CompletableFuture<>();
   private @Nullable StreamObserver<AgentMessage> toRelay;
 
-  ControlCall(SiteTunnels tunnels, SiteTunnels.Origin origin) {
+  /**
+   * @param onRelays is given the name of the relay that answers, with each list that it sends
+   */
+  ControlCall(
+      SiteTunnels tunnels,
+      RelayAccess access,
+      Credentials credentials,
+      BiConsumer<String, SignedRelayList> onRelays) {
     this.tunnels = tunnels;
-    this.origin = origin;
+    this.access = access;
+    this.credentials = credentials;
+    this.tunnelTls = access.tunnelTls(credentials.identity());
+    this.onRelays = onRelays;
+  }
+
+  /** Known from the welcome on. */
+  String relayName() {
+    return relay.name();
   }
 
   synchronized void start(ManagedChannel channel) {
-    toRelay = ControlGrpc.newStub(channel).connect(this);
+    toRelay = ControlGrpc.newStub(channel).withInterceptors(relay).connect(this);
     AgentHello hello =
         AgentHello.newBuilder()
             .setProtocolVersion(RelayChannels.PROTOCOL_VERSION)
@@ -76,7 +101,11 @@ final class ControlCall implements StreamObserver<RelayMessage> {
   @Override
   public void onNext(RelayMessage message) {
     switch (message.getKindCase()) {
-      case WELCOME -> welcome.complete(message.getWelcome());
+      case WELCOME -> {
+        onRelays.accept(relay.name(), message.getWelcome().getRelays());
+        welcome.complete(message.getWelcome());
+      }
+      case RELAYS -> onRelays.accept(relay.name(), message.getRelays());
       case DIAL -> dial(message.getDial());
       case KIND_NOT_SET -> {}
     }
@@ -86,7 +115,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
     send(AgentMessage.newBuilder().setAccepted(order.getTicket()));
     tunnels.open(
         order,
-        origin,
+        new SiteTunnels.Origin(relay.name(), access, credentials, tunnelTls),
         refusal ->
             send(
                 AgentMessage.newBuilder()

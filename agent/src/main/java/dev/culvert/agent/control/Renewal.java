@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.home.Home;
+import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.Identity;
 import dev.culvert.proto.v1.BoxStanding;
 import dev.culvert.proto.v1.EnrollmentGrpc;
@@ -46,13 +47,23 @@ final class Renewal {
   void renewIfDue() {
     Instant now = clock.instant().plus(platformAhead);
     if (identity.isDueAt(now) && now.isAfter(nextTry)) {
+      nextTry = now.plus(RETRY);
       try {
-        renew();
+        // The link to another relay may have done it.
+        Identity saved = Credentials.load(home).identity();
+        if (hasSameKey(saved) && !saved.isDueAt(now)) {
+          identity = saved;
+        } else {
+          renew();
+        }
       } catch (StatusRuntimeException | WireException e) {
-        nextTry = now.plus(RETRY);
         LOG.warn("Cannot renew the certificate, and will try again: {}", e.getMessage());
       }
     }
+  }
+
+  private boolean hasSameKey(Identity other) {
+    return other.key().getPublic().equals(identity.key().getPublic());
   }
 
   void renew() {
@@ -61,9 +72,17 @@ final class Renewal {
             .withDeadlineAfter(15, SECONDS)
             .renew(RenewRequest.getDefaultInstance());
     Identity renewed = Identity.of(identity.key(), issued);
+    // Else one relay could make the box trust another authority, or lock it out of all the others.
+    if (!renewed.isFrom(Fingerprint.of(identity.authority()))
+        || !renewed.peer().equals(identity.peer())) {
+      throw new WireException(
+          "UNAUTHENTICATED",
+          "A relay sent a certificate that is not this box's from the platform's authority.",
+          "The box keeps the one it has. Tell the platform's admin.");
+    }
     Credentials saved = Credentials.load(home);
     // The box may have been enrolled anew since this connection was made.
-    if (saved.identity().key().getPublic().equals(identity.key().getPublic())) {
+    if (hasSameKey(saved.identity())) {
       saved.with(renewed).save(home);
     }
     identity = renewed;

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
  * What enrolment leaves on a box: who it is, and the way to its platform. It is one file, so that a
  * crash cannot leave a key and a certificate that do not belong together.
  *
+ * @param relay the address in its token
  * @param tokenHash tells a repeat of the same enrolment from a different one
  */
 public record Credentials(
@@ -104,12 +105,22 @@ public record Credentials(
     return new Credentials(agentName, relay, through, tokenHash, identity);
   }
 
-  /** A remembered proxy comes before the environment's. */
-  public RelayAccess access(Map<String, String> environment, Liveness liveness, Clock clock) {
+  public Fingerprint authority() {
+    return Fingerprint.of(identity.authority());
+  }
+
+  /** Reads what the box has learnt of its platform's relays. */
+  public RelayBook relays(Home home) {
+    return new RelayBook(home, relay, authority());
+  }
+
+  /** The way to one of the relays. A remembered proxy comes before the environment's. */
+  public RelayAccess access(
+      HostPort address, Map<String, String> environment, Liveness liveness, Clock clock) {
     return new RelayAccess(
-        relay,
-        Fingerprint.of(identity.authority()),
-        proxy.or(() -> WebProxy.fromEnvironment(environment, relay)),
+        address,
+        authority(),
+        proxy.or(() -> WebProxy.fromEnvironment(environment, address)),
         liveness,
         clock);
   }

@@ -3,6 +3,7 @@ package dev.culvert.agent.home;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.protobuf.ByteString;
+import dev.culvert.agent.network.AnsweringRelay;
 import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.proto.trust.Certificates;
 import dev.culvert.proto.trust.Identity;
@@ -39,14 +40,27 @@ public final class Enroller {
             .setPublicKey(ByteString.copyFrom(key.getPublic().getEncoded()))
             .build();
     ManagedChannel channel = access.openChannel();
+    AnsweringRelay relay = new AnsweringRelay();
     IssuedCertificate issued;
     try {
       issued =
-          EnrollmentGrpc.newBlockingStub(channel).withDeadlineAfter(30, SECONDS).enroll(request);
+          EnrollmentGrpc.newBlockingStub(channel)
+              .withInterceptors(relay)
+              .withDeadlineAfter(30, SECONDS)
+              .enroll(request);
     } catch (StatusRuntimeException e) {
       throw access.explain(e);
     } finally {
       channel.shutdownNow();
+    }
+    Identity identity = Identity.of(key, issued);
+    if (!identity.isFrom(token.authority())) {
+      throw new WireException(
+          "UNAUTHENTICATED",
+          "The relay at "
+              + access.address()
+              + " sent a certificate that is not from the token's authority.",
+          "Tell the platform's admin, and ask for a new token.");
     }
     Credentials credentials =
         new Credentials(
@@ -54,8 +68,9 @@ public final class Enroller {
             access.address(),
             access.proxy(),
             tokenHash,
-            Identity.of(key, issued));
+            identity);
     credentials.save(home);
+    credentials.relays(home).learn(access, relay.name(), issued.getStanding().getRelays());
     home.delete(PENDING);
     return credentials;
   }

@@ -11,6 +11,7 @@ import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.WireException;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
+import io.grpc.netty.NettyChannelBuilder;
 import io.netty.handler.ssl.SslContext;
 import java.time.Clock;
 import java.util.Optional;
@@ -34,9 +35,12 @@ public record RelayAccess(
   }
 
   public ManagedChannel openChannel(@Nullable Identity identity) {
+    return channelBuilder(identity).build();
+  }
+
+  public NettyChannelBuilder channelBuilder(@Nullable Identity identity) {
     return RelayChannels.to(address, Tls.client(Tls.GRPC, authority, identity, clock), liveness)
-        .proxyDetector(ignored -> proxy.isPresent() ? proxy.get().forGrpc(address) : null)
-        .build();
+        .proxyDetector(ignored -> proxy.isPresent() ? proxy.get().forGrpc(address) : null);
   }
 
   public SslContext tunnelTls(@Nullable Identity identity) {

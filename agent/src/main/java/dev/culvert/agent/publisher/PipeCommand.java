@@ -1,17 +1,24 @@
 package dev.culvert.agent.publisher;
 
 import dev.culvert.agent.cli.Output;
+import dev.culvert.agent.home.Home;
+import dev.culvert.agent.home.RelayBook;
 import dev.culvert.agent.network.ProxyOptions;
 import dev.culvert.agent.network.RelayAccess;
+import dev.culvert.agent.network.WebProxy;
 import dev.culvert.proto.publishing.PublishKey;
+import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.wire.Liveness;
 import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -82,12 +89,11 @@ public final class PipeCommand implements Callable<Integer> {
       throw new ParameterException(spec.commandLine(), "--every needs an adapter, after --.");
     }
     PublishKey key = readKey();
-    RelayAccess relay =
-        RelayAccess.of(key.invitation(), proxy.resolve(key.invitation().relay(), System.getenv()));
-    Platform platform = new Platform(relay::openChannel, relay::explain);
+    Optional<WebProxy> given = proxy.resolve(key.invitation().relay(), System.getenv());
     Settings settings = Settings.withSpoolLimit(spoolLimit);
     try (StateDirectory state = StateDirectory.open(stateDirectory, key.streamRid());
-        Publisher publisher = new Publisher(key, platform, state, settings)) {
+        Publisher publisher =
+            new Publisher(key, platform(key.invitation(), given), state, settings)) {
       if (command.isEmpty()) {
         report(publisher.publish(() -> publisher.read(System.in)));
       } else {
@@ -101,6 +107,19 @@ public final class PipeCommand implements Callable<Integer> {
           "Give --state a directory that this user may write, on a disk with room.",
           e);
     }
+  }
+
+  private Platform platform(Invitation key, Optional<WebProxy> given) {
+    return new RelayRound(
+            new RelayBook(new Home(stateDirectory), key.relay(), key.authority()),
+            address ->
+                new RelayAccess(
+                    address,
+                    key.authority(),
+                    given.or(() -> WebProxy.fromEnvironment(System.getenv(), address)),
+                    Liveness.DEFAULT,
+                    Clock.systemUTC()))
+        .platform();
   }
 
   private PublishKey readKey() {

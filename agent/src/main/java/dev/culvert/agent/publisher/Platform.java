@@ -1,7 +1,9 @@
 package dev.culvert.agent.publisher;
 
+import dev.culvert.proto.v1.SignedRelayList;
 import dev.culvert.proto.wire.WireException;
 import io.grpc.ManagedChannel;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -10,5 +12,9 @@ import java.util.function.Supplier;
  *
  * @param dial opens a new channel, which the caller shuts down
  * @param explain says why a call failed, and whether to try again
+ * @param learn takes in a list of relays that came on the latest channel
  */
-record Platform(Supplier<ManagedChannel> dial, Function<Throwable, WireException> explain) {}
+record Platform(
+    Supplier<ManagedChannel> dial,
+    Function<Throwable, WireException> explain,
+    Consumer<SignedRelayList> learn) {}

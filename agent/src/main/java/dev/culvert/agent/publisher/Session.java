@@ -13,14 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One call to the platform, on a connection of its own. Its end is thrown to whoever reads. */
 final class Session implements AutoCloseable {
+  private final Platform platform;
   private final ManagedChannel channel;
   private final Signal signal;
   private final StreamObserver<PublishRequest> requests;
   private final Queue<PublishReply> replies = new ConcurrentLinkedQueue<>();
   private volatile @Nullable StatusRuntimeException end;
 
-  Session(ManagedChannel channel, Signal signal) {
-    this.channel = channel;
+  Session(Platform platform, Signal signal) {
+    this.platform = platform;
+    this.channel = platform.dial().get();
     this.signal = signal;
     this.requests = PublishingGrpc.newStub(channel).publish(new Replies());
   }
@@ -49,6 +51,9 @@ final class Session implements AutoCloseable {
     PublishReply reply = replies.poll();
     if (reply == null && ended != null) {
       throw ended;
+    }
+    if (reply != null && reply.hasRelays()) {
+      platform.learn().accept(reply.getRelays());
     }
     return reply;
   }

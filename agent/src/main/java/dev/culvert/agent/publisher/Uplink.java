@@ -7,6 +7,8 @@ import dev.culvert.proto.v1.PublishWelcome;
 import dev.culvert.proto.wire.WireException;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,7 @@ final class Uplink {
   private final Settings settings;
   private volatile int maxRowBytes = 1 << 20;
   private volatile boolean tried;
-  private String trouble = "";
+  private final Set<String> troubles = new HashSet<>();
 
   Uplink(
       Platform platform,
@@ -64,7 +66,7 @@ final class Uplink {
     for (int failures = 0; ; failures++) {
       long settled = state.bookmark().settled();
       long start = System.nanoTime();
-      try (Session session = new Session(platform.dial().get(), signal)) {
+      try (Session session = new Session(platform, signal)) {
         publish(session);
       } catch (StatusRuntimeException e) {
         tried = true;
@@ -85,7 +87,7 @@ final class Uplink {
     hello.setLastSession(welcome.getSession());
     maxRowBytes = welcome.getLimits().getRowBytes();
     LOG.info("Publishing to stream {}.", welcome.getStreamName());
-    trouble = "";
+    troubles.clear();
     Batcher batcher = resumption.resume(session, welcome);
     tried = true;
     signal.raise();
@@ -98,8 +100,7 @@ final class Uplink {
       throw failure;
     }
     String message = failure.getMessage() + " " + failure.failure().getHint();
-    if (!message.equals(trouble)) {
-      trouble = message;
+    if (troubles.add(message)) {
       LOG.warn("{} Changes are spooled meanwhile.", message);
     }
   }

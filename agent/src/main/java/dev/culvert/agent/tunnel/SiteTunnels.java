@@ -24,6 +24,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,7 +40,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Carries out the relay's orders to dial, as far as the site allows: the grant must be a worker's
- * and for this agent, the target on the allow list, and the audit log writable.
+ * for this agent and relay and not yet used, the target on the allow list, and the audit log
+ * writable.
  */
 public final class SiteTunnels implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SiteTunnels.class);
@@ -50,6 +52,7 @@ public final class SiteTunnels implements AutoCloseable {
   private final AllowList allowList;
   private final AuditLog audit;
   private final Duration dialLimit;
+  private final SpentGrants spent = new SpentGrants();
   private final Compressors compressors = new Compressors();
   private final Semaphore slots = new Semaphore(MOST_TUNNELS);
   private final Set<OpenTunnel> open = ConcurrentHashMap.newKeySet();
@@ -64,13 +67,18 @@ public final class SiteTunnels implements AutoCloseable {
           new DefaultThreadFactory("tunnel", true));
 
   /** The relay that an order came from, and who this box is to it. */
-  public record Origin(RelayAccess access, Credentials credentials, SslContext tls) {}
+  public record Origin(String relay, RelayAccess access, Credentials credentials, SslContext tls) {}
 
   public SiteTunnels(AllowList allowList, AuditLog audit, Duration dialLimit) {
     this.allowList = allowList;
     this.audit = audit;
     this.dialLimit = dialLimit;
     Timers.repeat(timer, Duration.ofSeconds(1), this::review);
+  }
+
+  /** Grants that had long ended by this time, which the platform has signed, are refused. */
+  public void refuseGrantsBefore(Instant signed) {
+    spent.advance(signed.toEpochMilli());
   }
 
   /** Returns at once. {@code onRefusal} is called if no tunnel comes of the order. */
@@ -109,7 +117,7 @@ public final class SiteTunnels implements AutoCloseable {
           Grants.verify(order.getGrant(), origin.credentials().identity().authority());
       target = verified.target().toString();
       buildRid = verified.grant().getBuildRid();
-      authorize(verified, origin.credentials());
+      authorize(verified, origin);
       tunnel = connect(verified, order.getTicket(), origin);
     } catch (WireException e) {
       refuse(target, buildRid, e, onRefusal);
@@ -133,12 +141,17 @@ public final class SiteTunnels implements AutoCloseable {
     onRefusal.accept(why);
   }
 
-  private void authorize(Grants.Verified verified, Credentials credentials) {
+  private void authorize(Grants.Verified verified, Origin origin) {
+    Credentials credentials = origin.credentials();
     if (!(credentials.identity().peer() instanceof Peer.Box box)
         || !box.agentRid().equals(verified.grant().getAgentRid())
         || !box.ontologyRid().equals(verified.grant().getOntologyRid())) {
       throw Grants.refusal("is for another agent");
     }
+    if (!verified.grant().getRelay().equals(origin.relay())) {
+      throw Grants.refusal("is for another relay than " + origin.relay());
+    }
+    spent.spend(verified.grant());
     if (!allowList.read().targets().contains(verified.target())) {
       throw new WireException(
           "TARGET_NOT_ALLOWED",

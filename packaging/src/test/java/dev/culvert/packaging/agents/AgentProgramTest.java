@@ -86,6 +86,9 @@ class AgentProgramTest {
     }
 
     Files.writeString(hosts, "");
+    daemon.close();
+    // Else the relay's listed address would serve in place of the name.
+    Files.delete(home.resolve("relays.txt"));
     Outcome doctor = agent("doctor", "--json").run();
     assertThat(doctor.exit()).isEqualTo(1);
     assertThat(Client.parse(doctor.out()).path("checks"))

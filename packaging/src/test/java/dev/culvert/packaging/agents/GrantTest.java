@@ -55,6 +55,7 @@ class GrantTest {
         .setHost("127.0.0.1")
         .setPort(echo.port())
         .setBuildRid("test")
+        .setRelay(rig.first.name)
         .setExpiresEpochMillis(rig.clock.millis() + 120_000)
         .setNonce(UUID.randomUUID().toString());
   }
@@ -118,7 +119,7 @@ class GrantTest {
     }
     assertRefused(
         asWorker,
-        Grants.sign(grant().setOntologyRid(Rig.newOntology().ontologyRid()).build(), worker),
+        Grants.sign(grant().setOntologyRid(rig.newOntology().ontologyRid()).build(), worker),
         "does not exist");
   }
 
@@ -144,17 +145,46 @@ class GrantTest {
             new SiteTunnels(
                 site.allowList(), new AuditLog(site.home, rig.clock), Duration.ofSeconds(5)));
     SiteTunnels.Origin origin =
-        new SiteTunnels.Origin(rig.access(), site.credentials(), rig.access().tunnelTls(null));
+        new SiteTunnels.Origin(
+            rig.first.name, rig.access(), site.credentials(), rig.access().tunnelTls(null));
     int dials = echo.connections();
     for (SignedGrant grant :
         List.of(
             Grants.sign(grant().setAgentRid("other").build(), worker),
             Grants.sign(grant().setOntologyRid("other").build(), worker),
+            Grants.sign(grant().setRelay("other").build(), worker),
             Grants.sign(grant().build(), rig.certify(new Peer.Relay())))) {
       CompletableFuture<WireException> refusal = new CompletableFuture<>();
       tunnels.open(DialOrder.newBuilder().setGrant(grant).build(), origin, refusal::complete);
       assertThat(refusal.get().code()).isEqualTo("FORBIDDEN");
     }
     assertThat(echo.connections()).isEqualTo(dials);
+  }
+
+  @Test
+  void aGrantServesOnceAcrossRelaysAndTheirRestarts() throws Exception {
+    try (Rig own = new Rig()) {
+      RigRelay second = own.addRelay("second");
+      own.online("box", echo.port());
+      own.awaitRelays("box", own.first, second);
+      Identity signer = own.certify(new Peer.Worker());
+      SignedGrant grant =
+          Grants.sign(
+              grant()
+                  .setOntologyRid(own.developer.ontologyRid())
+                  .setAgentRid(own.state("box").rid())
+                  .setExpiresEpochMillis(own.clock.millis() + 290_000)
+                  .build(),
+              signer);
+      int dials = echo.connections();
+      assertThat(open(own.channel(signer), grant)).hasSize(Tunnel.TICKET_BYTES);
+      Rig.eventually().until(() -> echo.connections() == dials + 1);
+      assertRefused(own.channel(second, signer), grant, "another relay");
+
+      own.stopRelay();
+      own.startRelay();
+      own.awaitRelays("box", own.first, second);
+      assertRefused(own.channel(signer), grant, "has been used");
+    }
   }
 }

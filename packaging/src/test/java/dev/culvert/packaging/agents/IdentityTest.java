@@ -102,7 +102,7 @@ class IdentityTest {
     assertThatThrownBy(() -> rig.register("pair"))
         .extracting("failure.code")
         .isEqualTo(ErrorCode.CONFLICT);
-    assertThatThrownBy(() -> rig.agents().show(Rig.newOntology(), rig.state("pair").rid()))
+    assertThatThrownBy(() -> rig.agents().show(rig.newOntology(), rig.state("pair").rid()))
         .extracting("failure.code")
         .isEqualTo(ErrorCode.NOT_FOUND);
     rig.enrolled(rig.anotherToken("pair"));

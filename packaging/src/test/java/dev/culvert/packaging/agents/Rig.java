@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.culvert.agent.network.RelayAccess;
-import dev.culvert.cli.serve.LocalRelay;
 import dev.culvert.proto.trust.Certificates;
 import dev.culvert.proto.trust.Identity;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.relay.RelaySettings;
@@ -17,6 +17,7 @@ import dev.culvert.server.agents.AgentDefinition;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.agents.CertificateAuthority;
+import dev.culvert.server.agents.Relays;
 import dev.culvert.server.agents.SitePackage;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
@@ -29,6 +30,7 @@ import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
+import dev.culvert.worker.tunnel.RelayTunnels;
 import dev.culvert.worker.tunnel.Route;
 import io.grpc.ManagedChannel;
 import java.io.IOException;
@@ -40,20 +42,31 @@ import java.nio.file.Path;
 import java.security.KeyPair;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /**
- * A real server, relay and worker's tunnel client in this JVM, with a clock that tests can move.
+ * A real server, relays and worker's tunnel client in this JVM, with a clock that tests can move.
  */
 public final class Rig implements AutoCloseable {
-  private static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
+  /** A database has one list of relays, so rigs take turns with them. */
+  private static final Queue<Database> SPARE = new ConcurrentLinkedQueue<>();
 
+  final Database database =
+      Objects.requireNonNullElseGet(
+          SPARE.poll(), () -> Database.open(PostgresServer.shared().newStoreUrl()));
   final MovableClock clock = new MovableClock();
   final Path folder = Scratch.folder("rig");
   final CertificateAuthority authority =
@@ -61,26 +74,63 @@ public final class Rig implements AutoCloseable {
   final Scope developer = newOntology();
   final Scope admin =
       new Scope(new Caller("ri.token.admin", Role.ADMIN, null), developer.ontology());
-  final RelaySettings settings;
+  final RigRelay first;
 
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-  private LocalRelay relay;
+  private final List<RigRelay> relays = new ArrayList<>();
+  private final UnaryOperator<RelaySettings> change;
+  private final Agents agents =
+      new Agents(database, authority.fingerprint(), SitePackage.in(folder), clock);
+  private final RelayTunnels tunnels = newWorker();
 
   public Rig() {
     this(standard -> standard);
   }
 
   Rig(UnaryOperator<RelaySettings> change) {
-    int port = Scratch.freePort();
-    this.settings =
-        change.apply(new RelaySettings(new InetSocketAddress("127.0.0.1", port), local(port), 64));
+    this.change = change;
 
     try {
       Files.writeString(folder.resolve("culvert-agent.tar.gz.sha256"), "0".repeat(64));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    startRelay();
+    first = addRelay(Relays.LOCAL);
+  }
+
+  /** Another running relay of this platform. */
+  RigRelay addRelay(String name) {
+    int port = Scratch.freePort();
+    RigRelay relay =
+        new RigRelay(
+            this,
+            name,
+            change.apply(
+                new RelaySettings(new InetSocketAddress("127.0.0.1", port), local(port), 64)));
+    relays.add(relay);
+    list(relay, relay.settings.address(), local(port));
+    relay.start();
+    return relay;
+  }
+
+  /** Sets where sites and workers dial the relay. */
+  void list(RigRelay relay, HostPort forSites, HostPort forWorkers) {
+    database.useTransaction(handle -> Relays.admit(handle, relay.name, forSites, forWorkers));
+  }
+
+  /** Takes the relay off the list, and leaves it running. */
+  void unlist(RigRelay relay) {
+    database.useTransaction(handle -> Relays.remove(handle, relay.name));
+  }
+
+  /** A worker's way to the relays, which has yet to find anything out about them. */
+  RelayTunnels newWorker() {
+    return own(
+        new RelayTunnels(
+            database,
+            new RenewingIdentity(key -> authority.issue(new Peer.Worker(), key), clock),
+            Liveness.DEFAULT,
+            clock));
   }
 
   public static HostPort local(int port) {
@@ -94,31 +144,31 @@ public final class Rig implements AutoCloseable {
         .pollInterval(Duration.ofMillis(25));
   }
 
-  static Scope newOntology() {
+  Scope newOntology() {
     Caller admin = new Caller("ri.token.admin", Role.ADMIN, null);
     String name = "plant-" + UUID.randomUUID().toString().substring(0, 8);
-    Ontology ontology = DATABASE.inTransaction(handle -> Ontologies.create(handle, admin, name));
+    Ontology ontology = database.inTransaction(handle -> Ontologies.create(handle, admin, name));
     return new Scope(new Caller("ri.token.developer", Role.DEVELOPER, ontology), ontology);
   }
 
   public void startRelay() {
-    relay = new LocalRelay(settings, DATABASE, authority, SitePackage.in(folder), List.of(), clock);
+    first.start();
   }
 
   public void stopRelay() {
-    relay.close();
+    first.stop();
   }
 
   public int port() {
-    return settings.listen().getPort();
+    return first.port();
   }
 
   int openTunnels() {
-    return relay.openTunnels();
+    return relays.stream().mapToInt(RigRelay::openTunnels).sum();
   }
 
   Agents agents() {
-    return relay.agents();
+    return agents;
   }
 
   AgentState state(String name) {
@@ -138,7 +188,7 @@ public final class Rig implements AutoCloseable {
   }
 
   void delete(String name) {
-    DATABASE.useTransaction(
+    database.useTransaction(
         handle ->
             Resources.delete(
                 handle, developer, Resources.get(handle, developer, ResourceKind.AGENT, name)));
@@ -177,6 +227,18 @@ public final class Rig implements AutoCloseable {
     eventually().until(() -> state(name).instances() == count);
   }
 
+  /** Waits until the agent's boxes are connected to exactly these relays. */
+  void awaitRelays(String name, RigRelay... expected) {
+    Set<String> names = Stream.of(expected).map(relay -> relay.name).collect(Collectors.toSet());
+    eventually()
+        .until(
+            () ->
+                state(name).boxes().stream()
+                    .flatMap(box -> box.relays().stream())
+                    .collect(Collectors.toSet()),
+            names::equals);
+  }
+
   public Route route(String name, HostPort target) {
     return new Route(
         developer.ontologyRid(),
@@ -188,7 +250,7 @@ public final class Rig implements AutoCloseable {
   }
 
   public Socket open(Route route) {
-    return relay.tunnels().open(route);
+    return tunnels.open(route);
   }
 
   Socket open(String name, int port) {
@@ -208,12 +270,20 @@ public final class Rig implements AutoCloseable {
   }
 
   RelayAccess access() {
+    return access(first);
+  }
+
+  RelayAccess access(RigRelay relay) {
     return new RelayAccess(
-        local(port()), authority.fingerprint(), Optional.empty(), Liveness.DEFAULT, clock);
+        local(relay.port()), authority.fingerprint(), Optional.empty(), Liveness.DEFAULT, clock);
   }
 
   ManagedChannel channel(Identity identity) {
-    ManagedChannel channel = access().openChannel(identity);
+    return channel(first, identity);
+  }
+
+  ManagedChannel channel(RigRelay relay, Identity identity) {
+    ManagedChannel channel = access(relay).openChannel(identity);
     own(channel::shutdownNow);
     return channel;
   }
@@ -225,9 +295,11 @@ public final class Rig implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    relay.close();
+    relays.forEach(RigRelay::close);
     for (AutoCloseable part : parts) {
       part.close();
     }
+    relays.forEach(this::unlist);
+    SPARE.add(database);
   }
 }

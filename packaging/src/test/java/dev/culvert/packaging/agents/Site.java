@@ -13,6 +13,7 @@ import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.agent.network.WebProxy;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.proto.trust.Invitation;
+import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.testing.Scratch;
 import java.io.IOException;
@@ -77,8 +78,16 @@ final class Site implements AutoCloseable {
     return audit().stream().map(line -> line.path("event").asText()).toList();
   }
 
+  List<HostPort> knownRelays() {
+    return credentials().relays(home).known().addresses();
+  }
+
+  List<Check> checks() {
+    return new Doctor(home, settings()).examine();
+  }
+
   List<Check> failedChecks() {
-    return new Doctor(home, settings()).examine().stream().filter(check -> !check.ok()).toList();
+    return checks().stream().filter(check -> !check.ok()).toList();
   }
 
   private AgentSettings settings() {

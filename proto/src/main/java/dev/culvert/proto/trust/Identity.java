@@ -23,6 +23,13 @@ public record Identity(KeyPair key, X509Certificate certificate, X509Certificate
     }
   }
 
+  /** Whether the certificate is this key's, and from the authority with that fingerprint. */
+  public boolean isFrom(Fingerprint trusted) {
+    return Fingerprint.of(authority).equals(trusted)
+        && Signatures.isSignedBy(certificate, authority)
+        && certificate.getPublicKey().equals(key.getPublic());
+  }
+
   public Peer peer() {
     try {
       return Peer.of(certificate);

@@ -1,66 +1,70 @@
 package dev.culvert.worker.tunnel;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import com.google.common.base.Enums;
-import com.google.protobuf.ByteString;
-import dev.culvert.proto.trust.Fingerprint;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Ints;
 import dev.culvert.proto.trust.Grants;
 import dev.culvert.proto.trust.Identity;
 import dev.culvert.proto.trust.RenewingIdentity;
-import dev.culvert.proto.trust.Tls;
-import dev.culvert.proto.tunnel.TlsConnection;
 import dev.culvert.proto.tunnel.Tunnel;
 import dev.culvert.proto.v1.Grant;
-import dev.culvert.proto.v1.SwitchboardGrpc;
-import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
-import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
-import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.errors.Failure;
-import io.grpc.ManagedChannel;
+import dev.culvert.store.database.Database;
+import dev.culvert.worker.tunnel.RelayDirectory.Entry;
 import io.grpc.StatusRuntimeException;
-import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** Reaches a source through one of its agents, by way of a relay; or directly, if it has none. */
+/**
+ * Reaches a source through one of its agents, by way of whichever relay holds that agent and
+ * answers; or directly, if it has none.
+ */
 public final class RelayTunnels implements Tunnels, AutoCloseable {
   private static final Duration GRANT_LIFE = Duration.ofSeconds(60);
-  private static final Duration OPEN_LIMIT = Duration.ofSeconds(90);
-  private static final Duration JOIN_LIMIT = Duration.ofSeconds(15);
 
-  private final HostPort relay;
+  /** About as long as it takes a relay, and the server, to notice a silence by themselves. */
+  private static final Duration SUSPICION = Duration.ofSeconds(35);
+
+  private final RelayDirectory directory;
   private final RenewingIdentity identity;
   private final Liveness liveness;
   private final Clock clock;
-  private final SslContext tunnelTls;
-  private final ManagedChannel channel;
+  private final Map<HostPort, RelayLine> lines = new ConcurrentHashMap<>();
+  private final Set<HostPort> away = forgetfulSet();
+  private final Set<Holding> lost = forgetfulSet();
   private final ScheduledExecutorService timer = Timers.named("tunnel-pings");
   private final Tunnels direct = new DirectTunnels();
 
-  public RelayTunnels(HostPort relay, RenewingIdentity identity, Liveness liveness, Clock clock) {
-    this.relay = relay;
+  private record Holding(HostPort relay, String agentRid) {}
+
+  public RelayTunnels(
+      Database database, RenewingIdentity identity, Liveness liveness, Clock clock) {
+    this.directory = new RelayDirectory(database);
     this.identity = identity;
     this.liveness = liveness;
     this.clock = clock;
-    // The first certificate serves for TLS throughout: it is the grants that need a current one.
-    Identity first = identity.current();
-    Fingerprint authority = Fingerprint.of(first.authority());
-    this.tunnelTls = Tls.client(Tls.TUNNEL, authority, first, clock);
-    this.channel =
-        RelayChannels.to(relay, Tls.client(Tls.GRPC, authority, first, clock), liveness).build();
+  }
+
+  private static <T> Set<T> forgetfulSet() {
+    return Collections.newSetFromMap(
+        CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).<T, Boolean>build().asMap());
   }
 
   @Override
@@ -68,75 +72,111 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
     if (route.isDirect()) {
       return direct.open(route);
     }
-    List<CulvertException> failures = new ArrayList<>();
+    Failures failures = new Failures();
+    // A cancellation must not wait for the database, so it first goes by what its query found.
+    Optional<Socket> recalled =
+        route.cancel() ? firstOf(route, directory::recall, failures) : Optional.empty();
+    return recalled.or(() -> firstOf(route, directory::read, failures)).orElseThrow(failures::best);
+  }
+
+  private Optional<Socket> firstOf(
+      Route route, Function<String, List<Entry>> relays, Failures failures) {
     for (String agentRid : route.agentRids()) {
-      try {
-        return join(ticket(route, agentRid), route);
-      } catch (CulvertException e) {
-        failures.add(e);
+      Optional<Socket> socket = through(route, agentRid, relays.apply(agentRid), failures);
+      if (socket.isPresent()) {
+        return socket;
       }
     }
-    // What an agent found says more than that another is away.
-    throw failures.stream()
-        .filter(each -> each.code() != ErrorCode.AGENT_OFFLINE)
-        .findFirst()
-        .orElse(failures.get(0));
+    return Optional.empty();
   }
 
-  private ByteString ticket(Route route, String agentRid) {
-    Grant grant =
-        Grant.newBuilder()
-            .setOntologyRid(route.ontologyRid())
-            .setAgentRid(agentRid)
-            .setHost(route.host())
-            .setPort(route.port())
-            .setBuildRid(route.buildRid())
-            .setCancel(route.cancel())
-            .setExpiresEpochMillis(clock.instant().plus(GRANT_LIFE).toEpochMilli())
-            .setNonce(UUID.randomUUID().toString())
-            .build();
+  private Optional<Socket> through(
+      Route route, String agentRid, List<Entry> relays, Failures failures) {
+    Predicate<Entry> suspect =
+        each ->
+            away.contains(each.address()) || lost.contains(new Holding(each.address(), agentRid));
+    Queue<Entry> rest = new ArrayDeque<>(RelayOrder.of(relays, agentRid, suspect));
+    for (Entry relay = rest.poll(); relay != null; relay = rest.poll()) {
+      Entry asked = relay;
+      boolean hasFallback = rest.stream().anyMatch(Entry::holds);
+      long elsewhere =
+          relays.stream()
+              .filter(each -> !each.equals(asked) && each.live() && !suspect.test(each))
+              .mapToLong(Entry::openTunnels)
+              .sum();
+      Grant.Builder grant =
+          grant(route, agentRid)
+              .setRelay(relay.name())
+              .setOpenElsewhere(Ints.saturatedCast(elsewhere))
+              .setHasFallback(hasFallback);
+      try {
+        Optional<Socket> socket =
+            ask(relay, grant, hasFallback || (!relay.holds() && relays.size() > 1), failures);
+        if (socket.isPresent()) {
+          lost.remove(new Holding(relay.address(), agentRid));
+          return socket;
+        }
+      } catch (WireException refusal) {
+        failures.refused(refusal);
+        switch (refusal.code()) {
+          case "AGENT_OFFLINE" -> lost.add(new Holding(relay.address(), agentRid));
+          case "LIMIT_EXCEEDED" -> rest.clear();
+          case "FORBIDDEN" -> away.add(relay.address());
+          // The same boxes would say the same through another relay.
+          default -> rest.removeIf(each -> asked.boxes().containsAll(each.boxes()));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Grant.Builder grant(Route route, String agentRid) {
+    return Grant.newBuilder()
+        .setOntologyRid(route.ontologyRid())
+        .setAgentRid(agentRid)
+        .setHost(route.host())
+        .setPort(route.port())
+        .setBuildRid(route.buildRid())
+        .setCancel(route.cancel())
+        .setNonce(UUID.randomUUID().toString());
+  }
+
+  /** Empty if the relay is away. What it refuses is thrown. */
+  private Optional<Socket> ask(
+      Entry relay, Grant.Builder grant, boolean onlyIfPrompt, Failures failures) {
+    HostPort address = relay.address();
+    Identity current = identity.current();
+    RelayLine line =
+        lines.computeIfAbsent(address, key -> new RelayLine(key, current, liveness, clock));
     try {
-      return SwitchboardGrpc.newBlockingStub(channel)
-          .withDeadlineAfter(OPEN_LIMIT.toSeconds(), SECONDS)
-          .open(Grants.sign(grant, identity.current()))
-          .getTicket();
+      if (onlyIfPrompt) {
+        line.ping();
+      }
+      grant.setExpiresEpochMillis(clock.instant().plus(GRANT_LIFE).toEpochMilli());
+      Tunnel tunnel = line.open(Grants.sign(grant.build(), current), timer);
+      away.remove(address);
+      return Optional.of(new TunnelSocket(tunnel, new HostPort(grant.getHost(), grant.getPort())));
     } catch (StatusRuntimeException e) {
-      throw WireException.from(e)
-          .map(RelayTunnels::refusal)
-          .orElseGet(() -> relayAway(e.getStatus().getCode().name(), e));
-    }
-  }
-
-  private Socket join(ByteString ticket, Route route) {
-    try {
-      TlsConnection connection =
-          TlsConnection.open(Dialer.connect(relay, JOIN_LIMIT), tunnelTls, relay, JOIN_LIMIT);
-      return new TunnelSocket(Tunnel.join(connection, ticket, liveness, timer), route.target());
+      Optional<WireException> refusal = WireException.from(e);
+      if (refusal.isPresent() && !refusal.get().code().equals("OTHER_RELAY")) {
+        throw refusal.get();
+      }
+      failures.away(
+          address, refusal.map(Throwable::getMessage).orElse(e.getStatus().getCode().name()), e);
     } catch (IOException e) {
-      throw relayAway(Dialer.reason(e), e);
+      failures.away(address, Dialer.reason(e), e);
     }
-  }
-
-  private static CulvertException refusal(WireException refusal) {
-    WireFailure failure = refusal.failure();
-    ErrorCode code = Enums.getIfPresent(ErrorCode.class, failure.getCode()).or(ErrorCode.INTERNAL);
-    return new CulvertException(
-        new Failure(code, failure.getMessage(), failure.getHint()), failure.getRetryable(), null);
-  }
-
-  private CulvertException relayAway(String reason, Exception cause) {
+    away.add(address);
     // The build decides when to try again; the channel's own back-off would outlast its window.
-    channel.resetConnectBackoff();
-    return CulvertException.retryable(
-        ErrorCode.AGENT_OFFLINE,
-        "The worker cannot reach the relay at " + relay + ", and so no agent (" + reason + ").",
-        "Check that the relay is running, and read its log.",
-        cause);
+    if (lines.remove(address, line)) {
+      line.retire();
+    }
+    return Optional.empty();
   }
 
   @Override
   public void close() {
-    channel.shutdownNow();
+    lines.values().forEach(RelayLine::close);
     timer.shutdownNow();
   }
 }

@@ -10,6 +10,7 @@ import dev.culvert.relay.RelaySettings;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.agents.Registry;
+import dev.culvert.server.agents.Relays;
 import dev.culvert.server.agents.SitePackage;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -54,6 +55,9 @@ public final class LocalRelay implements AutoCloseable {
     forSites.forEach(services::addService);
     server = services.build();
     toServer = InProcessChannelBuilder.forName(name).build();
+    database.useTransaction(
+        handle ->
+            Relays.admit(handle, Relays.LOCAL, settings.address(), nearSide(settings.listen())));
     try {
       server.start();
       relay = new Relay(settings, toServer, clock);
@@ -73,19 +77,17 @@ public final class LocalRelay implements AutoCloseable {
     }
     RenewingIdentity worker =
         new RenewingIdentity(key -> authority.issue(new Peer.Worker(), key), clock);
-    tunnels =
-        new RelayTunnels(
-            nearSide(settings.listen(), relay.port()), worker, settings.liveness(), clock);
-    agents = new Agents(database, settings.address(), authority.fingerprint(), sitePackage, clock);
+    tunnels = new RelayTunnels(database, worker, settings.liveness(), clock);
+    agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
   }
 
   /** The worker goes straight to the port: the sites' address may lead through a firewall. */
-  private static HostPort nearSide(InetSocketAddress listen, int port) {
+  private static HostPort nearSide(InetSocketAddress listen) {
     InetAddress address =
         listen.getAddress().isAnyLocalAddress()
             ? InetAddress.getLoopbackAddress()
             : listen.getAddress();
-    return new HostPort(InetAddresses.toAddrString(address), port);
+    return new HostPort(InetAddresses.toAddrString(address), listen.getPort());
   }
 
   public Tunnels tunnels() {

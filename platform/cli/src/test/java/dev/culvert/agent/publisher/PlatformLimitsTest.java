@@ -30,7 +30,7 @@ class PlatformLimitsTest {
   }
 
   private Session connect() {
-    return new Session(stream.platform(() -> false).dial().get(), new Signal());
+    return new Session(stream.platform(() -> false), new Signal());
   }
 
   private PublishRequest.Builder hello(int protocol) {

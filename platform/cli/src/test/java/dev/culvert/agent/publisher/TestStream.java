@@ -107,7 +107,8 @@ final class TestStream implements AutoCloseable {
         () -> InProcessChannelBuilder.forName(cutOff.getAsBoolean() ? "nowhere" : name).build(),
         failure ->
             WireException.from(failure)
-                .orElse(WireException.retryable("UNAVAILABLE", "The link is down.", "")));
+                .orElse(WireException.retryable("UNAVAILABLE", "The link is down.", "")),
+        relays -> {});
   }
 
   /** Every change that has taken effect, in order. */

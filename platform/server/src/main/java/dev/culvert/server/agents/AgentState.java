@@ -35,6 +35,9 @@ public record AgentState(
     REVOKED
   }
 
+  /**
+   * @param relays the names of those that it is connected to
+   */
   public record Box(
       String id,
       Status status,
@@ -42,7 +45,8 @@ public record AgentState(
       Instant enrolledAt,
       @Nullable Instant lastSeenAt,
       int openTunnels,
-      long bytes) {}
+      long bytes,
+      List<String> relays) {}
 
   static AgentState of(Resource agent, boolean revoked, List<Box> boxes) {
     int online = (int) boxes.stream().filter(box -> box.status() == Status.ONLINE).count();

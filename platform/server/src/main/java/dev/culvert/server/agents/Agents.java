@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** Registers, shows and revokes agents. */
 public final class Agents {
   private final Database database;
-  private final HostPort relay;
   private final Fingerprint authority;
   private final SitePackage sitePackage;
   private final Clock clock;
@@ -36,14 +35,8 @@ public final class Agents {
       List<String> installSteps,
       List<String> warnings) {}
 
-  public Agents(
-      Database database,
-      HostPort relay,
-      Fingerprint authority,
-      SitePackage sitePackage,
-      Clock clock) {
+  public Agents(Database database, Fingerprint authority, SitePackage sitePackage, Clock clock) {
     this.database = database;
-    this.relay = relay;
     this.authority = authority;
     this.sitePackage = sitePackage;
     this.clock = clock;
@@ -89,6 +82,7 @@ public final class Agents {
   }
 
   private Issued issue(Handle handle, Scope scope, Resource agent) {
+    HostPort relay = Relays.forInvitation(handle);
     Invitation token = Invitation.issue(Invitation.Kind.AGENT_TOKEN, relay, authority);
     Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
     AgentTokens.add(handle, agent.rid(), token, scope.caller().role() == Role.ADMIN, now);
@@ -134,7 +128,7 @@ public final class Agents {
   }
 
   public SitePackage.Offer offer() {
-    return sitePackage.offer(relay);
+    return sitePackage.offer(database.query(Relays::forInvitation));
   }
 
   /** The state of an agent that the caller has found in its scope. */

@@ -5,8 +5,12 @@ import dev.culvert.proto.trust.Certificates;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.Identity;
 import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.trust.RelayLists;
+import dev.culvert.proto.trust.RelayNames;
 import dev.culvert.proto.trust.Signatures;
 import dev.culvert.proto.v1.IssuedCertificate;
+import dev.culvert.proto.v1.RelayList;
+import dev.culvert.proto.v1.SignedRelayList;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -91,8 +95,20 @@ public final class CertificateAuthority {
   }
 
   public IssuedCertificate issue(Peer peer, PublicKey subject) {
-    X500Principal name =
-        new X500Principal("CN=Culvert " + peer.getClass().getSimpleName().toLowerCase(Locale.ROOT));
+    String kind = peer.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+    return issue(peer, new X500Principal("CN=Culvert " + kind), subject);
+  }
+
+  /** What a relay shows to sites and workers. */
+  IssuedCertificate issueRelay(String name, PublicKey subject) {
+    return issue(new Peer.Relay(), RelayNames.subject(name), subject);
+  }
+
+  SignedRelayList vouchFor(RelayList list) {
+    return RelayLists.sign(list, key.getPrivate(), certificate);
+  }
+
+  private IssuedCertificate issue(Peer peer, X500Principal name, PublicKey subject) {
     GeneralNames uri =
         new GeneralNames(new GeneralName(GeneralName.uniformResourceIdentifier, peer.uri()));
     X509Certificate issued =

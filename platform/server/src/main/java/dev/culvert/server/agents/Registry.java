@@ -1,7 +1,6 @@
 package dev.culvert.server.agents;
 
 import com.google.protobuf.ByteString;
-import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.v1.BoxName;
 import dev.culvert.proto.v1.BoxStanding;
 import dev.culvert.proto.v1.EnrollRequest;
@@ -16,6 +15,7 @@ import dev.culvert.proto.v1.RelayKey;
 import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.wire.Replies;
 import dev.culvert.proto.wire.WireException;
+import dev.culvert.server.nodes.CallingRelay;
 import dev.culvert.store.database.Database;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -26,7 +26,7 @@ import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers relays. It trusts its caller, so it must be reachable by relays only. */
+/** Answers relays. It must be reachable by relays only, and lets each speak for itself alone. */
 public final class Registry extends RegistryGrpc.RegistryImplBase {
   private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
 
@@ -34,6 +34,7 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
   private final CertificateAuthority authority;
   private final SitePackage sitePackage;
   private final Clock clock;
+  private final RelayListing relays;
 
   public Registry(
       Database database, CertificateAuthority authority, SitePackage sitePackage, Clock clock) {
@@ -41,6 +42,7 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
     this.authority = authority;
     this.sitePackage = sitePackage;
     this.clock = clock;
+    this.relays = new RelayListing(authority);
   }
 
   @Override
@@ -50,9 +52,14 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
         () -> {
           ByteString key =
               ByteString.copyFrom(authority.acceptKey(request.getPublicKey()).getEncoded());
-          return certify(
-              stored(
-                  handle -> AgentTokens.redeem(handle, request.getSecret(), key, clock.instant())));
+          IssuedCertificate.Builder issued =
+              certify(
+                  stored(
+                      handle ->
+                          AgentTokens.redeem(handle, request.getSecret(), key, clock.instant())))
+                  .toBuilder();
+          issued.getStandingBuilder().setRelays(stored(relays::current));
+          return issued.build();
         });
   }
 
@@ -69,7 +76,7 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
   @Override
   public void certifyRelay(RelayKey key, StreamObserver<IssuedCertificate> reply) {
     Replies.send(
-        reply, () -> authority.issue(new Peer.Relay(), authority.acceptKey(key.getPublicKey())));
+        reply, () -> authority.issueRelay(caller(), authority.acceptKey(key.getPublicKey())));
   }
 
   @Override
@@ -77,9 +84,11 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
     Replies.send(
         reply,
         () ->
-            PresenceReply.newBuilder()
-                .addAllRevokedSessionIds(stored(handle -> Presence.record(handle, report)))
-                .build());
+            stored(
+                handle ->
+                    Presence.record(handle, caller(), report)
+                        .setRelays(relays.current(handle))
+                        .build()));
   }
 
   @Override
@@ -95,6 +104,10 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
   @Override
   public void fetchPackage(PackageRequest request, StreamObserver<PackagePart> parts) {
     PackageTransfer.start(sitePackage, (ServerCallStreamObserver<PackagePart>) parts);
+  }
+
+  private static String caller() {
+    return CallingRelay.name().orElse(Relays.LOCAL);
   }
 
   private <T> T stored(Function<Handle, T> work) {

@@ -3,6 +3,7 @@ package dev.culvert.server.streams;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.agents.Relays;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
@@ -16,15 +17,27 @@ import dev.culvert.store.streams.StreamRows;
 import dev.culvert.store.streams.Streams;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
 
 /** What users do with streams and their publish keys. */
 public final class StreamCatalog {
   private final Database database;
-  private final HostPort relay;
+  private final Function<Handle, HostPort> relay;
   private final Fingerprint authority;
 
-  /** New publish keys carry the relay's address and the authority's fingerprint. */
+  /** New publish keys carry the address of a relay that is up, and the authority's fingerprint. */
+  public StreamCatalog(Database database, Fingerprint authority) {
+    this(database, Relays::forInvitation, authority);
+  }
+
+  /** New publish keys carry this address. */
   public StreamCatalog(Database database, HostPort relay, Fingerprint authority) {
+    this(database, handle -> relay, authority);
+  }
+
+  private StreamCatalog(
+      Database database, Function<Handle, HostPort> relay, Fingerprint authority) {
     this.database = database;
     this.relay = relay;
     this.authority = authority;
@@ -80,7 +93,7 @@ public final class StreamCatalog {
     return database.inTransaction(
         handle ->
             PublishKeys.create(
-                handle, scope, Streams.get(handle, scope, stream), relay, authority));
+                handle, scope, Streams.get(handle, scope, stream), relay.apply(handle), authority));
   }
 
   public List<PublishKeys.Key> listKeys(Scope scope, String stream) {
