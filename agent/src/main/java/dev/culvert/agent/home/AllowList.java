@@ -1,6 +1,7 @@
 package dev.culvert.agent.home;
 
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
@@ -9,6 +10,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The targets that the site lets the agent dial. It is a text file that people may edit, read anew
@@ -18,6 +21,7 @@ public final class AllowList {
   private static final String FILE = "allow.txt";
   private static final String HEADER =
       "# Culvert allow list, format 1: one HOST:PORT a line. A change applies at once.";
+  private static final Pattern FORMAT = Pattern.compile("\\s*# Culvert allow list, format (\\d+)");
 
   private final Home home;
 
@@ -79,7 +83,19 @@ public final class AllowList {
   }
 
   private List<String> lines() {
-    return home.read(FILE).orElse(HEADER).lines().toList();
+    String text = home.read(FILE).orElse(HEADER);
+    Matcher format = FORMAT.matcher(text);
+    if (format.lookingAt() && !format.group(1).equals("1")) {
+      // Its lines may mean something else, such as a limit on the line before.
+      throw new WireException(
+          "CONFLICT",
+          home.directory().resolve(FILE)
+              + " has format "
+              + format.group(1)
+              + ", and this agent reads format 1.",
+          "Upgrade the agent.");
+    }
+    return text.lines().toList();
   }
 
   private static String entry(String line) {

@@ -39,10 +39,43 @@ class ChangeLogTest {
 
   @Test
   void readingGoesOnFromAnyChange() {
-    Cursor third = Cursor.parse(shop.type.rid(), shop.changes(0).get(2).cursor());
+    Cursor third = Cursor.parse(shop.state(), shop.changes(0).get(2).cursor());
     assertThat(shop.log(third.change())).containsExactly("VANISHED a", "RESTORED a");
-    assertFails(() -> Cursor.parse(mes.rid(), third.toString()), INVALID_ARGUMENT, "not a cursor");
+    String ofAnother = new Cursor(mes.rid(), 3).toString();
+    assertFails(() -> Cursor.parse(shop.state(), ofAnother), INVALID_ARGUMENT, "not a cursor");
     assertFails(() -> shop.log(6), CONFLICT, "past the type's latest change");
+  }
+
+  @Test
+  void afterARestoreNoCursorOrVersionMeansSomethingElse() {
+    String fifth = ChangeLog.end(shop.state()).toString();
+    String lost = new Cursor(shop.type.rid(), 6).toString();
+    restoredAt(1000);
+    shop.publish(mes, "{'k':'a','v':4}", "{'k':'c'}", "{'k':'a','v':5}");
+    String eighth = ChangeLog.end(shop.state()).toString();
+    restoredAt(2000);
+    restoredAt(3000);
+    shop.publish(mes, "{'k':'b','v':2}");
+
+    assertFails(() -> Cursor.parse(shop.state(), lost), CONFLICT, "restored from a backup");
+    String lostToo = new Cursor(shop.type.rid(), 9, 2000).toString();
+    assertFails(() -> Cursor.parse(shop.state(), lostToo), CONFLICT, "restored from a backup");
+    assertThat(Cursor.parse(shop.state(), fifth).change()).isEqualTo(5);
+    assertThat(Cursor.parse(shop.state(), eighth).change()).isEqualTo(8);
+    assertThat(shop.changes(5)).map(Change::version).containsExactly(1001L, 1001L, 1002L, 3001L);
+    assertThat(shop.changes(0))
+        .map(change -> Cursor.parse(shop.state(), change.cursor()).change())
+        .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);
+  }
+
+  private void restoredAt(long time) {
+    String note =
+        """
+        UPDATE object_type
+        SET restored_after = restored_after || last_change, restored_at = restored_at || ?
+        WHERE rid = ?
+        """;
+    DATABASE.execute(handle -> handle.execute(note, time, shop.type.rid()));
   }
 
   @Test

@@ -178,7 +178,7 @@ final class Shop {
     List<Change> changes = new ArrayList<>();
     TypeState state = state();
     Cursor cursor = new Cursor(type.rid(), after);
-    while (!cursor.equals(ChangeLog.end(state))) {
+    while (cursor.change() != state.lastChange()) {
       Cursor from = cursor;
       ChangeLog.Page page = DATABASE.query(handle -> ChangeLog.read(handle, state, from));
       changes.addAll(page.changes());

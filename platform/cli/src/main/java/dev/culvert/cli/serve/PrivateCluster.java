@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -26,17 +27,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The PostgreSQL cluster that {@code serve} runs for itself, on a free port behind a password. */
-final class PrivateCluster implements AutoCloseable {
+public final class PrivateCluster implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PrivateCluster.class);
 
-  /** PostgreSQL refuses to run as root, so root runs it as the user that its packages create. */
+  /** PostgreSQL refuses to run as root, so root gives it to the user that its packages create. */
   private static final String USER_FOR_ROOT = "postgres";
+
+  public static final String FOLDER_NAME = "postgres";
+  public static final String PASSWORD_FILE = "postgres.password";
 
   /**
    * The cluster's folder as its programs see it. It is handed to them open, so it may lie below a
    * folder that their user cannot enter, such as root's home.
    */
   private static final String FOLDER = "/proc/self/fd/9";
+
+  /** In {@code postmaster.pid}, from 0. */
+  private static final int PORT_LINE = 3;
 
   private static final String RUN = "exec 9<\"$0\" && exec \"$@\"";
 
@@ -58,6 +65,34 @@ final class PrivateCluster implements AutoCloseable {
           "--log_error_verbosity=terse",
           "--log_checkpoints=off");
 
+  /**
+   * The way into a running private cluster.
+   *
+   * @param programs the folder of its version's programs
+   */
+  public record Access(Path programs, int port, String password) {
+    public String url() {
+      return "jdbc:postgresql://127.0.0.1:%s/postgres?sslmode=disable&user=culvert&password=%s"
+          .formatted(port, password);
+    }
+
+    /** One of PostgreSQL's clients, which none of the user's PG variables can lead elsewhere. */
+    public ProcessBuilder client(String program, String... arguments) {
+      List<String> words = new ArrayList<>(List.of(programs.resolve(program).toString()));
+      words.add("--dbname=postgresql://culvert@127.0.0.1:" + port + "/postgres?sslmode=disable");
+      words.addAll(List.of(arguments));
+      ProcessBuilder builder = new ProcessBuilder(words);
+      builder.environment().clear();
+      builder.environment().putAll(Map.of("PGPASSWORD", password));
+      return builder;
+    }
+
+    @Override
+    public String toString() {
+      return "the private PostgreSQL on port " + port;
+    }
+  }
+
   private final Path folder;
   private final Path log;
   private final Path programs;
@@ -68,38 +103,65 @@ final class PrivateCluster implements AutoCloseable {
   private boolean closed;
 
   private PrivateCluster(DataDirectory data, String searchPath) throws IOException {
-    folder = Files.createDirectories(data.path().resolve("postgres"));
+    folder = Files.createDirectories(data.path().resolve(FOLDER_NAME));
     log = data.path().resolve("postgres.log");
-    Path versionFile = folder.resolve("data/PG_VERSION");
-    Optional<Integer> version =
-        Files.exists(versionFile)
-            ? Optional.of(Integer.valueOf(Files.readString(versionFile).strip()))
-            : Optional.empty();
-    programs = PostgresPrograms.find(version, searchPath);
+    programs = PostgresPrograms.find(version(folder), searchPath);
     password =
-        PrivateFiles.readOrCreate(
-            data.keys().resolve("postgres.password"), BearerSecrets::generate);
+        PrivateFiles.readOrCreate(data.keys().resolve(PASSWORD_FILE), BearerSecrets::generate);
     try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = probe.getLocalPort();
     }
   }
 
-  static PrivateCluster start(DataDirectory data, String searchPath)
+  public static PrivateCluster start(DataDirectory data, String searchPath)
       throws IOException, InterruptedException {
     PrivateCluster cluster = new PrivateCluster(data, searchPath);
     if (Files.notExists(cluster.folder.resolve("data"))) {
       cluster.create();
     }
-    cluster.awaitReady();
+    try {
+      cluster.awaitReady();
+    } catch (RuntimeException e) {
+      cluster.close();
+      throw e;
+    }
     Thread supervisor = new Thread(cluster::restartWhenItEnds, "postgres");
     supervisor.setDaemon(true);
     supervisor.start();
     return cluster;
   }
 
+  /** The way into the cluster that another process is running on this data directory. */
+  public static Access runningIn(Path data, String searchPath) throws IOException {
+    Path folder = data.resolve(FOLDER_NAME);
+    Path pidFile = folder.resolve("data/postmaster.pid");
+    List<String> lines = Files.exists(pidFile) ? Files.readAllLines(pidFile) : List.of();
+    if (lines.size() <= PORT_LINE) {
+      throw new CulvertException(
+          ErrorCode.UNAVAILABLE,
+          "the private PostgreSQL in " + data + " is starting or stopping",
+          "Try again in a moment.");
+    }
+    return new Access(
+        PostgresPrograms.find(version(folder), searchPath),
+        Integer.parseInt(lines.get(PORT_LINE).strip()),
+        Files.readString(data.resolve("keys").resolve(PASSWORD_FILE)));
+  }
+
+  /** The major version that wrote the cluster; empty if there is none yet. */
+  private static Optional<Integer> version(Path folder) throws IOException {
+    Path file = folder.resolve("data/PG_VERSION");
+    return Files.exists(file)
+        ? Optional.of(Integer.valueOf(Files.readString(file).strip()))
+        : Optional.empty();
+  }
+
+  public Access access() {
+    return new Access(programs, port, password);
+  }
+
   String url() {
-    return "jdbc:postgresql://127.0.0.1:%s/postgres?sslmode=disable&user=culvert&password=%s"
-        .formatted(port, password);
+    return access().url();
   }
 
   @Override
@@ -116,7 +178,9 @@ final class PrivateCluster implements AutoCloseable {
     Path passwordFile = folder.resolve("password");
     PrivateFiles.write(passwordFile, password);
     if (root) {
-      await(new ProcessBuilder("chown", "-R", USER_FOR_ROOT + ":", folder.toString()));
+      String owner = Files.getOwner(folder).getName();
+      String user = owner.equals("root") ? USER_FOR_ROOT : owner;
+      await(new ProcessBuilder("chown", "-R", user + ":", folder.toString()));
     }
     String draft = "draft-" + UUID.randomUUID();
     await(
@@ -196,11 +260,17 @@ final class PrivateCluster implements AutoCloseable {
   }
 
   /** In a session of its own, so that Ctrl-C reaches serve alone and it stops things in order. */
-  private ProcessBuilder command(String script, String program, List<String> arguments) {
+  private ProcessBuilder command(String script, String program, List<String> arguments)
+      throws IOException {
     List<String> words = new ArrayList<>(List.of("setsid", "sh", "-c", script, folder.toString()));
     if (root) {
+      Path owned = Files.exists(folder.resolve("data")) ? folder.resolve("data") : folder;
       words.addAll(
-          List.of("setpriv", "--reuid", USER_FOR_ROOT, "--regid", USER_FOR_ROOT, "--clear-groups"));
+          List.of(
+              "setpriv",
+              "--reuid=" + Files.getAttribute(owned, "unix:uid"),
+              "--regid=" + Files.getAttribute(owned, "unix:gid"),
+              "--clear-groups"));
     }
     words.add(programs.resolve(program).toString());
     words.addAll(arguments);

@@ -3,6 +3,7 @@ package dev.culvert.objects.changes;
 import com.google.common.base.Splitter;
 import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeState;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,14 +77,14 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
   }
 
   /** Those of its changes whose numbers lie between the two, inclusive. */
-  List<Entry> entries(String typeRid, Layout layout, Instant time, long from, long to) {
+  List<Entry> entries(TypeState type, Layout layout, Instant time, long from, long to) {
     List<Entry> entries = new ArrayList<>();
     int start = 0;
     for (long number = first; number <= Math.min(last, to); number++) {
       int end = lines.indexOf('\n', start);
       if (number >= from) {
         List<String> fields = Splitter.on(FIELD_END).splitToList(lines.substring(start, end));
-        Change change = change(new Cursor(typeRid, number), layout, time, fields);
+        Change change = change(Cursor.after(type, number), layout, time, fields);
         entries.add(new Entry(number, Long.parseLong(fields.get(1)), change));
       }
       start = end + 1;

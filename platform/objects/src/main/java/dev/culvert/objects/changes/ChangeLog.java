@@ -60,7 +60,7 @@ public final class ChangeLog {
 
   /** The cursor after all the changes that this state has seen. */
   public static Cursor end(TypeState type) {
-    return new Cursor(type.rid(), type.lastChange());
+    return Cursor.after(type, type.lastChange());
   }
 
   /** The next changes, as far as this state has seen them: none at the end. */
@@ -96,7 +96,7 @@ public final class ChangeLog {
     }
     return new Page(
         entries.stream().map(ChangeBatch.Entry::change).toList(),
-        new Cursor(type.rid(), entries.get(entries.size() - 1).number()));
+        Cursor.after(type, entries.get(entries.size() - 1).number()));
   }
 
   /** An object's kept changes, from the one of this number backwards. */
@@ -188,11 +188,7 @@ public final class ChangeLog {
                         row.getString("chain_id"),
                         row.getString("lines"))
                     .entries(
-                        type.rid(),
-                        requireNonNull(type.layout()),
-                        Rows.instant(row, "time"),
-                        from,
-                        to))
+                        type, requireNonNull(type.layout()), Rows.instant(row, "time"), from, to))
         .list()
         .stream()
         .flatMap(List::stream)

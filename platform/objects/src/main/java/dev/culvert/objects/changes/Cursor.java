@@ -1,37 +1,63 @@
 package dev.culvert.objects.changes;
 
-import com.google.common.primitives.Longs;
+import com.google.common.base.Strings;
+import dev.culvert.objects.types.Restores;
+import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A place in a type's change log: just after the change of this number. Its text names the type's
  * rid in part, so it is refused by another type, and by one that was deleted and put again.
+ *
+ * @param restore {@link Restores#before} that change, since a restore has numbers used again
  */
-public record Cursor(String typeRid, long change) {
+public record Cursor(String typeRid, long change, long restore) {
   private static final int TAG_LENGTH = 8;
+  private static final Pattern TEXT = Pattern.compile("(\\w+)-(\\d{1,18})(-[0-9a-f]{1,15})?");
+
+  /** For a place that is kept in the database, and so is restored with the log. */
+  public Cursor(String typeRid, long change) {
+    this(typeRid, change, 0);
+  }
+
+  static Cursor after(TypeState type, long change) {
+    return new Cursor(type.rid(), change, type.restores().before(change));
+  }
 
   /** Reads the form that {@link #toString} writes. */
-  public static Cursor parse(String typeRid, String text) {
-    String typed = text.strip();
-    String prefix = prefix(typeRid);
-    Long change =
-        typed.startsWith(prefix) ? Longs.tryParse(typed.substring(prefix.length())) : null;
-    if (change == null || change < 0) {
+  public static Cursor parse(TypeState type, String text) {
+    Matcher parts = TEXT.matcher(text.strip());
+    if (!parts.matches() || !parts.group(1).equals(tag(type.rid()))) {
       throw new CulvertException(
           ErrorCode.INVALID_ARGUMENT,
           "\"" + text + "\" is not a cursor of this object type",
           "Give the cursor of one of its changes or listings, or leave it out to start from now.");
     }
-    return new Cursor(typeRid, change);
+    Cursor cursor = after(type, Long.parseLong(parts.group(2)));
+    if (!cursor.suffix().equals(Strings.nullToEmpty(parts.group(3)))) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          "the cursor "
+              + parts.group()
+              + " follows a change that was undone when the platform was restored from a backup",
+          "Drop your copy, list the objects again, and go on from the listing's cursor.");
+    }
+    return cursor;
   }
 
-  private static String prefix(String typeRid) {
-    return typeRid.substring(typeRid.length() - TAG_LENGTH) + "-";
+  private static String tag(String typeRid) {
+    return typeRid.substring(typeRid.length() - TAG_LENGTH);
+  }
+
+  private String suffix() {
+    return restore == 0 ? "" : "-" + Long.toHexString(restore);
   }
 
   @Override
   public String toString() {
-    return prefix(typeRid) + change;
+    return tag(typeRid) + "-" + change + suffix();
   }
 }

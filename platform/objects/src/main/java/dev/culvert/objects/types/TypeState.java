@@ -22,7 +22,8 @@ public record TypeState(
     List<DerivedError> derivedErrors,
     @Nullable Instant syncedAt,
     @Nullable String heldBy,
-    long holds) {
+    long holds,
+    Restores restores) {
 
   /** How often a derived property could not be computed since the last full sync, and why last. */
   public record DerivedError(String property, long count, String key, String message) {}

@@ -85,6 +85,7 @@ public final class TypeStates {
         List.of(Json.read(row.getString("derived_errors"), TypeState.DerivedError[].class)),
         Rows.instantOrNull(row, "synced_at"),
         row.getString("held_by"),
-        row.getLong("holds"));
+        row.getLong("holds"),
+        Restores.of(row));
   }
 }

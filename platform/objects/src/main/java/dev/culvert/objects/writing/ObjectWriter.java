@@ -89,7 +89,7 @@ final class ObjectWriter {
       return after;
     }
     counts.add(kind);
-    long version = after.version() + 1;
+    long version = type.restores().versionAfter(after.version());
     String before = draft.before().shown();
     long number =
         log.add(

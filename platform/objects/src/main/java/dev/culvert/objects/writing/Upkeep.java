@@ -3,6 +3,7 @@ package dev.culvert.objects.writing;
 import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
+import dev.culvert.store.backups.BackupHold;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import java.util.List;
@@ -58,8 +59,10 @@ public final class Upkeep {
       try {
         database.useTransaction(
             handle -> {
-              handle.execute("SET LOCAL lock_timeout = '2s'");
-              handle.execute("DROP TABLE IF EXISTS " + table);
+              if (BackupHold.allowsDeleting(handle)) {
+                handle.execute("SET LOCAL lock_timeout = '2s'");
+                handle.execute("DROP TABLE IF EXISTS " + table);
+              }
             });
       } catch (StatementException e) {
         LOG.info("could not drop {} yet: {}", table, e.getMessage());

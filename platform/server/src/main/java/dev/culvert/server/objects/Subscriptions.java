@@ -113,11 +113,12 @@ public final class Subscriptions implements AutoCloseable {
 
   /** A client that connects again sends its last id along with the URL that it began with. */
   private Cursor start(Call call, Resource type) {
+    TypeState state = database.query(handle -> states.get(handle, type.rid()));
     return Optional.ofNullable(call.http().header("Last-Event-ID"))
         .filter(id -> !id.isEmpty())
         .or(() -> call.query("from"))
-        .map(text -> Cursor.parse(type.rid(), text))
-        .orElseGet(() -> ChangeLog.end(database.query(handle -> states.get(handle, type.rid()))));
+        .map(text -> Cursor.parse(state, text))
+        .orElseGet(() -> ChangeLog.end(state));
   }
 
   private Events read(Cursor after) {

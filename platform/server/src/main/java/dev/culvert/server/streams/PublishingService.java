@@ -21,16 +21,21 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.Stream;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The platform's end of the publishing protocol. Its calls block on the database. */
-public final class PublishingService extends PublishingGrpc.PublishingImplBase {
+public final class PublishingService extends PublishingGrpc.PublishingImplBase
+    implements MeterBinder {
   /** What a relay carries, less room for the rest of a message. */
   private static final int MAX_BATCH_BYTES = RelayChannels.MAX_MESSAGE_BYTES - (1 << 20);
 
@@ -38,6 +43,8 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
   private final Limits limits;
   private final Consumers consumers;
   private final PublishLimits announced;
+  private final LongAdder batches = new LongAdder();
+  private final LongAdder rows = new LongAdder();
   private final Executor writers =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("publish-%d").setDaemon(true).build());
@@ -59,6 +66,16 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
             .setBatchBytes(batchBytes)
             .setBatchesPerMinute(Ints.saturatedCast(limits.get(Limit.PUBLISHES_PER_MINUTE)))
             .build();
+  }
+
+  @Override
+  public void bindTo(MeterRegistry metrics) {
+    FunctionCounter.builder("culvert.publishes", batches, LongAdder::sum)
+        .description("Batches that were stored")
+        .register(metrics);
+    FunctionCounter.builder("culvert.published.rows", rows, LongAdder::sum)
+        .description("Rows and deletions in those batches")
+        .register(metrics);
   }
 
   @Override
@@ -92,7 +109,12 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase {
       }
       checkLimits(open.stream(), batch);
       List<Change> changes = open.read(batch);
-      return () -> reply.setAck(open.store(batch, changes));
+      return () -> {
+        reply.setAck(open.store(batch, changes));
+        batches.increment();
+        rows.add(batch.getChangesCount());
+        return reply;
+      };
     }
   }
 

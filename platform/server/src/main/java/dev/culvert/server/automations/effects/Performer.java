@@ -12,11 +12,16 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Faults;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * record of it. A call or a mail is recorded afterwards, so a crash between the two repeats it,
  * under the same id.
  */
-public final class Performer {
+public final class Performer implements MeterBinder {
   private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
   private static final Duration LONGEST_BACK_OFF = Duration.ofHours(1);
 
@@ -36,6 +41,9 @@ public final class Performer {
   private final @Nullable Mailer mailer;
   private final Limits limits;
   private final Clock clock;
+  private final LongAdder succeeded = new LongAdder();
+  private final LongAdder retried = new LongAdder();
+  private final LongAdder failed = new LongAdder();
 
   public Performer(
       Database database,
@@ -50,6 +58,17 @@ public final class Performer {
     this.mailer = mailer;
     this.limits = limits;
     this.clock = clock;
+  }
+
+  @Override
+  public void bindTo(MeterRegistry metrics) {
+    Map.of("succeeded", succeeded, "retried", retried, "failed", failed)
+        .forEach(
+            (outcome, count) ->
+                FunctionCounter.builder("culvert.automation.attempts", count, LongAdder::sum)
+                    .description("Attempts at runs")
+                    .tag("outcome", outcome)
+                    .register(metrics));
   }
 
   /** Makes one attempt at the automation's next run. Returns false if there is none to make now. */
@@ -104,6 +123,7 @@ public final class Performer {
     }
     Attempt whole = run;
     database.execute(handle -> Attempts.succeed(handle, whole, clock.instant()));
+    succeeded.increment();
     return true;
   }
 
@@ -150,8 +170,10 @@ public final class Performer {
     if (why.isRetryable() && failures < limits.get(Limit.AUTOMATION_ATTEMPTS)) {
       database.execute(
           handle -> Attempts.retry(handle, tried, why.failure(), now.plus(backOff(failures))));
+      retried.increment();
     } else {
       database.useTransaction(handle -> Attempts.fail(handle, tried, why.failure(), now));
+      failed.increment();
     }
   }
 
