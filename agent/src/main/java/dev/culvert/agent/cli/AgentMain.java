@@ -35,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       ProxyCommand.class,
       DoctorCommand.class,
       PipeCommand.class,
+      CompletionCommand.class,
     })
 public final class AgentMain {
   /** Held here, as a logger that is collected forgets its level. */

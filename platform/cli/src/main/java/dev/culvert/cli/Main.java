@@ -2,12 +2,15 @@ package dev.culvert.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.culvert.agent.cli.CompletionCommand;
 import dev.culvert.cli.access.AuditCommand;
 import dev.culvert.cli.access.LoginCommand;
 import dev.culvert.cli.access.OntologiesCommand;
 import dev.culvert.cli.access.TokensCommand;
 import dev.culvert.cli.automations.AutomationsCommand;
 import dev.culvert.cli.automations.TraceCommand;
+import dev.culvert.cli.backup.BackupCommand;
+import dev.culvert.cli.backup.RestoreCommand;
 import dev.culvert.cli.builds.BuildsCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
@@ -27,11 +30,13 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.ParseResult;
 
 /** The {@code culvert} program. */
 @Command(
@@ -44,9 +49,11 @@ import picocli.CommandLine.ScopeType;
       "  culvert connectivity agent register --ontology plant --api-name site-box"
     })
 public final class Main {
-  private static final List<Class<?>> COMMANDS =
+  static final List<Class<?>> COMMANDS =
       List.of(
           ServeCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
           LoginCommand.class,
           ConsoleCommand.class,
           OntologiesCommand.class,
@@ -65,37 +72,16 @@ public final class Main {
           HealthCommand.class,
           SqlCommand.class);
 
-  private final Cli cli;
-
-  @Option(
-      names = {"--help", "-h"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Show this help.")
-  boolean help;
-
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;
 
-  @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON value.")
-  boolean json;
-
-  private Main(Cli cli) {
-    this.cli = cli;
-  }
-
-  @Option(
-      names = "--ontology",
-      paramLabel = "NAME",
-      scope = ScopeType.INHERIT,
-      description = "The ontology; else CULVERT_ONTOLOGY, or the token's own.")
-  void ontology(String name) {
-    cli.useOntology(name);
-  }
+  private Main() {}
 
   public static void main(String[] args) {
     // Left to itself, the JDK sends a POST again when the reply is lost.
     System.setProperty("sun.net.http.retryPost", "false");
+    // Else picocli looks for Groovy in every jar.
+    System.setProperty("picocli.disable.closures", "true");
     System.exit(
         run(
             new Environment(
@@ -110,33 +96,61 @@ public final class Main {
   /** Runs one command line, and returns its exit code. */
   public static int run(Environment environment, String... args) {
     Cli cli = new Cli(environment);
-    List<String> own = List.of(args).stream().takeWhile(word -> !word.equals("--")).toList();
+    List<String> line = List.of(args);
     // Known before parsing, so that wrong usage is reported in JSON too.
-    cli.useJson(own.contains("--json"));
+    cli.useJson(
+        line.subList(0, line.contains("--") ? line.indexOf("--") : args.length).contains("--json"));
+    Optional<NamedCommand> named = NamedCommand.find(COMMANDS, line);
+    Optional<PlainCall> plain = named.isPresent() ? PlainCall.read(named.get()) : Optional.empty();
+    if (plain.isPresent()) {
+      return call(plain.get(), named.get(), cli);
+    }
     Failures failures = new Failures(cli);
-    return commandLine(cli, own)
+    return (named.isPresent() ? alone(named.get(), cli) : allCommands(cli))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(new OutputStreamWriter(environment.out(), UTF_8), true))
         .setErr(new PrintWriter(new OutputStreamWriter(environment.err(), UTF_8), true))
         .setParameterExceptionHandler(failures)
         .setExecutionExceptionHandler(failures)
-        .execute(args);
+        .execute(named.isPresent() ? named.get().arguments().toArray(new String[0]) : args);
   }
 
-  /** Describing every command to picocli is slow, so only the one that is named is described. */
-  static CommandLine commandLine(Cli cli, List<String> words) {
-    CommandLine root = new CommandLine(new Main(cli), factory(cli));
+  /** The whole program, as its help, its completion and its reference describe it. */
+  static CommandLine allCommands(Cli cli) {
+    CommandLine root = withCommonOptions(new Main(), cli);
     root.getCommandSpec().version("culvert " + Version.current());
-    String first = words.stream().filter(word -> !word.equals("--json")).findFirst().orElse("");
-    List<Class<?>> named =
-        COMMANDS.stream()
-            .filter(type -> type.getAnnotation(Command.class).name().equals(first))
-            .toList();
-    for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
+    for (Class<?> type : COMMANDS) {
       root.addSubcommand(new CommandLine(type, factory(cli)));
     }
-    return root;
+    // It describes the tree that it is in, so it is never run alone.
+    return root.addSubcommand(new CompletionCommand());
+  }
+
+  private static int call(PlainCall plain, NamedCommand named, Cli cli) {
+    cli.useOntology(plain.ontology());
+    Method method = plain.method();
+    method.setAccessible(true);
+    try {
+      method.invoke(factory(cli).create(method.getDeclaringClass()), plain.values().toArray());
+      return 0;
+    } catch (Exception e) {
+      CommandLine line = alone(named, cli);
+      return new Failures(cli)
+          .handleExecutionException(
+              e.getCause() instanceof Exception thrown ? thrown : e,
+              line,
+              ParseResult.builder(line.getCommandSpec()).build());
+    }
+  }
+
+  private static CommandLine alone(NamedCommand named, Cli cli) {
+    return withCommonOptions(named.command(), cli)
+        .setCommandName("culvert " + String.join(" ", named.path()));
+  }
+
+  private static CommandLine withCommonOptions(Object command, Cli cli) {
+    return CommonOptions.addTo(new CommandLine(command, factory(cli)), cli);
   }
 
   /** A command's constructor may take the {@link Cli}. */

@@ -9,12 +9,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Goes through the motions of a few commands at packaging time, so that the JVM can archive the
- * classes that they load and every later command starts quickly.
+ * Goes through the motions of a few commands at packaging time, so that the JVM can list the
+ * classes that they load. The launcher has those archived, and every later command starts quickly.
  */
 public final class Rehearsal {
   private static final List<String> LINES =
@@ -25,7 +26,12 @@ public final class Rehearsal {
           "connectivity connection --file - --json",
           "datasets export d",
           "objects get T k",
+          "objects list T --where a=b --limit 1",
+          "connectivity explore c",
+          "objects --help",
           "streams list --json");
+
+  private static final String REPLY = "{\"settled\":true,\"properties\":{\"a\":[1,\"b\",null]}}";
 
   private Rehearsal() {}
 
@@ -35,16 +41,15 @@ public final class Rehearsal {
     server.createContext(
         "/",
         exchange -> {
-          exchange.sendResponseHeaders(200, 0);
-          exchange
-              .getResponseBody()
-              .write("{\"settled\":true,\"a\":[1,\"b\",null]}".getBytes(UTF_8));
+          exchange.sendResponseHeaders(200, REPLY.length());
+          exchange.getResponseBody().write(REPLY.getBytes(UTF_8));
           exchange.close();
         });
     server.start();
     String url = "http://" + loopback.getHostAddress() + ":" + server.getAddress().getPort();
     OutputStream nowhere = OutputStream.nullOutputStream();
-    Map<String, String> variables = Map.of("CULVERT_URL", url, "CULVERT_TOKEN", "rehearsal");
+    Map<String, String> variables = new HashMap<>(System.getenv());
+    variables.putAll(Map.of("CULVERT_URL", url, "CULVERT_TOKEN", "rehearsal"));
     for (String line : LINES) {
       Main.run(
           new Environment(variables, InputStream.nullInputStream(), nowhere, nowhere, false),

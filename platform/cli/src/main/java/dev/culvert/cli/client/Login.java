@@ -14,6 +14,9 @@ public record Login(String url, String token) {
 
   public static final String ADMIN_TOKEN_FILE = "admin.token";
 
+  /** The first line of a saved login. The URL and the token follow. */
+  private static final String FORMAT = "format: 1";
+
   public Login {
     url = normal(url);
     token = token.strip();
@@ -54,7 +57,7 @@ public record Login(String url, String token) {
 
   public Path save(Environment environment) {
     Path file = file(environment);
-    PrivateFiles.write(file, url + "\n" + token + "\n");
+    PrivateFiles.write(file, FORMAT + "\n" + url + "\n" + token + "\n");
     return file;
   }
 
@@ -76,9 +79,18 @@ public record Login(String url, String token) {
   }
 
   private static Optional<Login> saved(Environment environment) {
-    return lines(file(environment))
-        .filter(lines -> lines.size() >= 2)
-        .map(lines -> new Login(lines.get(0), lines.get(1)));
+    Path file = file(environment);
+    List<String> lines = lines(file).orElse(List.of());
+    String format = lines.isEmpty() ? "" : lines.get(0).replace("\uFEFF", "").strip();
+    if (format.startsWith("format: ") && !format.equals(FORMAT)) {
+      throw new CommandFailure(
+          "CONFLICT",
+          file + " was written by a newer version of Culvert",
+          "Run that version, or log in again: culvert login URL");
+    }
+    return format.equals(FORMAT) && lines.size() >= 3
+        ? Optional.of(new Login(lines.get(1), lines.get(2)))
+        : Optional.empty();
   }
 
   private static Optional<Login> local(Environment environment) {
