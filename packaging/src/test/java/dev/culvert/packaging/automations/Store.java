@@ -42,6 +42,10 @@ import dev.culvert.store.connectivity.EgressPolicies;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.json.Definitions;
 import dev.culvert.store.json.Json;
+import dev.culvert.store.keys.HeldKey;
+import dev.culvert.store.keys.Inbox;
+import dev.culvert.store.keys.KeyUse;
+import dev.culvert.store.keys.SealingKey;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.Rids;
@@ -88,7 +92,13 @@ final class Store {
   static final Snapshots SNAPSHOTS = new Snapshots(DATABASE, STATES);
   private static final Programs PROGRAMS = new Programs();
   private static final SigningSecrets SECRETS =
-      new SigningSecrets(Scratch.folder("keys").resolve("key"));
+      new SigningSecrets(
+          HeldKey.open(
+              DATABASE,
+              KeyUse.SIGNING_SECRETS,
+              Scratch.folder("keys"),
+              new Inbox("test", SealingKey.generate()),
+              false));
   private static final GreenMail MAIL = startMail();
 
   final Scope scope;

@@ -11,8 +11,7 @@ public final class Installed {
       Path.of("target/culvert-agent/bin/culvert-agent").toAbsolutePath();
 
   /** A zone with daylight saving and an ASCII locale: neither may change a value. */
-  private static final Map<String, String> AWKWARD =
-      Map.of("TZ", "America/New_York", "LC_ALL", "C");
+  static final Map<String, String> AWKWARD = Map.of("TZ", "America/New_York", "LC_ALL", "C");
 
   private Installed() {}
 

@@ -14,14 +14,14 @@ import java.util.Map;
 public final class Plant implements AutoCloseable {
   public static final String AGENT = "site-box";
 
-  private final Platform platform;
+  private final Deployment platform;
   private final DatabaseServer server;
   private final String database;
   private final FaultProxy lan;
   private final Client cli;
   private final Box box;
 
-  private Plant(Platform platform, DatabaseServer server, boolean behindAgent) {
+  private Plant(Deployment platform, DatabaseServer server, boolean behindAgent) {
     this.platform = platform;
     this.server = server;
     database = server.createDatabase();
@@ -31,11 +31,11 @@ public final class Plant implements AutoCloseable {
     connect("erp", lan.port(), DatabaseServer.PASSWORD);
   }
 
-  public static Plant behindAgent(Platform platform, DatabaseServer server) {
+  public static Plant behindAgent(Deployment platform, DatabaseServer server) {
     return new Plant(platform, server, true);
   }
 
-  public static Plant direct(Platform platform, DatabaseServer server) {
+  public static Plant direct(Deployment platform, DatabaseServer server) {
     return new Plant(platform, server, false);
   }
 
@@ -108,8 +108,9 @@ public final class Plant implements AutoCloseable {
         .containsExactly(added, changed, removed);
   }
 
+  /** For a plant on a platform of one process. */
   public Platform platform() {
-    return platform;
+    return (Platform) platform;
   }
 
   public Client cli() {

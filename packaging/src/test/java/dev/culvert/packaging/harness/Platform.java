@@ -9,10 +9,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 
 /** A process of {@code culvert serve}. Sites reach its relay over {@link #wan}. */
-public final class Platform implements AutoCloseable {
+public final class Platform implements Deployment, AutoCloseable {
   /** Tests are short, so the optimising compiler would only take their CPU. */
   private static final String FOR_TESTS = "-Xmx512m -XX:TieredStopAtLevel=1";
 
@@ -103,25 +102,13 @@ public final class Platform implements AutoCloseable {
     return daemon;
   }
 
-  /** The admin, with an ontology's name or "". */
+  @Override
   public Client admin(String ontology) {
     try {
       return new Client(url(), Files.readString(data().resolve("admin.token")).strip(), ontology);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  public Client member(String ontology, String role) {
-    String token = admin(ontology).json("tokens create --role", role).path("token").asText();
-    return new Client(url(), token, ontology);
-  }
-
-  /** A developer of a new ontology. */
-  public Client newOntology() {
-    String name = "plant-" + UUID.randomUUID().toString().substring(0, 8);
-    admin("").json("ontologies create", name);
-    return member(name, "developer");
   }
 
   /** The JDBC URL of its private PostgreSQL, for a test that must age or damage what is stored. */

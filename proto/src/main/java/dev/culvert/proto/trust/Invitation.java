@@ -12,7 +12,7 @@ import java.util.HexFormat;
 
 /**
  * What a site is given to reach the platform: where to dial, whom to trust and a secret. As text it
- * is an agent's token or a stream's publish key.
+ * is an agent's token, a stream's publish key or a relay's join token.
  *
  * @param secret 32 random bytes in hex; the platform stores only {@link #hash}
  */
@@ -24,7 +24,9 @@ public record Invitation(Kind kind, HostPort relay, Fingerprint authority, Strin
   /** The prefix names the kind and the format's version, and lets scanners find a leaked one. */
   public enum Kind {
     AGENT_TOKEN("cva1_", "an agent token", "culvert connectivity agent token NAME"),
-    PUBLISH_KEY("cvp1_", "a publish key", "culvert streams key create STREAM");
+    PUBLISH_KEY("cvp1_", "a publish key", "culvert streams key create STREAM"),
+    /** Its address is a server's internal one. */
+    JOIN_TOKEN("cvr1_", "a relay's join token", "culvert nodes add-relay NAME --address HOST:PORT");
 
     private final String prefix;
     private final String noun;

@@ -17,6 +17,21 @@ public sealed interface Peer {
     }
   }
 
+  /** A relay that runs apart, as it is known to servers. Sites are shown a {@link Relay}. */
+  record RelayHost(String name) implements Peer {
+    @Override
+    public String uri() {
+      return "culvert:relay-host/" + name;
+    }
+  }
+
+  record Server() implements Peer {
+    @Override
+    public String uri() {
+      return "culvert:server";
+    }
+  }
+
   record Worker() implements Peer {
     @Override
     public String uri() {
@@ -43,10 +58,16 @@ public sealed interface Peer {
       if (parts.equals(List.of(new Worker().uri()))) {
         return new Worker();
       }
+      if (parts.equals(List.of(new Server().uri()))) {
+        return new Server();
+      }
+      if (parts.size() == 2 && parts.get(0).equals("culvert:relay-host")) {
+        return new RelayHost(parts.get(1));
+      }
       if (parts.size() == 4 && parts.get(0).equals("culvert:box")) {
         return new Box(parts.get(1), parts.get(2), parts.get(3));
       }
     }
-    throw new CertificateException("The certificate names no relay, worker or box");
+    throw new CertificateException("The certificate names no server, relay, worker or box");
   }
 }

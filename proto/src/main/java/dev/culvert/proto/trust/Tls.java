@@ -57,7 +57,7 @@ public final class Tls {
     return build(builder, TUNNEL, DOWNLOAD, GRPC);
   }
 
-  private static SslContext build(SslContextBuilder builder, String... protocols) {
+  static SslContext build(SslContextBuilder builder, String... protocols) {
     try {
       return builder
           .sslProvider(SslProvider.OPENSSL)

@@ -3,21 +3,26 @@ package dev.culvert.cli.serve;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
+import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.console.Pages;
-import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.worker.builds.BuildRunner;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
+import dev.culvert.store.nodes.Nodes;
+import io.grpc.BindableService;
+import io.grpc.Channel;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.inprocess.InProcessChannelBuilder;
+import io.grpc.inprocess.InProcessServerBuilder;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 
-/** What the parts of the platform are built from, and what they add to it. */
+/** What the parts of a server or worker are built from, and what they add to it. */
 final class Assembly {
   private final ServeSettings settings;
   private final DataDirectory data;
@@ -25,16 +30,27 @@ final class Assembly {
   private final Lifetime lifetime;
   private final Api api = new Api();
   private final Pages pages = new Pages();
-  private final PrometheusMeterRegistry metrics =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final Map<BuildKind, BuildRunner> runners = new EnumMap<>(BuildKind.class);
+  private final Routine routine;
+  private final PrometheusMeterRegistry metrics;
+  private final ThisNode node;
+  private final InternalPort internalPort;
   private final List<RecurringTask<Void>> recurring = new ArrayList<>();
 
-  Assembly(ServeSettings settings, DataDirectory data, Database database, Lifetime lifetime) {
+  Assembly(
+      ServeSettings settings,
+      DataDirectory data,
+      Database database,
+      Lifetime lifetime,
+      Routine routine,
+      PrometheusMeterRegistry metrics) {
     this.settings = settings;
     this.data = data;
     this.database = database;
     this.lifetime = lifetime;
+    this.routine = routine;
+    this.metrics = metrics;
+    node = new ThisNode(settings, data);
+    internalPort = new InternalPort(database);
   }
 
   ServeSettings settings() {
@@ -69,11 +85,42 @@ final class Assembly {
     return metrics;
   }
 
-  void runBuilds(BuildKind kind, BuildRunner runner) {
-    runners.put(kind, runner);
+  Routine routine() {
+    return routine;
   }
 
-  /** Has one of the platform's processes do the work, again and again with a pause between. */
+  ThisNode node() {
+    return node;
+  }
+
+  InternalPort internalPort() {
+    return internalPort;
+  }
+
+  /** Where the processes with that role listen for the others, if they are up. */
+  List<HostPort> addressesOf(ProcessRole role) {
+    return database.query(handle -> Nodes.addresses(handle, role.toString(), true)).stream()
+        .map(HostPort::parse)
+        .toList();
+  }
+
+  /** A way to services of another role in this process, which uses no port. */
+  Channel inProcess(List<BindableService> services) {
+    String name = InProcessServerBuilder.generateName();
+    InProcessServerBuilder builder = InProcessServerBuilder.forName(name);
+    services.forEach(builder::addService);
+    try {
+      Server server = builder.build().start();
+      own(server::shutdownNow);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    ManagedChannel channel = InProcessChannelBuilder.forName(name).build();
+    own(channel::shutdownNow);
+    return channel;
+  }
+
+  /** Has one of the platform's servers do the work, again and again with a pause between. */
   void every(Duration pause, String name, Runnable work) {
     recurring.add(
         Tasks.recurring(name, FixedDelay.ofMillis(pause.toMillis()))
@@ -83,10 +130,6 @@ final class Assembly {
   /** Closes the part when {@code serve} ends, before those that were made earlier. */
   <T extends AutoCloseable> T own(T part) {
     return lifetime.own(part);
-  }
-
-  Map<BuildKind, BuildRunner> runners() {
-    return runners;
   }
 
   List<RecurringTask<Void>> recurring() {

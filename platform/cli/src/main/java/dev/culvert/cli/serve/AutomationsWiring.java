@@ -29,14 +29,13 @@ final class AutomationsWiring {
   private final RunHistory runs;
   private final Traces traces;
 
-  AutomationsWiring(Assembly assembly) {
+  AutomationsWiring(Assembly assembly, SigningSecrets secrets) {
     Database database = assembly.database();
     Limits limits = assembly.limits();
     Mailer mailer = assembly.settings().mailer();
     Clock clock = Clock.systemUTC();
     TypeStates states = new TypeStates();
     Programs programs = new Programs();
-    SigningSecrets secrets = new SigningSecrets(assembly.data().keys().resolve("automations.key"));
     Follower follower = new Follower(states, programs, limits, clock);
     Timetable timetable =
         new Timetable(database, assembly.own(new Snapshots(database, states)), programs, clock);
@@ -50,6 +49,7 @@ final class AutomationsWiring {
     FunctionCalls functions = new FunctionCalls(database, secrets, limits, clock);
     Performer performer =
         new Performer(database, new Actions(states, programs), functions, mailer, limits, clock);
+    performer.bindTo(assembly.metrics());
     assembly.own(new Engine(database, follower, timetable, performer, clock)).start();
     assembly.every(Duration.ofMinutes(10), "expire-runs", runs::expire);
     assembly.every(

@@ -3,7 +3,6 @@ package dev.culvert.cli.serve;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Edits;
-import dev.culvert.objects.writing.ObjectSync;
 import dev.culvert.objects.writing.Upkeep;
 import dev.culvert.server.objects.Datasources;
 import dev.culvert.server.objects.Freshness;
@@ -12,14 +11,12 @@ import dev.culvert.server.objects.ObjectRoutes;
 import dev.culvert.server.objects.ObjectTypeCatalog;
 import dev.culvert.server.objects.ObjectTypeRoutes;
 import dev.culvert.server.objects.Subscriptions;
-import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
-import dev.culvert.worker.objects.ObjectSyncRunner;
 import io.micrometer.core.instrument.Gauge;
 import java.time.Clock;
 import java.time.Duration;
 
-/** Wires objects: their sync, routes and upkeep. */
+/** Wires objects: their routes and upkeep. */
 final class ObjectsWiring {
   private static final Duration EDIT_PATIENCE = Duration.ofSeconds(30);
 
@@ -31,9 +28,6 @@ final class ObjectsWiring {
   ObjectsWiring(Assembly assembly, DatasetsWiring datasets) {
     Database database = assembly.database();
     TypeStates states = new TypeStates();
-    assembly.runBuilds(
-        BuildKind.OBJECT_SYNC, new ObjectSyncRunner(new ObjectSync(database), datasets.datasets()));
-
     Upkeep upkeep = new Upkeep(database, states, assembly.limits());
     assembly.every(Duration.ofSeconds(15), "end-abandoned-holds", upkeep::endAbandonedHolds);
     assembly.every(Duration.ofMinutes(1), "expire-object-changes", upkeep::expireChanges);

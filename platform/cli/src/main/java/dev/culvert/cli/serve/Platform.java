@@ -1,126 +1,173 @@
 package dev.culvert.cli.serve;
 
-import com.github.kagkarlsson.scheduler.Scheduler;
+import static dev.culvert.cli.serve.ProcessRole.RELAY;
+import static dev.culvert.cli.serve.ProcessRole.SERVER;
+import static dev.culvert.cli.serve.ProcessRole.WORKER;
+
+import com.google.common.base.Joiner;
+import com.google.common.base.Suppliers;
 import dev.culvert.cli.Version;
-import dev.culvert.server.access.AccessRoutes;
+import dev.culvert.cli.metrics.ProcessMetrics;
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.server.api.HttpServer;
-import dev.culvert.server.builds.BuildRoutes;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.transforms.TransformCatalog;
-import dev.culvert.store.access.Tokens;
-import dev.culvert.store.builds.Builds;
-import dev.culvert.store.builds.Claims;
+import dev.culvert.server.api.Probes;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.limits.Limit;
-import dev.culvert.store.limits.Limits;
-import dev.culvert.worker.builds.BuildLoop;
-import dev.culvert.worker.builds.RetryRule;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import dev.culvert.store.keys.HeldKey;
+import dev.culvert.store.keys.KeyUse;
+import io.grpc.Channel;
+import io.grpc.Server;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts the platform together and runs it. */
+/** Puts this process's roles together and runs them. */
 final class Platform {
   private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
 
-  private Platform() {}
+  private final ServeSettings settings;
+  private final Lifetime lifetime;
+  private final DataDirectory data;
+  private final Routine routine;
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final List<Runnable> readiness = new CopyOnWriteArrayList<>();
+  private final Probes probes = new Probes(() -> readiness.forEach(Runnable::run), metrics);
+
+  private Platform(ServeSettings settings, Lifetime lifetime) throws IOException {
+    this.settings = settings;
+    this.lifetime = lifetime;
+    data = lifetime.own(DataDirectory.open(settings.data()));
+    routine = lifetime.own(new Routine());
+    ProcessMetrics.bind(metrics, settings.roles(), data.path());
+  }
 
   static void runUntilSignalled(ServeSettings settings, String searchPath)
       throws IOException, InterruptedException {
     try (Lifetime lifetime = new Lifetime()) {
       Runtime.getRuntime().addShutdownHook(new Thread(lifetime::close, "shutdown"));
-      DataDirectory data = lifetime.own(DataDirectory.open(settings.data()));
-      String url =
-          settings.databaseUrl() != null
-              ? settings.databaseUrl()
-              : lifetime.own(PrivateCluster.start(data, searchPath)).url();
-      Assembly assembly = new Assembly(settings, data, lifetime.own(Database.open(url)), lifetime);
-      wire(assembly);
-      start(assembly);
-      new CountDownLatch(1).await();
+      new Platform(settings, lifetime).run(searchPath);
     } catch (RuntimeException e) {
       throw new CulvertException(ErrorReplies.explain(e), false, e);
     }
   }
 
-  private static void wire(Assembly assembly) throws IOException {
-    wireCore(assembly);
+  private void run(String searchPath) throws IOException, InterruptedException {
+    Keys.refuseThoseOfOtherRoles(settings, data);
+    if (!settings.has(SERVER)) {
+      readiness.add(routine::requireStarted);
+      // Before the rest, which may have to wait for a server.
+      lifetime.own(HttpServer.startWithoutApi(settings.http(), probes));
+    }
+    if (settings.has(SERVER) || settings.has(WORKER)) {
+      String url =
+          settings.databaseUrl() != null
+              ? settings.databaseUrl()
+              : lifetime.own(PrivateCluster.start(data, searchPath)).url();
+      Database database = lifetime.own(Database.open(url));
+      data.noteOutside(settings.databaseUrl() != null, false);
+      ProcessMetrics.bindPool(metrics, database);
+      readiness.add(() -> database.execute(handle -> handle.execute("SELECT 1")));
+      start(new Assembly(settings, data, database, lifetime, routine, metrics));
+    }
+    if (settings.has(RELAY) && !settings.has(SERVER)) {
+      readiness.add(new JoinedRelay(settings, data, lifetime, routine, metrics)::requireServer);
+    }
+    routine.started();
+    LOG.info("Culvert {} is ready at {}{}", Version.current(), settings.localUrl(), particulars());
+    routine.runUntilRefused();
+  }
+
+  private void start(Assembly assembly) {
+    Keys keys = new Keys(assembly);
+    if (settings.has(SERVER)) {
+      startServer(assembly, keys);
+    } else {
+      startWorker(assembly, keys);
+    }
+  }
+
+  private void startWorker(Assembly assembly, Keys keys) {
+    HeldKey sealingKey = keys.hold(KeyUse.PASSWORDS);
     DatasetsWiring datasets = new DatasetsWiring(assembly);
-    ObjectsWiring objects = new ObjectsWiring(assembly, datasets);
-    RelayRole relay = new RelayRole(assembly);
-    StreamCatalog streams = StreamsWiring.wire(assembly, relay, datasets, objects);
-    relay.start();
-    AutomationsWiring automations = new AutomationsWiring(assembly);
-    ConnectivityWiring.Services sources = ConnectivityWiring.wire(assembly, relay, datasets);
-    TransformCatalog transforms = TransformsWiring.wire(assembly, datasets, objects);
-    HealthCatalog health = HealthWiring.wire(assembly, datasets);
-
-    ConsoleWiring console = new ConsoleWiring(assembly);
-    console.addOverview(relay.agents(), streams, health, automations, objects);
-    console.addSources(relay.agents(), sources);
-    console.addData(datasets, transforms, health);
-    console.addObjects(objects, datasets, streams);
-    console.addAutomations(automations);
+    OwnCertificate certificate = OwnCertificate.requested(assembly, sealingKey);
+    WorkerRole worker =
+        new WorkerRole(
+            assembly, datasets.datasets(), sqlProcesses(assembly), sealingKey, certificate);
+    assembly.node().attend(assembly, openInternalPort(assembly, () -> certificate));
+    worker.takeBuilds();
   }
 
-  private static void wireCore(Assembly assembly) {
-    Database database = assembly.database();
-    Limits limits = assembly.limits();
-    String adminToken = assembly.data().adminToken();
-    database.useTransaction(handle -> Tokens.setAdmin(handle, adminToken));
-    new AccessRoutes(database).addTo(assembly.api());
-    new BuildRoutes(database).addTo(assembly.api());
-    assembly.every(
-        Duration.ofSeconds(2),
-        "end-hopeless-builds",
-        () -> database.useTransaction(handle -> Claims.endHopeless(handle, limits)));
-    Duration history = Duration.ofDays(limits.get(Limit.BUILD_DAYS));
-    assembly.every(
-        Duration.ofHours(1),
-        "expire-builds",
-        () -> database.execute(handle -> Builds.expire(handle, history)));
-    new JvmMemoryMetrics().bindTo(assembly.metrics());
-    new JvmThreadMetrics().bindTo(assembly.metrics());
-    new FileDescriptorMetrics().bindTo(assembly.metrics());
+  /**
+   * With the worker and the relay, if this process has them. Among the three, calls stay inside.
+   */
+  private void startServer(Assembly assembly, Keys keys) {
+    CertificateAuthority authority = keys.authority();
+    HeldKey automationsKey = keys.hold(KeyUse.SIGNING_SECRETS);
+    HeldKey sealingKey = settings.has(WORKER) ? keys.hold(KeyUse.PASSWORDS) : null;
+    ServerRole.Secrets secrets =
+        new ServerRole.Secrets(authority, automationsKey, keys.pin(sealingKey));
+    keys.installAdminToken();
+    Supplier<OwnCertificate> certificate =
+        Suppliers.memoize(() -> OwnCertificate.issued(routine, authority, new Peer.Server()));
+
+    DatasetsWiring datasets = new DatasetsWiring(assembly);
+    SqlProcesses processes = sqlProcesses(assembly);
+    WorkerRole worker =
+        sealingKey == null
+            ? null
+            : new WorkerRole(
+                assembly,
+                datasets.datasets(),
+                processes,
+                sealingKey,
+                OwnCertificate.issued(routine, authority, new Peer.Worker()));
+    Channel toWorker =
+        worker == null
+            ? ServerRole.toWorkers(assembly, certificate.get())
+            : assembly.inProcess(worker.services());
+    ServerRole server = new ServerRole(assembly, secrets, datasets, processes, toWorker);
+
+    HostPort internalAddress = openInternalPort(assembly, certificate);
+    assembly.node().attend(assembly, internalAddress);
+    server.start(internalAddress);
+    if (worker != null) {
+      worker.takeBuilds();
+    }
+    server.serveApi(probes);
   }
 
-  private static void start(Assembly assembly) {
-    ServeSettings settings = assembly.settings();
-    Database database = assembly.database();
-    assembly.own(
-        BuildLoop.start(database, settings.limits(), RetryRule.STANDARD, assembly.runners()));
-    Scheduler scheduler =
-        Scheduler.create(database.dataSource())
-            .startTasks(assembly.recurring())
-            .pollingInterval(Duration.ofSeconds(1))
-            .heartbeatInterval(Duration.ofSeconds(5))
-            .shutdownMaxWait(Duration.ofSeconds(5))
-            .threads(4)
-            .build();
-    scheduler.start();
-    assembly.own(scheduler::stop);
-    assembly.data().announce(settings.localUrl());
-    assembly.own(
-        HttpServer.start(
-            new HttpServer.Settings(
-                settings.listen(), settings.certificate(), settings.limits(), Version.current()),
-            database,
-            assembly.api().routes(),
-            ConsoleWiring.console(assembly)::mountOn,
-            assembly.metrics()));
-    LOG.info(
-        "Culvert {} is ready at {}; agents dial {}; the admin's token is in {}/admin.token",
-        Version.current(),
-        settings.localUrl(),
-        settings.relayAddress(),
-        assembly.data().path());
+  private SqlProcesses sqlProcesses(Assembly assembly) {
+    return assembly.own(new SqlProcesses(data.temporary(), settings.limits()));
+  }
+
+  /** Returns what the others dial, or null if the port stays shut. */
+  private @Nullable HostPort openInternalPort(
+      Assembly assembly, Supplier<OwnCertificate> certificate) {
+    RoleSettings roles = settings.roleSettings();
+    if (roles.internalListen() == null) {
+      return null;
+    }
+    Server port = assembly.internalPort().open(roles.internalListen(), certificate.get());
+    assembly.own(port::shutdownNow);
+    return roles.dialled(port.getPort());
+  }
+
+  private String particulars() {
+    return (settings.split() ? " as " + Joiner.on(" and ").join(settings.roles()) : "")
+        + (settings.has(SERVER) && settings.has(RELAY)
+            ? "; agents dial " + settings.relayAddress()
+            : "")
+        + (settings.has(SERVER) ? "; the admin's token is in " + data.path() + "/admin.token" : "");
   }
 }

@@ -1,5 +1,6 @@
 package dev.culvert.cli.serve;
 
+import com.google.common.base.Joiner;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
 import dev.culvert.proto.wire.HostPort;
@@ -8,9 +9,9 @@ import dev.culvert.store.limits.Limits;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "serve",
-    description = "Run the platform: the API, the relay and a worker.",
+    description = "Run the platform: a server, a relay and a worker, or some of them.",
     sortOptions = false,
     footer = {
       "%nExample, for agents on other machines:",
@@ -42,7 +43,7 @@ public final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--listen",
       paramLabel = "HOST:PORT",
-      description = "Where the API listens: ${DEFAULT-VALUE} unless given.")
+      description = "Where the API and the probes listen: ${DEFAULT-VALUE} unless given.")
   private String listen = "127.0.0.1:7400";
 
   @Option(names = "--tls-cert", paramLabel = "F", description = "The API's PEM certificate chain.")
@@ -75,6 +76,8 @@ public final class ServeCommand implements Callable<Integer> {
 
   @Mixin private StorageOptions storage = new StorageOptions();
 
+  @Mixin private RoleOptions roles = new RoleOptions();
+
   @Mixin private MailOptions mail = new MailOptions();
 
   @Mixin private LogOptions log = new LogOptions();
@@ -100,32 +103,62 @@ public final class ServeCommand implements Callable<Integer> {
     }
     ServerCertificate certificate =
         tlsCert == null || tlsKey == null ? null : new ServerCertificate(tlsCert, tlsKey);
-    HostPort api = address("--listen", listen);
-    if (certificate == null && !behindProxy && !isLoopback(api)) {
+    RoleSettings roleSettings = roles.settings(spec, cli);
+    String database =
+        databaseUrl == null
+            ? cli.environment().variable("CULVERT_DATABASE_URL").orElse(null)
+            : databaseUrl;
+    requireWhatIsShared(roleSettings.roles(), database);
+    HostPort api = address(spec, "--listen", listen);
+    if (roleSettings.roles().contains(ProcessRole.SERVER)
+        && certificate == null
+        && !behindProxy
+        && !isLoopback(api)) {
       throw new CommandFailure(
           "INVALID_ARGUMENT",
           "--listen " + api + " is not on loopback, so tokens would cross the network in the clear",
           "Add --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS.");
     }
-    HostPort relay = address("--relay-listen", relayListen);
+    HostPort relay = address(spec, "--relay-listen", relayListen);
     return new ServeSettings(
         Path.of(System.getProperty("culvert.home", ".")),
-        EnumSet.allOf(ProcessRole.class),
+        roleSettings,
         data == null ? cli.environment().defaultDataDirectory() : data,
         api,
         certificate,
         behindProxy,
         relay,
-        relayAddress == null ? relay : address("--relay-address", relayAddress),
-        databaseUrl == null
-            ? cli.environment().variable("CULVERT_DATABASE_URL").orElse(null)
-            : databaseUrl,
+        relayAddress == null ? null : address(spec, "--relay-address", relayAddress),
+        database,
         storage,
         mail.mailer(cli),
         Limits.of(limits));
   }
 
-  private HostPort address(String option, String text) {
+  /** A process that fell back on a database or a folder of its own would be a second platform. */
+  private void requireWhatIsShared(Set<ProcessRole> has, @Nullable String database) {
+    boolean server = has.contains(ProcessRole.SERVER);
+    boolean worker = has.contains(ProcessRole.WORKER);
+    String given = "--roles " + Joiner.on(',').join(has);
+    if (!server && !worker && database != null) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "a relay's host must not hold the database's login: unset CULVERT_DATABASE_URL");
+    }
+    if ((server || worker) && has.size() < ProcessRole.values().length && database == null) {
+      throw new ParameterException(
+          spec.commandLine(),
+          given
+              + " needs the database that all share: give --database-url or CULVERT_DATABASE_URL");
+    }
+    if (server != worker && storage.location() == null) {
+      throw new ParameterException(
+          spec.commandLine(),
+          given + " needs the storage that all share: give --storage DIR or s3://BUCKET/PREFIX");
+    }
+  }
+
+  static HostPort address(CommandSpec spec, String option, String text) {
     try {
       return HostPort.parse(text);
     } catch (IllegalArgumentException e) {

@@ -1,6 +1,8 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.cli.Version;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.api.HttpServer;
 import dev.culvert.server.api.ServerCertificate;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.limits.Limits;
@@ -12,30 +14,43 @@ import org.jspecify.annotations.Nullable;
  * What {@code serve} was told.
  *
  * @param installation the folder that holds {@code bin}, {@code lib} and {@code share}
- * @param relayAddress what agents and publishers dial
+ * @param givenRelayAddress null if the flag was left out
  * @param mailer null if there is no mail server
  */
 record ServeSettings(
     Path installation,
-    Set<ProcessRole> roles,
+    RoleSettings roleSettings,
     Path data,
     HostPort listen,
     @Nullable ServerCertificate certificate,
     boolean behindProxy,
     HostPort relayListen,
-    HostPort relayAddress,
+    @Nullable HostPort givenRelayAddress,
     @Nullable String databaseUrl,
     StorageOptions storage,
     @Nullable Mailer mailer,
     Limits limits) {
 
+  Set<ProcessRole> roles() {
+    return roleSettings.roles();
+  }
+
+  /** What agents and publishers dial, for a relay beside a server. */
+  HostPort relayAddress() {
+    return givenRelayAddress == null ? relayListen : givenRelayAddress;
+  }
+
+  HttpServer.Settings http() {
+    return new HttpServer.Settings(listen, certificate, limits, Version.current());
+  }
+
   boolean has(ProcessRole role) {
-    return roles.contains(role);
+    return roles().contains(role);
   }
 
   /** Whether other processes have the roles that this one lacks. */
   boolean split() {
-    return roles.size() < ProcessRole.values().length;
+    return roles().size() < ProcessRole.values().length;
   }
 
   /** The API's address, as a command on this machine reaches it. */

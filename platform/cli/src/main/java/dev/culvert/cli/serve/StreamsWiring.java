@@ -12,10 +12,13 @@ final class StreamsWiring {
   private StreamsWiring() {}
 
   static StreamCatalog wire(
-      Assembly assembly, RelayRole relay, DatasetsWiring datasets, ObjectsWiring objects) {
+      Assembly assembly, AgentsWiring sites, DatasetsWiring datasets, ObjectsWiring objects) {
     Database database = assembly.database();
-    relay.serveSites(new PublishingService(database, assembly.limits(), new StreamFeed()::apply));
-    StreamCatalog streams = new StreamCatalog(database, relay.address(), relay.authority());
+    PublishingService publishing =
+        new PublishingService(database, assembly.limits(), new StreamFeed()::apply);
+    publishing.bindTo(assembly.metrics());
+    sites.serveRelays(publishing);
+    StreamCatalog streams = new StreamCatalog(database, sites.authority());
     new StreamRoutes(streams).addTo(assembly.api());
     assembly.own(
         new StreamDatasets(

@@ -5,21 +5,17 @@ import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.sql.SqlQueries;
 import dev.culvert.server.transforms.TransformCatalog;
 import dev.culvert.server.transforms.TransformRoutes;
-import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.worker.transforms.TransformRunner;
 
 /** Wires what runs users' SQL: transforms and {@code culvert sql}. */
 final class TransformsWiring {
   private TransformsWiring() {}
 
-  static TransformCatalog wire(Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects) {
+  static TransformCatalog wire(
+      Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects, SqlProcesses processes) {
     Database database = assembly.database();
     Limits limits = assembly.limits();
-    SqlProcesses processes = assembly.own(new SqlProcesses(assembly.data().temporary(), limits));
-    assembly.runBuilds(
-        BuildKind.TRANSFORM, new TransformRunner(database, datasets.datasets(), processes, limits));
     TransformCatalog transforms = new TransformCatalog(database, processes);
     new TransformRoutes(transforms).addTo(assembly.api());
     Tables tables = new Tables(database, datasets.datasets());

@@ -42,7 +42,10 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** The platform's own authority, which signs for its relays, its workers and its agents' boxes. */
+/**
+ * The platform's own authority, which signs for its servers, relays and workers and its agents'
+ * boxes.
+ */
 public final class CertificateAuthority {
   private static final Duration LIFE = Duration.ofDays(30);
   private static final Duration OWN_LIFE = Duration.ofDays(36_525);
@@ -95,25 +98,29 @@ public final class CertificateAuthority {
   }
 
   public IssuedCertificate issue(Peer peer, PublicKey subject) {
+    return issue(peer, subject, LIFE);
+  }
+
+  public IssuedCertificate issue(Peer peer, PublicKey subject, Duration life) {
     String kind = peer.getClass().getSimpleName().toLowerCase(Locale.ROOT);
-    return issue(peer, new X500Principal("CN=Culvert " + kind), subject);
+    return issue(peer, new X500Principal("CN=Culvert " + kind), subject, life);
   }
 
   /** What a relay shows to sites and workers. */
   IssuedCertificate issueRelay(String name, PublicKey subject) {
-    return issue(new Peer.Relay(), RelayNames.subject(name), subject);
+    return issue(new Peer.Relay(), RelayNames.subject(name), subject, LIFE);
   }
 
   SignedRelayList vouchFor(RelayList list) {
     return RelayLists.sign(list, key.getPrivate(), certificate);
   }
 
-  private IssuedCertificate issue(Peer peer, X500Principal name, PublicKey subject) {
+  private IssuedCertificate issue(Peer peer, X500Principal name, PublicKey subject, Duration life) {
     GeneralNames uri =
         new GeneralNames(new GeneralName(GeneralName.uniformResourceIdentifier, peer.uri()));
     X509Certificate issued =
         sign(
-            draft(name, subject, clock.instant(), LIFE),
+            draft(name, subject, clock.instant(), life),
             key,
             builder ->
                 builder
@@ -127,7 +134,7 @@ public final class CertificateAuthority {
   }
 
   /** Reads a key that another party sent, which must be of the same kind as the authority's. */
-  PublicKey acceptKey(ByteString encoded) {
+  public PublicKey acceptKey(ByteString encoded) {
     try {
       if (Certificates.decodeKey(encoded) instanceof ECPublicKey offered
           && offered

@@ -12,12 +12,14 @@ import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.ContentType;
+import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.javalin.http.NotFoundResponse;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
@@ -44,14 +46,39 @@ public final class HttpServer implements AutoCloseable {
       Database database,
       List<Route> routes,
       Consumer<RoutesConfig> console,
-      PrometheusMeterRegistry metrics) {
+      Probes probes) {
+    return start(
+        settings,
+        probes,
+        router -> {
+          addApi(router, routes, settings, database);
+          console.accept(router);
+        });
+  }
+
+  /** For a relay or a worker, which answers the probes alone. */
+  public static HttpServer startWithoutApi(Settings settings, Probes probes) {
+    return start(
+        settings,
+        probes,
+        router ->
+            refuseOtherPaths(
+                router,
+                http ->
+                    new CulvertException(
+                        ErrorCode.NOT_FOUND,
+                        "this is a relay or a worker, which serves no API",
+                        "Use the URL of a server.")));
+  }
+
+  private static HttpServer start(Settings settings, Probes probes, Consumer<RoutesConfig> rest) {
     Javalin javalin =
         Javalin.create(
             config -> {
-              configure(config, settings, metrics);
-              addProbes(config.routes, database, metrics);
-              addApi(config.routes, routes, settings, database);
-              console.accept(config.routes);
+              configure(config, settings, probes.metrics());
+              probes.addTo(config.routes);
+              config.routes.exception(Exception.class, ErrorReplies::send);
+              rest.accept(config.routes);
             });
     try {
       return new HttpServer(javalin.start());
@@ -103,19 +130,6 @@ public final class HttpServer implements AutoCloseable {
     return connector;
   }
 
-  private static void addProbes(
-      RoutesConfig router, Database database, PrometheusMeterRegistry metrics) {
-    router.get("/healthz", http -> http.result("ok\n"));
-    router.get(
-        "/readyz",
-        http -> {
-          database.execute(handle -> handle.execute("SELECT 1"));
-          http.result("ready\n");
-        });
-    router.get(
-        "/metrics", http -> http.contentType("text/plain; version=0.0.4").result(metrics.scrape()));
-  }
-
   private static void addApi(
       RoutesConfig router, List<Route> routes, Settings settings, Database database) {
     Dispatcher dispatcher = new Dispatcher(database, settings.limits());
@@ -133,15 +147,18 @@ public final class HttpServer implements AutoCloseable {
     router.before(
         http ->
             http.header("X-Content-Type-Options", "nosniff").header("Cache-Control", "no-store"));
-    router.exception(Exception.class, ErrorReplies::send);
+    refuseOtherPaths(
+        router,
+        http ->
+            new CulvertException(
+                ErrorCode.NOT_FOUND,
+                "the server has no " + http.method().name() + " at this path",
+                "See " + Api.ROOT + "/openapi.json."));
+  }
+
+  private static void refuseOtherPaths(
+      RoutesConfig router, Function<Context, CulvertException> refusal) {
     router.exception(
-        NotFoundResponse.class,
-        (e, http) ->
-            ErrorReplies.send(
-                new CulvertException(
-                    ErrorCode.NOT_FOUND,
-                    "the server has no " + http.method().name() + " at this path",
-                    "See " + Api.ROOT + "/openapi.json."),
-                http));
+        NotFoundResponse.class, (e, http) -> ErrorReplies.send(refusal.apply(http), http));
   }
 }

@@ -7,12 +7,12 @@ import dev.culvert.store.builds.Lease;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.connectivity.PasswordSealer;
 import dev.culvert.store.connectivity.Saved;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.keys.Sealer;
 import dev.culvert.store.resources.Lineage;
 import java.time.Duration;
 import java.util.List;
@@ -22,9 +22,9 @@ public final class ConnectionSetup {
 
   private final Database database;
   private final SourceClient sources;
-  private final PasswordSealer sealer;
+  private final Sealer sealer;
 
-  public ConnectionSetup(Database database, SourceClient sources, PasswordSealer sealer) {
+  public ConnectionSetup(Database database, SourceClient sources, Sealer sealer) {
     this.database = database;
     this.sources = sources;
     this.sealer = sealer;

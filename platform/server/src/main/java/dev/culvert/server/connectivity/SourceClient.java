@@ -192,6 +192,10 @@ public final class SourceClient {
     try {
       return Objects.requireNonNull(Futures.getUnchecked(call));
     } catch (UncheckedExecutionException e) {
+      if (Status.fromThrowable(e).getCode() == Status.Code.UNAVAILABLE) {
+        throw new CulvertException(
+            ErrorCode.UNAVAILABLE, "the worker went away before it had answered", "Try again.", e);
+      }
       if (Status.fromThrowable(e).getCode() != Status.Code.DEADLINE_EXCEEDED) {
         throw e;
       }

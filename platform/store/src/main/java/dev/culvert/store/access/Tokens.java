@@ -71,6 +71,10 @@ public final class Tokens {
     return new Issued(rid, secret, scope.ontology().apiName(), role);
   }
 
+  public static boolean hasAdmin(Handle handle) {
+    return handle.select(LIVE + "AND t.role = 'ADMIN'").map(CALLER).findFirst().isPresent();
+  }
+
   /** Makes this secret the admin's only token. If it replaces another, that is audited. */
   public static void setAdmin(Handle handle, String secret) {
     byte[] hash = BearerSecrets.hash(secret);

@@ -1,11 +1,14 @@
 package dev.culvert.store.connectivity;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.keys.Sealer;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
@@ -90,7 +93,7 @@ public final class Connections {
 
   /** Stores the password for where the connection leads now, and lifts the login lock. */
   public static Connection setPassword(
-      Handle handle, Scope scope, String reference, String password, PasswordSealer sealer) {
+      Handle handle, Scope scope, String reference, String password, Sealer sealer) {
     if (password.indexOf('\0') >= 0) {
       throw new CulvertException(
           ErrorCode.INVALID_ARGUMENT,
@@ -101,7 +104,7 @@ public final class Connections {
     Connection connection = get(handle, scope, reference);
     handle.execute(
         "UPDATE connection SET sealed_password = ?, login_failed_at = NULL WHERE rid = ?",
-        sealer.seal(connection, password).base64(),
+        sealer.seal(handle, password.getBytes(UTF_8), connection.destination()),
         connection.rid());
     Resources.audit(handle, scope, "set-password", connection.resource());
     return load(handle, connection.resource());

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
+import dev.culvert.store.keys.SealingKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,17 +83,16 @@ class PasswordsTest {
   }
 
   @Test
-  void theKeyIsInAPrivateFileAndNothingOpensWithoutIt(@TempDir Path folder) throws IOException {
+  void theKeyIsInAPrivateFileOfAKnownFormat(@TempDir Path folder) throws IOException {
     Path file = folder.resolve("sealing.key");
-    PasswordOpener other = PasswordOpener.load(file);
-    assertThat(PasswordOpener.load(file).publicKey()).isEqualTo(other.publicKey());
+    SealingKey other = SealingKey.load(file);
+    assertThat(SealingKey.load(file).publicKey()).isEqualTo(other.publicKey());
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
-    assertThatThrownBy(() -> other.open(tenant.erp())).hasMessageContaining("another key");
 
     Files.writeString(file, "{\"format\": 2, \"unknown\": true}");
-    assertThatThrownBy(() -> PasswordOpener.load(file)).hasMessageContaining("newer version");
+    assertThatThrownBy(() -> SealingKey.load(file)).hasMessageContaining("newer version");
     Files.writeString(file, "");
-    assertThatThrownBy(() -> PasswordOpener.load(file)).hasMessageContaining("is damaged");
+    assertThatThrownBy(() -> SealingKey.load(file)).hasMessageContaining("is damaged");
   }
 }

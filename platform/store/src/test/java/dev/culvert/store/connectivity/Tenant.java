@@ -7,6 +7,10 @@ import dev.culvert.store.access.Role;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.keys.HeldKey;
+import dev.culvert.store.keys.Inbox;
+import dev.culvert.store.keys.KeyUse;
+import dev.culvert.store.keys.SealingKey;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.testing.PostgresServer;
@@ -18,7 +22,14 @@ import java.util.UUID;
 /** A new ontology whose connection "erp" has a password and leads through the agents a and b. */
 final class Tenant {
   static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
-  static final PasswordOpener OPENER = PasswordOpener.load(Scratch.folder("keys").resolve("key"));
+  static final HeldKey KEY =
+      HeldKey.open(
+          DATABASE,
+          KeyUse.PASSWORDS,
+          Scratch.folder("keys"),
+          new Inbox("test", SealingKey.generate()),
+          false);
+  static final PasswordOpener OPENER = new PasswordOpener(KEY);
 
   final Scope admin;
   final Scope developer;
@@ -51,9 +62,8 @@ final class Tenant {
   }
 
   Connection setPassword(String name, String password) {
-    PasswordSealer sealer = new PasswordSealer(OPENER.publicKey());
     return DATABASE.inTransaction(
-        handle -> Connections.setPassword(handle, developer, name, password, sealer));
+        handle -> Connections.setPassword(handle, developer, name, password, KEY));
   }
 
   void setPaused(boolean paused) {

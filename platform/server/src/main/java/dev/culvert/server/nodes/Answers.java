@@ -1,0 +1,34 @@
+package dev.culvert.server.nodes;
+
+import dev.culvert.proto.wire.Replies;
+import dev.culvert.proto.wire.WireException;
+import dev.culvert.server.api.ErrorReplies;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import io.grpc.stub.StreamObserver;
+import java.util.function.Supplier;
+
+/** Answers another role's call, with any failure in the words that users see. */
+public final class Answers {
+  private Answers() {}
+
+  public static <T> void send(StreamObserver<T> reply, Supplier<T> value) {
+    Replies.send(
+        reply,
+        () -> {
+          try {
+            return value.get();
+          } catch (RuntimeException e) {
+            throw forWire(e);
+          }
+        });
+  }
+
+  static WireException forWire(RuntimeException thrown) {
+    Failure failure = ErrorReplies.explain(thrown);
+    String code = failure.code().name();
+    return failure.code() == ErrorCode.UNAVAILABLE
+        ? WireException.retryable(code, failure.message(), failure.hint())
+        : new WireException(code, failure.message(), failure.hint());
+  }
+}
