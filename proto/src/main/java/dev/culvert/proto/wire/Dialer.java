@@ -11,6 +11,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
 import java.util.Objects;
+import jdk.net.ExtendedSocketOptions;
 
 /** Opens TCP connections. The name is looked up on each call and all its addresses are tried. */
 public final class Dialer {
@@ -25,7 +26,7 @@ public final class Dialer {
       SocketChannel channel = SocketChannel.open();
       try {
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+        keepAlive(channel);
         channel.socket().connect(new InetSocketAddress(address, target.port()), millisEach);
         return channel;
       } catch (IOException e) {
@@ -37,6 +38,17 @@ public final class Dialer {
       }
     }
     throw failure;
+  }
+
+  /**
+   * A database sends no pings, so only TCP can tell a slow query from a host that has vanished. The
+   * system's own times would take two hours over it, and these take a minute.
+   */
+  private static void keepAlive(SocketChannel channel) throws IOException {
+    channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 20);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 10);
+    channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 4);
   }
 
   /** Closes so that the other end sees a reset, and cannot take it for a clean end. */
