@@ -20,8 +20,7 @@ public final class PlatformMetrics {
       WITH queued AS (
         SELECT lower(kind) AS kind, count(*), min(queued_at) FROM build WHERE status = 'QUEUED' GROUP BY 1),
       online AS (
-        SELECT box_id FROM agent_session JOIN relay ON address = relay
-        WHERE seen_at > now() - interval '20 seconds'),
+        SELECT box_id FROM agent_session JOIN relay_state ON name = relay WHERE live),
       agents AS (
         SELECT CASE WHEN bool_or(b.id IN (SELECT box_id FROM online)) THEN 'online'
                     WHEN count(b.id) > 0 THEN 'offline'
@@ -33,6 +32,8 @@ public final class PlatformMetrics {
       SELECT 'builds.queued', kind, count FROM queued
       UNION ALL SELECT 'builds.oldest.wait.seconds', kind, extract(epoch FROM now() - min) FROM queued
       UNION ALL SELECT 'agents', status, count(*) FROM agents GROUP BY status
+      UNION ALL SELECT 'relays', CASE WHEN live THEN 'live' ELSE 'silent' END, count(*)
+          FROM relay_state GROUP BY 2
       UNION ALL SELECT 'streams',
           CASE WHEN last_heartbeat_at > now() - interval '45 seconds' THEN 'live' ELSE 'silent' END,
           count(*) FROM stream GROUP BY 2
@@ -76,7 +77,10 @@ public final class PlatformMetrics {
     for (AgentState.Status status : AgentState.Status.values()) {
       byStatus("agents", BuildMetrics.label(status), "Agents");
     }
-    List.of("live", "silent").forEach(status -> byStatus("streams", status, "Streams"));
+    for (String status : List.of("live", "silent")) {
+      byStatus("relays", status, "Relays");
+      byStatus("streams", status, "Streams");
+    }
     List.of("pending", "failed")
         .forEach(status -> byStatus("automation.runs", status, "Runs that have not succeeded"));
     gauge("automation.lag.seconds", "", "How long the oldest pending run has been due")
