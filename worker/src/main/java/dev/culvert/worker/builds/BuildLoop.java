@@ -2,6 +2,7 @@ package dev.culvert.worker.builds;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.culvert.store.builds.BuildKind;
@@ -31,6 +32,9 @@ public final class BuildLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BuildLoop.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration HEARTBEAT = Duration.ofMillis(500);
+
+  /** Of each kind, for an ontology that finds the others all taken by other ontologies. */
+  private static final int SPARE_SLOTS = 1;
 
   private final Database database;
   private final Limits limits;
@@ -78,9 +82,10 @@ public final class BuildLoop implements AutoCloseable {
   private void claimUntilClosed() {
     while (!closed) {
       try {
-        Set<BuildKind> kinds = kindsWithRoom();
+        Set<BuildKind> full = Sets.difference(runners.keySet(), kindsWithRoom(0));
+        Set<BuildKind> kinds = kindsWithRoom(SPARE_SLOTS);
         Optional<Lease> lease =
-            database.inTransaction(handle -> Claims.next(handle, kinds, limits));
+            database.inTransaction(handle -> Claims.next(handle, kinds, full, limits));
         if (lease.isPresent()) {
           launch(lease.get());
           continue;
@@ -96,9 +101,9 @@ public final class BuildLoop implements AutoCloseable {
     }
   }
 
-  private Set<BuildKind> kindsWithRoom() {
+  private Set<BuildKind> kindsWithRoom(int spare) {
     return runners.entrySet().stream()
-        .filter(each -> count(each.getKey()) < each.getValue().slots())
+        .filter(each -> count(each.getKey()) < each.getValue().slots() + spare)
         .map(Map.Entry::getKey)
         .collect(toSet());
   }

@@ -127,6 +127,35 @@ class BuildLoopTest {
     assertThat(committed()).containsExactly("next");
   }
 
+  @Test
+  void anotherOntologysBuildRunsWhileSlowBuildsFillTheWorker() {
+    start(
+        (run, number) -> {
+          if (number == 1) {
+            block(run);
+          }
+          commit(run, run.target().apiName());
+        });
+    await().atMost(Duration.ofMinutes(1)).until(() -> attempts.get() == 1);
+    queue(scope, "same");
+    queue(new Scope(ADMIN, DATABASE.query(h -> Ontologies.create(h, ADMIN, "other"))), "other");
+    await().atMost(Duration.ofMinutes(1)).until(() -> !committed().isEmpty());
+    assertThat(committed()).containsExactly("other");
+
+    DATABASE.query(h -> BuildQueue.cancel(h, scope.ontologyRid(), rid));
+    await().atMost(Duration.ofMinutes(1)).until(() -> committed().contains("same"));
+  }
+
+  private static void queue(Scope owner, String name) {
+    DATABASE.useTransaction(
+        h ->
+            BuildQueue.request(
+                h,
+                Resources.put(h, owner, ResourceKind.IMPORT, name, name).resource(),
+                Trigger.MANUAL,
+                false));
+  }
+
   private void start(Attempt attempt) {
     BuildRunner runner =
         new BuildRunner() {

@@ -30,13 +30,17 @@ public final class Claims {
   private static final String NEXT =
       """
       WITH running AS MATERIALIZED (
-        SELECT ontology_rid, target_rid, connection_rid FROM build WHERE status = 'RUNNING'),
+        SELECT kind, ontology_rid, target_rid, connection_rid, lease_until > now() AS held
+        FROM build WHERE status = 'RUNNING'),
       pending AS MATERIALIZED (
         SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'QUEUED'
         UNION ALL
         SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'RUNNING')
       SELECT b.rid FROM build b
       WHERE b.rid = ANY (ARRAY(SELECT rid FROM pending)) AND b.kind = ANY (:kinds)
+        AND (b.kind <> ALL (:full) OR NOT EXISTS (
+          SELECT FROM running
+          WHERE ontology_rid = b.ontology_rid AND kind = b.kind AND held))
         AND CASE b.status
           WHEN 'RUNNING' THEN
             b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
@@ -59,6 +63,16 @@ public final class Claims {
   private Claims() {}
 
   public static Optional<Lease> next(Handle handle, Set<BuildKind> kinds, Limits limits) {
+    return next(handle, kinds, Set.of(), limits);
+  }
+
+  /**
+   * @param full those of the kinds for which the worker has only its spare slot left. That is for
+   *     an ontology with no such build running, which would else wait for another's slow builds to
+   *     end
+   */
+  public static Optional<Lease> next(
+      Handle handle, Set<BuildKind> kinds, Set<BuildKind> full, Limits limits) {
     // Claims take turns, or two workers could each count three builds on one connection. One that
     // is paused in its turn is cut off.
     handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
@@ -66,6 +80,7 @@ public final class Claims {
     return handle
         .createQuery(NEXT)
         .bindArray("kinds", String.class, kinds.stream().map(BuildKind::name).toList())
+        .bindArray("full", String.class, full.stream().map(BuildKind::name).toList())
         .bind("maxClaims", MAX_CLAIMS)
         .bind("each", limits.get(Limit.CONNECTION_BUILDS))
         .mapTo(String.class)
