@@ -18,6 +18,8 @@ import dev.culvert.cli.connectivity.ConnectivityCommand;
 import dev.culvert.cli.console.ConsoleCommand;
 import dev.culvert.cli.datasets.DatasetsCommand;
 import dev.culvert.cli.health.HealthCommand;
+import dev.culvert.cli.nodes.KeysCommand;
+import dev.culvert.cli.nodes.NodesCommand;
 import dev.culvert.cli.objects.DatasourceCommand;
 import dev.culvert.cli.objects.ObjectTypesCommand;
 import dev.culvert.cli.objects.ObjectsCommand;
@@ -59,6 +61,8 @@ public final class Main {
           OntologiesCommand.class,
           TokensCommand.class,
           AuditCommand.class,
+          NodesCommand.class,
+          KeysCommand.class,
           ConnectivityCommand.class,
           BuildsCommand.class,
           DatasetsCommand.class,
