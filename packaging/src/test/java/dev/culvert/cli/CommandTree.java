@@ -4,7 +4,6 @@ import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 
@@ -16,18 +15,6 @@ public final class CommandTree {
     OutputStream nowhere = OutputStream.nullOutputStream();
     Cli cli =
         new Cli(new Environment(Map.of(), InputStream.nullInputStream(), nowhere, nowhere, false));
-    try {
-      for (var method : Main.class.getDeclaredMethods()) {
-        if (method.getName().equals("allCommands")) {
-          return (CommandLine) method.invoke(null, cli);
-        }
-      }
-      return (CommandLine)
-          Main.class
-              .getDeclaredMethod("commandLine", Cli.class, List.class)
-              .invoke(null, cli, List.of());
-    } catch (ReflectiveOperationException e) {
-      throw new AssertionError(e);
-    }
+    return Main.allCommands(cli);
   }
 }

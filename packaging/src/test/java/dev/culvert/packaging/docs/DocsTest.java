@@ -3,6 +3,7 @@ package dev.culvert.packaging.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,16 +23,15 @@ class DocsTest {
   @Test
   void eachPageCanBeReachedFromAnother() throws IOException {
     List<Page> pages = Page.all();
-    assertThat(pages.stream().skip(1).map(Page::file))
-        .isSubsetOf(
-            pages.stream()
-                .flatMap(
-                    page ->
-                        page.destinations().stream()
-                            .filter(link -> link.matches("[^:#]+\\.md(#.*)?"))
-                            .map(
-                                link -> page.file().resolveSibling(link.split("#")[0]).normalize()))
-                .toList());
+    List<Path> linked =
+        pages.stream()
+            .flatMap(
+                page ->
+                    page.destinations().stream()
+                        .filter(link -> link.matches("[^:#]+\\.md(#.*)?"))
+                        .map(link -> page.file().resolveSibling(link.split("#")[0]).normalize()))
+            .toList();
+    assertThat(pages.stream().skip(1).filter(page -> !linked.contains(page.file()))).isEmpty();
   }
 
   @ParameterizedTest
@@ -49,6 +49,7 @@ class DocsTest {
           <!-- not run: why -->~```sh~scripts/bech import~``` => no scripts/bech
           See `culvert datasets lst`. => no command lst
           See `culvert datasets export NAME [--fromat F]`. => no option --fromat
+          See `automations runs NAME --sttus S`. => no option --sttus
           See [it](absent.md). => leads nowhere
           See [it](running.md#absent). => leads nowhere
           """)

@@ -32,7 +32,7 @@ final class Proofreader {
 
   private static final Pattern SCRIPT = Pattern.compile("(?m)^scripts/[\\w-]+");
 
-  private final CommandSpec platform = CommandTree.whole().getCommandSpec();
+  private final CommandSpec platform = parser("culvert").getCommandSpec();
   private final CommandSpec agent = parser("culvert-agent").getCommandSpec();
 
   List<String> faults(Page page) throws IOException {
@@ -50,8 +50,7 @@ final class Proofreader {
     }
     for (Code span : page.codeSpans()) {
       String place = page + ":" + Page.line(span) + ": ";
-      // In prose, brackets hold what is optional.
-      for (MatchResult command : commands(span.getLiteral().replaceAll("[\\[\\]]", ""))) {
+      for (MatchResult command : commands(spelledOut(span.getLiteral()))) {
         unknownName(command).ifPresent(fault -> faults.add(place + fault));
       }
       missingScripts(span.getLiteral()).forEach(fault -> faults.add(place + fault));
@@ -62,6 +61,17 @@ final class Proofreader {
       }
     }
     return faults;
+  }
+
+  /** Prose puts what is optional in brackets, and may leave out the words before a command. */
+  private String spelledOut(String span) {
+    String line = span.replaceAll("[\\[\\]]", "");
+    String first = line.split(" ")[0];
+    CommandLine named = platform.subcommands().get(first);
+    if (named != null && (!named.getSubcommands().isEmpty() || line.contains(" --"))) {
+      return "culvert " + line;
+    }
+    return first.equals("explore") ? "culvert connectivity " + line : line;
   }
 
   private static List<MatchResult> commands(String shell) {
