@@ -7,14 +7,7 @@ class SparkRead {
     String table = args[1];
     long rows = Long.parseLong(args[2]);
     int copies = Integer.parseInt(args[3]);
-    SparkSession spark =
-        SparkSession.builder()
-            .master("local[2]")
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.log.level", "ERROR")
-            .getOrCreate();
+    SparkSession spark = SparkSession.builder().getOrCreate();
     for (int copy = 0; copy < copies; copy++) {
       String output = "copy-" + copy;
       long start = System.nanoTime();
