@@ -21,27 +21,29 @@ public final class Platform implements Deployment, AutoCloseable {
   private final FaultProxy wan;
   private final String javaOptions;
   private final List<String> flags;
+  private Path data;
   private Daemon daemon;
 
   private static final class Shared {
     static final Platform PLATFORM = start();
   }
 
-  private Platform(boolean faultyLink, String javaOptions, Object... flags) {
+  private Platform(Path given, boolean faultyLink, String javaOptions, Object... flags) {
+    data = given == null ? home.resolve("data") : given;
     this.javaOptions = javaOptions;
     wan = faultyLink ? new FaultProxy(relayPort) : null;
     int dialled = faultyLink ? wan.port() : relayPort;
-    List<String> given = Program.spread(flags);
+    List<String> words = Program.spread(flags);
     this.flags =
         Program.spread(
-            List.of("--data", data(), "--listen", "127.0.0.1:" + port),
-            given.contains("--relay-listen")
+            List.of("--listen", "127.0.0.1:" + port),
+            words.contains("--relay-listen")
                 ? List.of()
                 : List.of("--relay-listen", "127.0.0.1:" + relayPort),
-            given.contains("--relay-address")
+            words.contains("--relay-address")
                 ? List.of()
                 : List.of("--relay-address", "127.0.0.1:" + dialled),
-            given);
+            words);
     restart();
   }
 
@@ -54,19 +56,32 @@ public final class Platform implements Deployment, AutoCloseable {
   }
 
   public static Platform start(Object... flags) {
-    return new Platform(true, FOR_TESTS, flags);
+    return new Platform(null, true, FOR_TESTS, flags);
+  }
+
+  /** On a data directory that may exist already. */
+  public static Platform on(Path data, Object... flags) {
+    return new Platform(data, true, FOR_TESTS, flags);
   }
 
   /** As a user runs it: fully compiled, and with nothing between the sites and the relay. */
   public static Platform forBenchmark(String javaOptions, Object... flags) {
-    return new Platform(false, javaOptions, flags);
+    return new Platform(null, false, javaOptions, flags);
   }
 
   /** Starts it on the same data and ports, after {@link #close} or a kill. */
   public void restart() {
     daemon =
-        Installed.culvert("serve", flags).env("JAVA_OPTS", javaOptions).start(home.resolve("log"));
+        Installed.culvert("serve", "--data", data, flags)
+            .env("JAVA_OPTS", javaOptions)
+            .start(home.resolve("log"));
     daemon.awaitReady(this::isReady);
+  }
+
+  /** The same on another data directory, such as a restored one. */
+  public void restartOn(Path other) {
+    data = other;
+    restart();
   }
 
   private boolean isReady() {
@@ -87,7 +102,7 @@ public final class Platform implements Deployment, AutoCloseable {
   }
 
   public Path data() {
-    return home.resolve("data");
+    return data;
   }
 
   public int relayPort() {
