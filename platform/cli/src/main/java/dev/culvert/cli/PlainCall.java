@@ -1,5 +1,6 @@
 package dev.culvert.cli;
 
+import dev.culvert.cli.client.DefinitionFile;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
@@ -31,9 +32,9 @@ record PlainCall(Method method, List<@Nullable Object> values, @Nullable String 
     List<String> words = new ArrayList<>();
     for (Iterator<String> line = named.arguments().iterator(); line.hasNext(); ) {
       String word = line.next();
-      if (word.startsWith("-")) {
-        String value = isFlag(word, method) ? "" : line.hasNext() ? line.next() : "-";
-        if (value.startsWith("-") || options.put(word, value) != null) {
+      if (looksLikeOption(word)) {
+        String value = isFlag(word, method) ? "" : line.hasNext() ? line.next() : null;
+        if (value == null || looksLikeOption(value) || options.put(word, value) != null) {
           return Optional.empty();
         }
       } else {
@@ -45,7 +46,10 @@ record PlainCall(Method method, List<@Nullable Object> values, @Nullable String 
     List<@Nullable Object> values = new ArrayList<>();
     for (Parameter parameter : method.getParameters()) {
       Option option = parameter.getAnnotation(Option.class);
-      if (option == null && isOneWord(parameter) && !words.isEmpty()) {
+      if (parameter.getType() == DefinitionFile.class && options.containsKey("--file")) {
+        values.add(
+            DefinitionFile.of(options.remove("--file"), options.remove("--dry-run") != null));
+      } else if (option == null && isOneWord(parameter) && !words.isEmpty()) {
         values.add(words.remove(0));
       } else if (option == null || !add(option, parameter, options, values)) {
         return Optional.empty();
@@ -63,7 +67,11 @@ record PlainCall(Method method, List<@Nullable Object> values, @Nullable String 
         return parameter.getType() == boolean.class;
       }
     }
-    return word.equals("--json");
+    return word.equals("--json") || word.equals("--dry-run");
+  }
+
+  private static boolean looksLikeOption(String word) {
+    return word.startsWith("-") && word.length() > 1;
   }
 
   private static boolean isOneWord(Parameter parameter) {

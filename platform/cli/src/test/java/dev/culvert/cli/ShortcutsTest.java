@@ -80,11 +80,8 @@ class ShortcutsTest {
           assertThat(call.get().ontology()).as("%s", line).isEqualTo(cli.ontology().orElse(null));
           assertThat(call.get().values())
               .as("%s", line)
-              .isEqualTo(
-                  spec.args().stream()
-                      .filter(arg -> !arg.inherited())
-                      .map(ArgSpec::<Object>getValue)
-                      .toList());
+              .usingRecursiveComparison()
+              .isEqualTo(values(spec));
         }
       }
     }
@@ -99,8 +96,27 @@ class ShortcutsTest {
                 "--json --ontology plant objects get Part 7 --fresh",
                 "objects list Part --where a=b --limit 5",
                 "connectivity agent list",
+                "object-types put --file - --dry-run",
                 "connectivity execute erp parts --wait"))
         .allMatch(line -> read(List.of(line.split(" "))).isPresent());
+  }
+
+  /** What picocli would call the method with. It adds a mixin's options in the mixin's place. */
+  private static List<Object> values(CommandSpec spec) {
+    List<Object> values = new ArrayList<>();
+    for (ArgSpec arg : spec.args()) {
+      CommandSpec mixin =
+          spec.mixins().values().stream()
+              .filter(m -> m.args().contains(arg))
+              .findAny()
+              .orElse(null);
+      if (mixin == null && !arg.inherited()) {
+        values.add(arg.getValue());
+      } else if (mixin != null && !values.contains(mixin.userObject())) {
+        values.add(mixin.userObject());
+      }
+    }
+    return values;
   }
 
   private static Optional<PlainCall> read(List<String> line) {
