@@ -21,6 +21,10 @@ final class Passages {
     return passage;
   }
 
+  int size() {
+    return byTicket.size();
+  }
+
   Optional<Passage> find(ByteString ticket) {
     return Optional.ofNullable(byTicket.get(ticket));
   }

@@ -2,13 +2,14 @@ package dev.culvert.relay;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.tunnel.Tunnel;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.WriteBufferWaterMark;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -24,7 +25,13 @@ import org.slf4j.LoggerFactory;
  */
 final class TunnelEnd extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(TunnelEnd.class);
-  private static final int READ_BYTES = 256 * 1024;
+  private static final WriteBufferWaterMark BACKLOG =
+      new WriteBufferWaterMark(64 * 1024, 128 * 1024);
+
+  /** Reads, of up to 64 KB, that all tunnels share in one round of the event loop. */
+  private static final int READS_A_ROUND = 64;
+
+  private static final int MOST_READS_A_TURN = 16;
 
   private final Visitor visitor;
   private final Passages passages;
@@ -46,11 +53,7 @@ final class TunnelEnd extends ChannelInboundHandlerAdapter {
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
     channel = context.channel();
-    channel
-        .config()
-        .setRecvByteBufAllocator(
-            new AdaptiveRecvByteBufAllocator(1024, 16 * 1024, READ_BYTES).maxMessagesPerRead(4))
-        .setWriteBufferWaterMark(new WriteBufferWaterMark(READ_BYTES / 4, READ_BYTES / 2));
+    channel.config().setWriteBufferWaterMark(BACKLOG);
   }
 
   /** Starts passing bytes, those that came early first. */
@@ -114,6 +117,15 @@ final class TunnelEnd extends ChannelInboundHandlerAdapter {
   public void channelReadComplete(ChannelHandlerContext context) {
     if (other != null) {
       other.channel().flush();
+      // Long turns are cheapest, but handshakes, pings and small queries wait for each busy
+      // tunnel's.
+      context
+          .channel()
+          .config()
+          .<MaxMessagesRecvByteBufAllocator>getRecvByteBufAllocator()
+          .maxMessagesPerRead(
+              Ints.constrainToRange(
+                  READS_A_ROUND / Math.max(1, passages.size()), 1, MOST_READS_A_TURN));
     }
   }
 

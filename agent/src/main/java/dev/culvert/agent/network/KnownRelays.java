@@ -90,14 +90,20 @@ public record KnownRelays(Invited invited, long issued, Map<String, HostPort> li
               list.getRelaysList().stream()
                   .limit(RelayLists.MOST_RELAYS)
                   .forEach(each -> relays.put(each.getName(), HostPort.parse(each.getAddress())));
-              return new KnownRelays(invited, list.getIssuedEpochMillis(), relays);
+              return new KnownRelays(invited, list.getIssuedEpochMillis(), relays)
+                  .answered(invited.name(), invited.reach());
             })
         .orElse(this);
   }
 
-  /** Notes who answered at the token's address. */
+  /**
+   * Notes who answered at the token's address. One that is not listed is forgotten, lest the host
+   * of a revoked relay be preferred to a new relay of the same name.
+   */
   public KnownRelays answered(String name, Reach reach) {
     return new KnownRelays(
-        new Invited(invited.authority(), invited.address(), name, reach), issued, listed);
+        new Invited(invited.authority(), invited.address(), accepts(name) ? name : "", reach),
+        issued,
+        listed);
   }
 }

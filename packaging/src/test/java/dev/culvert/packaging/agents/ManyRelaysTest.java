@@ -89,6 +89,7 @@ class ManyRelaysTest {
     rig.unlist(first);
     Rig.eventually().until(site::knownRelays, List.of(second.settings.address())::equals);
     site.close();
+    assertThat(site.credentials().relays(site.home).known().invited().name()).isEmpty();
 
     second.stop();
     rig.unlist(second);
