@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>culvert-testing</artifactId>
-  <description>Real databases, a fault-injecting TCP proxy and a process harness.</description>
+  <description>Real databases and S3, a fault-injecting TCP proxy and a process harness.</description>
 
   <dependencies>
     <dependency>
@@ -28,4 +28,34 @@
       <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- It runs as a program, so its Jetty and Guava meet none of ours. -->
+            <id>s3proxy</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.gaul</groupId>
+                  <artifactId>s3proxy</artifactId>
+                  <version>${s3proxy.version}</version>
+                  <classifier>jar-with-dependencies</classifier>
+                  <destFileName>s3proxy.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -5,8 +5,11 @@ import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.datasets.engine.Scratch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.Place;
+import dev.culvert.datasets.storage.S3Access;
+import dev.culvert.datasets.storage.Storages;
+import dev.culvert.datasets.storage.Volumes;
 import dev.culvert.datasets.table.Field;
-import dev.culvert.datasets.table.NewFiles;
 import dev.culvert.datasets.table.Scans;
 import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
@@ -14,6 +17,7 @@ import dev.culvert.datasets.write.Prepared;
 import dev.culvert.datasets.write.Staging;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Lineage;
@@ -24,11 +28,16 @@ import dev.culvert.store.resources.Rids;
 import dev.culvert.store.types.Column;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -37,19 +46,36 @@ import org.jdbi.v3.core.Handle;
  * ontology first.
  */
 public final class Datasets {
+  private static final Duration LONGEST_WRITE = Duration.ofDays(1);
+
   private final Database database;
   private final Limits limits;
-  private final Storage storage;
+  private final Storages storages;
   private final Scratch scratch;
   private final Clock clock;
+  private final Relocation relocation;
 
-  /** Tables are kept under {@code storage}. What spills from memory goes to {@code scratch}. */
-  public Datasets(Database database, Limits limits, Path storage, Path scratch, Clock clock) {
+  /** The process must have joined the storage. What spills from memory goes to {@code scratch}. */
+  public Datasets(Database database, Limits limits, Storages storages, Path scratch, Clock clock) {
     this.database = database;
     this.limits = limits;
-    this.storage = new Storage(storage);
+    this.storages = storages;
     this.scratch = new Scratch(scratch);
     this.clock = clock;
+    this.relocation = new Relocation(database, storages, this.scratch, clock);
+  }
+
+  /** For the only user of a database, whose tables are kept in a directory. */
+  public Datasets(Database database, Limits limits, Path directory, Path scratch, Clock clock) {
+    this(
+        database,
+        limits,
+        new Storages(
+            database,
+            new Volumes(S3Access.fromEnvironment(), scratch, Volumes.DEFAULT_CACHE_BYTES)),
+        scratch,
+        clock);
+    storages.join(new Place.Directory(directory)).close();
   }
 
   /** Makes the dataset, new or not, the producer's output. CONFLICT if it has another producer. */
@@ -95,20 +121,28 @@ public final class Datasets {
    */
   public StagedWrite stage(String datasetRid, Write write, RowSource source) {
     limits.check(Limit.IMPORT_COLUMNS, source.columns().size(), "the number of columns");
-    Transaction base = latest(datasetRid).orElse(null);
-    if (base == null) {
-      database.execute(handle -> TransactionLog.register(handle, datasetRid));
-    }
-    NewFiles files = new NewFiles(storage, datasetRid, base == null ? 1 : base.sequence() + 1);
+    Transaction base = latest(datasetRid).map(relocation::settle).orElse(null);
+    long sequence = base == null ? 1 : base.sequence() + 1;
+    OpenWrite.Ticket ticket =
+        database.query(h -> OpenWrite.register(h, datasetRid, sequence, clock.instant()));
+    OpenWrite open = new OpenWrite(database, storages, ticket, sequence, write.checkpoint());
     StagedWrite staged = null;
     try (Engine engine = new Engine(scratch, write.checkpoint())) {
-      Prepared prepared = new Staging(engine, storage, files, base, write, source).run();
-      files.keepOnly(prepared.filesNeeded());
-      staged = new StagedWrite(datasetRid, base, write.mode(), prepared, files, clock);
+      if (base != null && !base.storage().equals(open.place())) {
+        throw StagedWrite.overtaken();
+      }
+      Prepared prepared =
+          new Staging(engine, open.storage(), open.files(), base, write, source).run();
+      open.files().keepOnly(prepared.filesNeeded());
+      staged = new StagedWrite(datasetRid, base, write.mode(), prepared, open, clock);
       return staged;
+    } catch (UncheckedIOException e) {
+      throw noted(EngineFailures.explain(e));
+    } catch (CulvertException e) {
+      throw noted(e);
     } finally {
       if (staged == null) {
-        files.discard();
+        open.close();
       }
     }
   }
@@ -136,11 +170,7 @@ public final class Datasets {
         .query(handle -> TransactionLog.between(handle, rid, afterSequence, upTo.sequence()))
         .filter(log -> afterSequence <= upTo.sequence())
         .filter(log -> log.stream().noneMatch(TransactionLog.Change::newColumns))
-        .map(
-            log -> {
-              TableVersion version = version(upTo);
-              return new NetChanges(newEngine(), storage, rid, version, log);
-            });
+        .map(log -> netChanges(upTo, log));
   }
 
   /** If this throws, what was written is incomplete. The output is left open. */
@@ -153,17 +183,52 @@ public final class Datasets {
         case CSV -> Exports.csv(rows, out);
         case PARQUET -> Exports.parquet(rows, engine, out);
       }
+    } catch (CulvertException e) {
+      throw noted(e);
     }
   }
 
   /** Where other engines find the table as this transaction left it. */
   public String metadataLocation(Transaction at) {
-    return storage.location(at.datasetRid(), at.metadataFile());
+    Transaction settled = relocation.settle(at);
+    return settled.storage() + "/" + Storage.folder(at.datasetRid()) + "/" + settled.metadataFile();
+  }
+
+  /** The text of the file at {@link #metadataLocation}. */
+  public String metadata(Transaction at) {
+    Transaction settled = relocation.settle(at);
+    try (Storage storage = open(settled, () -> {})) {
+      return Files.readString(storage.local(storage.location(settled.metadataFile())));
+    } catch (IOException e) {
+      throw noted(EngineFailures.explain(e));
+    }
   }
 
   /** Expires transactions and sweeps files. One process of the platform should, now and then. */
   public void maintain() {
-    new Maintenance(database, limits, storage).run(clock.instant());
+    maintain(longestWrite());
+  }
+
+  /** After how long a write is taken to have been killed. */
+  public Duration longestWrite() {
+    return LONGEST_WRITE.plusSeconds(limits.get(Limit.IMPORT_SECONDS));
+  }
+
+  /** Writes that began at least this long ago lose their files, and can no longer commit. */
+  public Swept maintain(Duration abandonAfter) {
+    Instant now = clock.instant();
+    return new Maintenance(database, limits, storages, relocation)
+        .run(now, now.minus(abandonAfter));
+  }
+
+  /** Does ahead of time what {@link #metadataLocation} would do after a move. */
+  public void settleMoved() {
+    relocation.unsettled().forEach(relocation::settleAll);
+  }
+
+  /** How often this process has failed to read, write or delete datasets' files. */
+  public long storageErrors() {
+    return storages.volumes().errors();
   }
 
   /** Loads DuckDB and clears what killed processes spilled. Each process should, as it starts. */
@@ -176,8 +241,12 @@ public final class Datasets {
     newEngine().close();
   }
 
-  Storage storage() {
-    return storage;
+  Storage open(Transaction at, Runnable checkpoint) {
+    return new Storage(storages.volumes().at(at.storage()), at.datasetRid(), checkpoint);
+  }
+
+  Limits limits() {
+    return limits;
   }
 
   Scratch scratch() {
@@ -190,13 +259,33 @@ public final class Datasets {
       TableVersion version,
       List<Field> fields,
       Runnable afterClose) {
-    String live = new Scans(storage, version.schema()).live(version.layout());
-    return new CountedRows(
-        Scans.stream(engine, live, fields, version.widestRow()), at.rows(), afterClose);
+    Supplier<Storage> storage = () -> open(at, () -> {});
+    if (at.storage() instanceof Place.Prefix) {
+      return new CountedRows(
+          new FileByFile(engine, storage, version, fields), at.rows(), afterClose);
+    }
+    // A directory's files stay where they are, so there is nothing to hold while they are read.
+    try (Storage directory = storage.get()) {
+      String live = new Scans(directory, version.schema()).live(version.layout());
+      return new CountedRows(
+          Scans.stream(engine, live, fields, version.widestRow()), at.rows(), afterClose);
+    }
+  }
+
+  private Changes netChanges(Transaction upTo, List<TransactionLog.Change> log) {
+    TableVersion version = version(upTo);
+    return new NetChanges(newEngine(), open(upTo, () -> {}), version, log);
   }
 
   private TableVersion version(Transaction at) {
-    return TableVersion.load(storage, metadataLocation(at));
+    try (Storage storage = open(at, () -> {})) {
+      return TableVersion.load(storage, storage.location(at.metadataFile()));
+    }
+  }
+
+  private RuntimeException noted(RuntimeException failure) {
+    storages.volumes().note(failure);
+    return failure;
   }
 
   private Engine newEngine() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.Scans;
+import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +24,14 @@ public record KeyFaults(long nullRows, long repeatedKeys) {
     if (Set.copyOf(at.primaryKey()).equals(Set.copyOf(columns))) {
       return NONE;
     }
-    TableVersion version = TableVersion.load(datasets.storage(), datasets.metadataLocation(at));
+    try (Storage storage = datasets.open(at, () -> {})) {
+      return count(datasets, storage, at, columns);
+    }
+  }
+
+  private static KeyFaults count(
+      Datasets datasets, Storage storage, Transaction at, List<String> columns) {
+    TableVersion version = TableVersion.load(storage, storage.location(at.metadataFile()));
     List<Field> key = version.schema().select(columns);
     String sql =
         """
@@ -32,7 +40,7 @@ public record KeyFaults(long nullRows, long repeatedKeys) {
         """
             .formatted(
                 key.stream().map(field -> field.storedName() + " IS NULL").collect(joining(" OR ")),
-                new Scans(datasets.storage(), version.schema()).live(version.layout()),
+                new Scans(storage, version.schema()).live(version.layout()),
                 Scans.identity(key));
     try (Engine engine = new Engine(datasets.scratch(), () -> {})) {
       return engine.query(sql, row -> new KeyFaults(row.getLong(1), row.getLong(2))).get(0);

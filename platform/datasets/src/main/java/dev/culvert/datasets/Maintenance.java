@@ -1,17 +1,23 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.OntologyStorage;
+import dev.culvert.datasets.storage.Place;
+import dev.culvert.datasets.storage.Storages;
+import dev.culvert.datasets.storage.Volume;
 import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.datasets.table.NewFiles;
 import dev.culvert.datasets.table.Storage;
+import dev.culvert.store.backups.BackupHold;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resources;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
@@ -24,35 +30,54 @@ final class Maintenance {
   /** How long a transaction outlives being the latest, for those who were reading it. */
   private static final Duration READERS_GRACE = Duration.ofHours(1);
 
-  private static final Duration LONGEST_WRITE = Duration.ofDays(1);
-
   private final Database database;
   private final Limits limits;
-  private final Storage storage;
+  private final Storages storages;
+  private final Relocation relocation;
 
-  Maintenance(Database database, Limits limits, Storage storage) {
+  private record Held(String rid, Place place) {}
+
+  Maintenance(Database database, Limits limits, Storages storages, Relocation relocation) {
     this.database = database;
     this.limits = limits;
-    this.storage = storage;
+    this.storages = storages;
+    this.relocation = relocation;
   }
 
-  void run(Instant now) {
-    List<String> datasets =
-        database.query(
-            handle -> handle.select("SELECT rid FROM dataset").mapTo(String.class).list());
-    for (String rid : datasets) {
+  /** Writes that began before {@code abandoned} are given up. */
+  Swept run(Instant now, Instant abandoned) {
+    long deleted = 0;
+    List<String> failures = new ArrayList<>();
+    // A storage that does not answer is waited for once, and not for each of its datasets.
+    Set<Place> away = new HashSet<>();
+    for (Held dataset : database.query(Maintenance::datasets)) {
       try {
-        if (database.query(handle -> Resources.byRid(handle, rid)).isEmpty()) {
-          storage.deleteTable(rid);
-          database.execute(handle -> handle.execute("DELETE FROM dataset WHERE rid = ?", rid));
-        } else {
-          database.useTransaction(handle -> expire(handle, rid, now));
-          sweep(rid, now);
+        database.useTransaction(handle -> expire(handle, dataset.rid(), now));
+        if (!away.add(dataset.place())) {
+          continue;
         }
-      } catch (IOException | RuntimeException e) {
-        LOG.warn("cannot tidy the dataset {}", rid, e);
+        Volume volume = storages.claimed(dataset.place());
+        away.remove(dataset.place());
+        deleted += sweep(volume, dataset.rid(), abandoned);
+        relocation.settleAll(dataset.rid());
+      } catch (RuntimeException e) {
+        storages.volumes().note(e);
+        LOG.warn("cannot tidy the dataset {}", dataset.rid(), e);
+        failures.add(
+            dataset.rid()
+                + ": "
+                + (e instanceof CulvertException ? e.getMessage() : "see the log"));
       }
     }
+    database.execute(OntologyStorage::forgetEmpty);
+    return new Swept(deleted, failures);
+  }
+
+  private static List<Held> datasets(Handle handle) {
+    return handle
+        .select("SELECT rid, location FROM dataset JOIN storage ON id = storage_id")
+        .map((row, context) -> new Held(row.getString(1), Place.parse(row.getString(2))))
+        .list();
   }
 
   private void expire(Handle handle, String rid, Instant now) {
@@ -92,16 +117,15 @@ final class Maintenance {
   }
 
   /**
-   * The pointer is read before the names, so every file committed up to it is among them. A file
-   * with a later number belongs to a write that may yet commit, until it is too old for that.
+   * Files are listed first, then the open writes are read, and then what is committed. So a listed
+   * file that is in neither belongs to a write that has ended without it, and is garbage for good:
+   * it makes no difference how long this process is paused before it deletes the file.
    */
-  private void sweep(String rid, Instant now) throws IOException {
-    Instant abandoned = now.minus(LONGEST_WRITE).minusSeconds(limits.get(Limit.IMPORT_SECONDS));
-    List<Storage.Listed> files = storage.list(rid);
-    long pointer =
-        database
-            .query(handle -> TransactionLog.latest(handle, rid).map(Transaction::sequence))
-            .orElse(0L);
+  private int sweep(Volume volume, String rid, Instant abandoned) {
+    String folder = Storage.folder(rid);
+    List<Volume.Stored> files = volume.list(folder);
+    boolean deleted = database.query(handle -> Resources.byRid(handle, rid)).isEmpty();
+    Set<String> open = database.query(handle -> openWrites(handle, rid, abandoned));
     Set<String> needed =
         database.query(
             handle ->
@@ -109,13 +133,41 @@ final class Maintenance {
                     .select("SELECT name FROM dataset_file WHERE dataset_rid = ?", rid)
                     .mapTo(String.class)
                     .set());
-    for (Storage.Listed file : files) {
-      OptionalLong sequence = NewFiles.sequenceOf(file.location());
-      if (sequence.isPresent()
-          && !needed.contains(Storage.name(KeyIndex.ownerOf(file.location())))
-          && (sequence.getAsLong() <= pointer || file.modified().isBefore(abandoned))) {
-        storage.deleteFile(file.location());
+    List<Volume.Stored> garbage = new ArrayList<>();
+    for (Volume.Stored file : files) {
+      String name = file.key().substring(folder.length() + 1);
+      boolean ended =
+          NewFiles.writeOf(name).filter(id -> deleted || !open.contains(id)).isPresent();
+      if (ended && (file.uploadId() != null || !needed.contains(KeyIndex.ownerOf(name)))) {
+        garbage.add(file);
       }
     }
+    if (!database.query(BackupHold::allowsDeleting)) {
+      return 0;
+    }
+    volume.delete(garbage);
+    // A write that is still open may yet leave files, so its dataset is remembered.
+    if (deleted && open.isEmpty()) {
+      volume.prune(folder);
+      database.execute(handle -> handle.execute("DELETE FROM dataset WHERE rid = ?", rid));
+    }
+    return garbage.size();
+  }
+
+  /** Gives up the writes that are too old or were overtaken, unless they are committing. */
+  private static Set<String> openWrites(Handle handle, String rid, Instant abandoned) {
+    handle.execute(
+        """
+        DELETE FROM dataset_write WHERE id IN (
+          SELECT id FROM dataset_write w JOIN dataset d ON rid = dataset_rid
+          WHERE rid = ? AND (started_at <= ? OR w.sequence <= d.sequence)
+          FOR UPDATE OF w SKIP LOCKED)
+        """,
+        rid,
+        abandoned);
+    return handle
+        .select("SELECT id FROM dataset_write WHERE dataset_rid = ?", rid)
+        .mapTo(String.class)
+        .set();
   }
 }

@@ -10,34 +10,27 @@ import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The sum of what some transactions recorded. It reads their records alone, never the table. */
 final class NetChanges implements Changes {
   private final Engine engine;
+  private final Storage storage;
   private final TableVersion version;
   private final Side added;
   private final Side removed;
   private final boolean mayCancel;
   private @Nullable Difference difference;
 
-  private record Side(String rows, long count) {}
+  private record Side(List<String> files, long count) {}
 
-  NetChanges(
-      Engine engine, Storage storage, String datasetRid, TableVersion version, List<Change> log) {
+  NetChanges(Engine engine, Storage storage, TableVersion version, List<Change> log) {
     this.engine = engine;
+    this.storage = storage;
     this.version = version;
-    Function<Function<Change, List<String>>, String> scan =
-        files ->
-            new Scans(storage, version.schema())
-                .files(
-                    log.stream()
-                        .flatMap(change -> files.apply(change).stream())
-                        .map(name -> storage.location(datasetRid, name))
-                        .toList());
-    added = new Side(scan.apply(Change::added), log.stream().mapToLong(Change::rowsAdded).sum());
-    removed =
-        new Side(scan.apply(Change::removed), log.stream().mapToLong(Change::rowsRemoved).sum());
+    added = side(log, Change::added, Change::rowsAdded);
+    removed = side(log, Change::removed, Change::rowsRemoved);
     mayCancel = log.size() > 1 && added.count() > 0 && removed.count() > 0;
   }
 
@@ -53,7 +46,9 @@ final class NetChanges implements Changes {
 
   @Override
   public void close() {
-    engine.close();
+    try (storage) {
+      engine.close();
+    }
   }
 
   private RowStream stream(Side side, Function<Difference, String> left, List<String> columns) {
@@ -63,12 +58,23 @@ final class NetChanges implements Changes {
     return new CountedRows(rows, side.count() - net.cancelled(), () -> {});
   }
 
+  private static Side side(
+      List<Change> log, Function<Change, List<String>> files, ToLongFunction<Change> rows) {
+    return new Side(
+        log.stream().map(files).flatMap(List::stream).toList(), log.stream().mapToLong(rows).sum());
+  }
+
+  private String scan(Side side) {
+    return new Scans(storage, version.schema())
+        .files(side.files().stream().map(storage::location).toList());
+  }
+
   private Difference difference() {
     if (difference == null) {
       difference =
           mayCancel
-              ? Difference.of(engine, version.schema(), removed.rows(), added.rows())
-              : new Difference(removed.rows(), added.rows(), 0);
+              ? Difference.of(engine, version.schema(), scan(removed), scan(added))
+              : new Difference(scan(removed), scan(added), 0);
     }
     return difference;
   }

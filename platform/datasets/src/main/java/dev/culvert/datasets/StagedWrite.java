@@ -1,6 +1,5 @@
 package dev.culvert.datasets;
 
-import dev.culvert.datasets.table.NewFiles;
 import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.write.Prepared;
 import dev.culvert.store.builds.BuildQueue;
@@ -18,22 +17,21 @@ public final class StagedWrite implements AutoCloseable {
   private final @Nullable Transaction base;
   private final WriteMode mode;
   private final Prepared prepared;
-  private final NewFiles files;
+  private final OpenWrite write;
   private final Clock clock;
-  private boolean mayBeCommitted;
 
   StagedWrite(
       String datasetRid,
       @Nullable Transaction base,
       WriteMode mode,
       Prepared prepared,
-      NewFiles files,
+      OpenWrite write,
       Clock clock) {
     this.datasetRid = datasetRid;
     this.base = base;
     this.mode = mode;
     this.prepared = prepared;
-    this.files = files;
+    this.write = write;
     this.clock = clock;
   }
 
@@ -50,29 +48,27 @@ public final class StagedWrite implements AutoCloseable {
       throw new IllegalStateException("a commit needs a transaction");
     }
     Transaction transaction = transaction();
-    if (!TransactionLog.append(handle, transaction, prepared) || !files.areIntact()) {
-      throw CulvertException.retryable(
-          ErrorCode.CONFLICT,
-          "the dataset was written or deleted while this write was under way",
-          "Run it again.",
-          null);
+    if (!TransactionLog.append(handle, transaction, prepared) || !write.end(handle)) {
+      throw overtaken();
     }
-    mayBeCommitted = true;
     if (prepared.changesAnything() || Pins.anyFollowerBehind(handle, datasetRid)) {
       BuildQueue.queueFollowers(handle, datasetRid, chainId, buildRid);
     }
     return transaction;
   }
 
-  /**
-   * Deletes the write's files, unless it got as far as the pointer. Whether that transaction then
-   * committed may be unknown, so its files are left to the sweeper.
-   */
+  /** Deletes the write's files, unless it may have been committed. */
   @Override
   public void close() {
-    if (!mayBeCommitted) {
-      files.discard();
-    }
+    write.close();
+  }
+
+  static CulvertException overtaken() {
+    return CulvertException.retryable(
+        ErrorCode.CONFLICT,
+        "the dataset was written, moved, swept or deleted while this write was under way",
+        "Run it again.",
+        null);
   }
 
   private Transaction transaction() {
@@ -88,7 +84,9 @@ public final class StagedWrite implements AutoCloseable {
         (base == null ? 0 : base.rows()) + prepared.rowsAdded() - prepared.rowsRemoved(),
         prepared.version().schema().columns(),
         mode.primaryKey(),
-        Storage.name(prepared.version().location()));
+        Storage.name(prepared.version().location()),
+        write.place(),
+        false);
   }
 
   private Transaction.Type type() {

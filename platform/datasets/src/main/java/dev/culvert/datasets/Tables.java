@@ -3,7 +3,6 @@ package dev.culvert.datasets;
 import dev.culvert.datasets.TransactionLog.Change;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.ParquetWriter;
-import dev.culvert.datasets.engine.Scratch;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
@@ -15,19 +14,27 @@ import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableSchema;
 import dev.culvert.datasets.table.TableVersion;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.limits.Limit;
 import dev.culvert.store.types.Column;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
-/** Describes datasets, and other rows, so that a confined process can read them and no more. */
-public final class Tables {
+/**
+ * Describes datasets, and other rows, so that a confined process can read them and no more. It is
+ * for one query, whose files are on this machine until it is closed.
+ */
+public final class Tables implements AutoCloseable {
   private final Database database;
-  private final Storage storage;
-  private final Scratch scratch;
+  private final Datasets datasets;
+  private final Runnable checkpoint;
+  private final List<Storage> opened = new ArrayList<>();
+  private final Map<String, Long> wanted = new HashMap<>();
 
   /**
    * What some transactions recorded. A changed row is on both sides, as it was and as it is, and so
@@ -35,10 +42,11 @@ public final class Tables {
    */
   public record Recorded(Table added, Table removed) {}
 
-  public Tables(Database database, Datasets datasets) {
+  /** The checkpoint runs while files are fetched or written, and throws to stop that. */
+  public Tables(Database database, Datasets datasets, Runnable checkpoint) {
     this.database = database;
-    storage = datasets.storage();
-    scratch = datasets.scratch();
+    this.datasets = datasets;
+    this.checkpoint = checkpoint;
   }
 
   /** Whether rows or columns have changed after the transaction with this sequence number. */
@@ -54,12 +62,22 @@ public final class Tables {
 
   /** The rows at a transaction. */
   public Table at(Transaction transaction) {
-    TableVersion version = version(transaction);
+    Storage storage = open(transaction);
+    TableVersion version = version(storage, transaction);
     Layout layout = version.layout();
+    // What is too large to be read is refused before it is fetched.
+    layout.data().forEach(file -> wanted.put(file.location(), file.fileSizeInBytes()));
+    datasets
+        .limits()
+        .check(
+            Limit.TRANSFORM_READ_BYTES,
+            wanted.values().stream().mapToLong(Long::longValue).sum(),
+            "the size in bytes of what the SQL reads");
     List<String> files = new ArrayList<>(Layout.locations(layout.data()));
     files.addAll(Layout.locations(layout.deletes()));
-    return table(
-        version, new Scans(storage, version.schema()).live(layout), files, transaction.rows());
+    List<Path> paths = storage.local(files);
+    String live = new Scans(storage, version.schema()).live(layout);
+    return table(version.schema().fields(), live, paths, transaction.rows(), version.widestRow());
   }
 
   /** Empty if those transactions have expired, or one of them changed the columns. */
@@ -70,15 +88,16 @@ public final class Tables {
         .filter(log -> log.stream().noneMatch(Change::newColumns))
         .map(
             log -> {
-              TableVersion version = version(upTo);
+              Storage storage = open(upTo);
+              TableVersion version = version(storage, upTo);
               return new Recorded(
                   side(
-                      rid,
+                      storage,
                       version,
                       log.stream().map(Change::added),
                       log.stream().mapToLong(Change::rowsAdded).sum()),
                   side(
-                      rid,
+                      storage,
                       version,
                       log.stream().map(Change::removed),
                       log.stream().mapToLong(Change::rowsRemoved).sum()));
@@ -86,12 +105,12 @@ public final class Tables {
   }
 
   /** Writes rows that are in no dataset to a file, which the caller deletes after the query. */
-  public Table spool(RowSource source, Path file, Runnable checkpoint) {
+  public Table spool(RowSource source, Path file) {
     List<Column> columns = source.columns();
     List<Field> fields = TableSchema.NONE.evolve(columns).fields();
     long rows = 0;
     long widestRow = 0;
-    try (Engine engine = new Engine(scratch, checkpoint);
+    try (Engine engine = new Engine(datasets.scratch(), checkpoint);
         ParquetWriter writer =
             new ParquetWriter(engine, file, fields.stream().map(Field::stored).toList())) {
       RowBatch batch = new RowBatch(columns);
@@ -107,15 +126,22 @@ public final class Tables {
     return table(fields, "FROM " + Sql.readParquet(files), files, rows, widestRow);
   }
 
-  private Table side(String rid, TableVersion version, Stream<List<String>> names, long rows) {
-    List<String> files =
-        names.flatMap(List::stream).map(name -> storage.location(rid, name)).toList();
-    return table(version, new Scans(storage, version.schema()).files(files), files, rows);
+  @Override
+  public void close() {
+    opened.forEach(Storage::close);
   }
 
-  private Table table(TableVersion version, String scan, List<String> locations, long rows) {
-    return table(
-        version.schema().fields(), scan, storage.local(locations), rows, version.widestRow());
+  private Storage open(Transaction at) {
+    Storage storage = datasets.open(at, checkpoint);
+    opened.add(storage);
+    return storage;
+  }
+
+  private static Table side(
+      Storage storage, TableVersion version, Stream<List<String>> names, long rows) {
+    List<String> files = names.flatMap(List::stream).map(storage::location).toList();
+    String scan = new Scans(storage, version.schema()).files(files);
+    return table(version.schema().fields(), scan, storage.local(files), rows, version.widestRow());
   }
 
   private static Table table(
@@ -130,7 +156,7 @@ public final class Tables {
         widestRow);
   }
 
-  private TableVersion version(Transaction at) {
-    return TableVersion.load(storage, storage.location(at.datasetRid(), at.metadataFile()));
+  private static TableVersion version(Storage storage, Transaction at) {
+    return TableVersion.load(storage, storage.location(at.metadataFile()));
   }
 }

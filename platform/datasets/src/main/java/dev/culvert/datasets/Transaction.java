@@ -1,5 +1,6 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.Place;
 import dev.culvert.store.types.Column;
 import java.time.Instant;
 import java.util.List;
@@ -11,6 +12,8 @@ import java.util.List;
  * @param rows how many rows the dataset holds at this transaction
  * @param primaryKey the columns known to be unique and not null at this transaction, or none
  * @param metadataFile the Iceberg metadata file, by its name in the dataset's directory
+ * @param storage where the dataset is now
+ * @param moved whether the paths inside its Iceberg files still name an earlier place
  */
 public record Transaction(
     String rid,
@@ -24,7 +27,9 @@ public record Transaction(
     long rows,
     List<Column> columns,
     List<String> primaryKey,
-    String metadataFile) {
+    String metadataFile,
+    Place storage,
+    boolean moved) {
 
   /** What a transaction did to the rows before it. */
   public enum Type {

@@ -1,5 +1,6 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.write.Prepared;
 import dev.culvert.store.database.Rows;
@@ -30,7 +31,16 @@ final class TransactionLog {
               row.getLong("row_count"),
               List.of(Json.read(row.getString("columns"), Column[].class)),
               strings(row, "primary_key"),
-              row.getString("metadata_file"));
+              row.getString("metadata_file"),
+              Place.parse(row.getString("location")),
+              !row.getString("location").equals(row.getString("written_for")));
+
+  private static final String SELECT =
+      """
+      SELECT t.*, location FROM dataset_transaction t
+      JOIN dataset d ON d.rid = dataset_rid JOIN storage s ON s.id = storage_id
+      WHERE dataset_rid = ?
+      """;
 
   /** What one transaction changed. The files are given by name. */
   record Change(
@@ -49,10 +59,7 @@ final class TransactionLog {
   static List<Transaction> list(Handle handle, String datasetRid, long before, int limit) {
     return handle
         .select(
-            """
-            SELECT * FROM dataset_transaction WHERE dataset_rid = ? AND sequence < ?
-            ORDER BY sequence DESC LIMIT ?
-            """,
+            SELECT + "AND t.sequence < ? ORDER BY t.sequence DESC LIMIT ?",
             datasetRid,
             before,
             limit)
@@ -61,11 +68,7 @@ final class TransactionLog {
   }
 
   static Optional<Transaction> find(Handle handle, String datasetRid, String rid) {
-    return handle
-        .select(
-            "SELECT * FROM dataset_transaction WHERE dataset_rid = ? AND rid = ?", datasetRid, rid)
-        .map(ROW)
-        .findOne();
+    return handle.select(SELECT + "AND t.rid = ?", datasetRid, rid).map(ROW).findOne();
   }
 
   /** The changes after one transaction up to another, unless one of them has expired. */
@@ -102,9 +105,15 @@ final class TransactionLog {
         .map(lastExpired -> changes);
   }
 
-  /** Tells the sweeper of a dataset, before its first file is written. */
-  static void register(Handle handle, String datasetRid) {
-    handle.execute("INSERT INTO dataset (rid) VALUES (?) ON CONFLICT DO NOTHING", datasetRid);
+  static Optional<Transaction> newestMoved(Handle handle, String datasetRid, long before) {
+    return handle
+        .select(
+            SELECT
+                + "AND written_for <> location AND t.sequence < ? ORDER BY t.sequence DESC LIMIT 1",
+            datasetRid,
+            before)
+        .map(ROW)
+        .findOne();
   }
 
   /** Moves the pointer and records the transaction, unless another has taken its number. */
@@ -130,10 +139,11 @@ final class TransactionLog {
             INSERT INTO dataset_transaction
             VALUES (:datasetRid, :sequence, :rid, :type, :committedAt, :rowsAdded, :rowsChanged,
                     :rowsRemoved, :rows, :columnsJson, :newColumns, :key, :metadataFile, :added,
-                    :removed)
+                    :removed, :location)
             """)
         .bindMethods(transaction)
         .bind("columnsJson", Json.write(transaction.columns()))
+        .bind("location", transaction.storage().toString())
         .bind("newColumns", write.newColumns())
         .bindArray("key", String.class, transaction.primaryKey())
         .bindArray("added", String.class, names(write.addedFiles()))

@@ -26,7 +26,11 @@ import org.junit.jupiter.api.Test;
 class ExportsTest {
   private static final WriteMode APPEND = new WriteMode.Append();
 
-  private final TestDataset dataset = new TestDataset();
+  private final TestDataset dataset = newDataset();
+
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
 
   @Test
   void jsonLinesHoldEachTypesForm() throws IOException {

@@ -11,15 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -30,7 +26,11 @@ import org.junit.jupiter.api.Test;
 class HistoryTest {
   private static final Write ALL = Write.of(new WriteMode.ReplaceAll(List.of("id")));
 
-  private final TestDataset dataset = new TestDataset();
+  private final TestDataset dataset = newDataset();
+
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
 
   @Test
   void ofTwoWritesFromOneTransactionOnlyTheFirstCommits() {
@@ -154,25 +154,6 @@ class HistoryTest {
         h -> Resources.delete(h, dataset.scope, Resources.byRid(h, dataset.rid).orElseThrow()));
     dataset.maintain();
     assertThat(dataset.files()).isEmpty();
-  }
-
-  @Test
-  void theStorageDirectoryMayBeMoved() throws IOException {
-    write(1, 2, 3, 4);
-    write(1, 2, 3);
-    Files.move(dataset.home.resolve("data"), dataset.home.resolve("moved"));
-    dataset.datasets =
-        new Datasets(
-            DATABASE,
-            Limits.DEFAULTS,
-            dataset.home.resolve("moved"),
-            dataset.home.resolve("work"),
-            Clock.systemUTC());
-
-    write(1, 2, 3, 5);
-    dataset.maintain();
-
-    assertThat(dataset.read()).containsExactly("1", "2", "3", "5");
   }
 
   private Transaction write(int... ids) {

@@ -3,10 +3,7 @@ package dev.culvert.datasets;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.datasets.engine.Engine;
-import dev.culvert.datasets.engine.Scratch;
 import dev.culvert.datasets.engine.Sql;
-import dev.culvert.datasets.table.Storage;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.BaseTable;
@@ -14,6 +11,9 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 
 /** Reads a dataset as another engine does: by Iceberg's own scan planning, and by field ids. */
 final class IcebergReader {
@@ -21,14 +21,39 @@ final class IcebergReader {
 
   static Table table(TestDataset dataset, Transaction at) {
     String location = dataset.datasets.metadataLocation(at);
-    Storage files = new Storage(dataset.home.resolve("data"));
-    return new BaseTable(new StaticTableOperations(location, files), "test", report -> {});
+    return table(location);
+  }
+
+  private static Table table(String location) {
+    return new BaseTable(new StaticTableOperations(location, new AsNamed()), "test", report -> {});
+  }
+
+  /** Goes wherever a path leads, unlike Culvert's own. */
+  private static final class AsNamed implements FileIO {
+    @Override
+    public InputFile newInputFile(String location) {
+      return org.apache.iceberg.Files.localInput(TestS3.path(location).toFile());
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      throw new UnsupportedOperationException();
+    }
   }
 
   static List<String> read(TestDataset dataset, Transaction at) {
-    Table table = table(dataset, at);
+    return read(dataset.datasets, at);
+  }
+
+  static List<String> read(Datasets datasets, Transaction at) {
+    Table table = table(datasets.metadataLocation(at));
     List<String> lines = new ArrayList<>();
-    try (Engine engine = new Engine(new Scratch(dataset.home.resolve("work")), () -> {})) {
+    try (Engine engine = new Engine(datasets.scratch(), () -> {})) {
       for (FileScanTask task : table.newScan().planFiles()) {
         String file = task.file().location();
         String select =
@@ -53,11 +78,11 @@ final class IcebergReader {
   }
 
   private static String scan(String file) {
-    return " FROM " + Sql.readParquet(List.of(Path.of(file)));
+    return " FROM " + Sql.readParquet(List.of(TestS3.path(file)));
   }
 
   private static String nameOf(Engine engine, String file, int fieldId) {
-    String schema = "parquet_schema(" + Sql.literal(file) + ")";
+    String schema = "parquet_schema(" + Sql.literal(TestS3.path(file)) + ")";
     return engine
         .query("SELECT name FROM " + schema + " WHERE field_id = " + fieldId, r -> r.getString(1))
         .get(0);

@@ -30,9 +30,13 @@ class LargeTablesTest {
   private static final List<Column> COLUMNS = columns("id:string", "n:integer", "note:string");
   private static final List<String> KEY = List.of("id");
 
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
+
   @Property(tries = 4, seed = "7", shrinking = ShrinkingMode.OFF)
   void aSnapshotIsExactWhateverHappensToTheOrder(@ForAll Random random) {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     List<String> key = random.nextBoolean() ? KEY : List.of();
     List<List<Object>> rows = new ArrayList<>();
     IntStream.range(0, 90_000).forEach(i -> rows.add(version(i, 0)));
@@ -56,12 +60,12 @@ class LargeTablesTest {
 
   @Test
   void anUpsertDoesNotOpenTheFilesThatLackItsKeys() throws IOException {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     WriteMode upsert = new WriteMode.Upsert(KEY);
     Transaction first = dataset.write(upsert, versions(IntStream.range(0, 20_000), 0));
     dataset.write(upsert, versions(IntStream.range(20_000, 40_000), 0));
     for (FileScanTask task : IcebergReader.table(dataset, first).newScan().planFiles()) {
-      Files.writeString(Path.of(task.file().location()), "unreadable");
+      Files.writeString(TestS3.path(task.file().location()), "unreadable");
     }
 
     assertThat(counts(dataset.write(upsert, versions(IntStream.of(20_001, 39_000, 40_000), 1))))
@@ -70,7 +74,7 @@ class LargeTablesTest {
 
   @Test
   void aMissingOrTornIndexIsMadeAgain() throws IOException {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     WriteMode upsert = new WriteMode.Upsert(KEY);
     dataset.write(new WriteMode.ReplaceAll(List.of()), versions(IntStream.range(0, 20_000), 0));
     assertThat(counts(dataset.write(upsert, versions(IntStream.range(19_000, 21_000), 1))))
@@ -87,7 +91,7 @@ class LargeTablesTest {
 
   @Test
   void aKeyRepeatedInAnotherFileIsFound() {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     List<Column> columns = columns("id:integer");
     int last = (1 << 20) + 10;
     RowSource rows = rows(columns, IntStream.rangeClosed(0, last), i -> row(i == last ? 5 : i));
@@ -99,7 +103,7 @@ class LargeTablesTest {
 
   @Test
   void aKeyThatRepeatsAnUnchangedRowIsFound() {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     WriteMode all = new WriteMode.ReplaceAll(KEY);
     dataset.write(all, versions(IntStream.range(0, 20_000), 0));
     RowSource again = versions(IntStream.concat(IntStream.range(0, 20_000), IntStream.of(3)), 0);
@@ -109,7 +113,7 @@ class LargeTablesTest {
 
   @Test
   void smallFilesAreMergedAndWornOnesRewritten() {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     WriteMode upsert = new WriteMode.Upsert(KEY);
     dataset.write(upsert, versions(IntStream.range(0, 3000), 0));
     for (int i = 1; i <= 20; i++) {

@@ -31,9 +31,13 @@ class ModelTest {
 
   private record Step(WriteMode mode, List<List<Object>> rows, Multiset<List<Object>> after) {}
 
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
+
   @Property(tries = 5, seed = "20240229", shrinking = ShrinkingMode.OFF)
   void everyTransactionAndEveryChangeBetweenTwoIsAsTheModelSays(@ForAll Random random) {
-    TestDataset dataset = new TestDataset();
+    TestDataset dataset = newDataset();
     List<Transaction> log = new ArrayList<>();
     List<Multiset<List<Object>>> states = new ArrayList<>();
     Multiset<List<Object>> held = HashMultiset.create();

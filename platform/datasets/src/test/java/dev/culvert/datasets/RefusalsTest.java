@@ -23,7 +23,11 @@ class RefusalsTest {
   private static final WriteMode ALL = new WriteMode.ReplaceAll(List.of("id"));
   private static final WriteMode UPSERT = new WriteMode.Upsert(List.of("id"));
 
-  private final TestDataset dataset = new TestDataset();
+  private final TestDataset dataset = newDataset();
+
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
 
   @Test
   void aNullOrRepeatedKeyIsAViolation() {

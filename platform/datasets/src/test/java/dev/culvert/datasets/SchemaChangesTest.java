@@ -16,7 +16,11 @@ class SchemaChangesTest {
   private static final Write ALL = Write.of(new WriteMode.ReplaceAll(List.of("id")));
   private static final Write UPSERT = Write.of(new WriteMode.Upsert(List.of("id")));
 
-  private final TestDataset dataset = new TestDataset();
+  private final TestDataset dataset = newDataset();
+
+  TestDataset newDataset() {
+    return new TestDataset();
+  }
 
   @Test
   void anEmptyResultStillHasItsColumns() {

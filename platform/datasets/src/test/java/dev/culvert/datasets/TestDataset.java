@@ -7,6 +7,10 @@ import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.rows.Values;
+import dev.culvert.datasets.storage.OntologyStorage;
+import dev.culvert.datasets.storage.Place;
+import dev.culvert.datasets.storage.Storages;
+import dev.culvert.datasets.storage.Volumes;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Role;
@@ -21,6 +25,7 @@ import dev.culvert.store.resources.Resources;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.S3Server;
 import dev.culvert.testing.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,15 +49,30 @@ final class TestDataset {
   static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
   private static final Caller ADMIN = new Caller("test", Role.ADMIN, null);
 
+  private static final Volumes VOLUMES =
+      new Volumes(TestS3.access(), Scratch.folder("cache").resolve("it's [a]*"), 0);
+
+  static {
+    new Storages(DATABASE, VOLUMES).join(new Place.Directory(Scratch.folder("unused"))).close();
+  }
+
   final Path home = Scratch.folder("datasets").resolve("it's [a]*/c1=2");
   final Scope scope =
       new Scope(
           ADMIN, DATABASE.inTransaction(h -> Ontologies.create(h, ADMIN, "o" + UUID.randomUUID())));
   final String rid;
+  final String location;
   Datasets datasets;
   private Duration ahead = Duration.ZERO;
 
   TestDataset() {
+    this(false);
+  }
+
+  /** In S3 nothing is cached, so a file that is read without being held is found missing. */
+  TestDataset(boolean inS3) {
+    location = inS3 ? S3Server.shared().newBucket() + "/data" : home.resolve("data").toString();
+    new OntologyStorage(DATABASE, VOLUMES).set(scope, location);
     Resource producer = resource(ResourceKind.IMPORT, "producer");
     rid = DATABASE.inTransaction(h -> Datasets.declare(h, scope, "data", producer)).rid();
     pass(Duration.ZERO);
@@ -66,7 +86,12 @@ final class TestDataset {
     ahead = ahead.plus(time);
     Clock clock = Clock.offset(Clock.systemUTC(), ahead);
     datasets =
-        new Datasets(DATABASE, Limits.DEFAULTS, home.resolve("data"), home.resolve("work"), clock);
+        new Datasets(
+            DATABASE,
+            Limits.DEFAULTS,
+            new Storages(DATABASE, VOLUMES),
+            home.resolve("work"),
+            clock);
   }
 
   /** The shared store lists other tests' datasets too, so their history expires with this one's. */
@@ -108,10 +133,15 @@ final class TestDataset {
     return lines(datasets.rows(at));
   }
 
-  /** Every file under the data and scratch directories. */
+  /** Every file in the storage and the scratch directory, but for the storage's stamp. */
   List<Path> files() {
-    try (Stream<Path> all = Files.walk(Files.createDirectories(home))) {
-      return all.filter(Files::isRegularFile).sorted().toList();
+    try (Stream<Path> here = Files.walk(Files.createDirectories(home));
+        Stream<Path> stored = Files.walk(TestS3.path(location))) {
+      return Stream.concat(here, stored)
+          .filter(file -> Files.isRegularFile(file) && !file.endsWith("culvert-storage.json"))
+          .distinct()
+          .sorted()
+          .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

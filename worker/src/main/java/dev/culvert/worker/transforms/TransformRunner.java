@@ -37,7 +37,6 @@ public final class TransformRunner implements BuildRunner {
 
   private final Database database;
   private final Datasets datasets;
-  private final Tables tables;
   private final SqlProcesses processes;
   private final Limits limits;
 
@@ -47,7 +46,6 @@ public final class TransformRunner implements BuildRunner {
       Database database, Datasets datasets, SqlProcesses processes, Limits limits) {
     this.database = database;
     this.datasets = datasets;
-    this.tables = new Tables(database, datasets);
     this.processes = processes;
     this.limits = limits;
   }
@@ -68,9 +66,13 @@ public final class TransformRunner implements BuildRunner {
         database
             .query(handle -> Lineage.output(handle, transform.rid()))
             .orElseThrow(DefinitionChanged::new);
-    Plan plan =
-        database.query(handle -> new Planner(handle, tables, transform)).plan(run.build().full());
-    Computed computed = compute(run, plan, output);
+    Plan plan;
+    Computed computed;
+    try (Tables tables = new Tables(database, datasets, run.stop()::check)) {
+      plan =
+          database.query(handle -> new Planner(handle, tables, transform)).plan(run.build().full());
+      computed = compute(run, plan, output);
+    }
     try (StagedWrite write = computed.write()) {
       run.commit(
           handle -> {

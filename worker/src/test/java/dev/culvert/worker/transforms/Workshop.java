@@ -133,16 +133,19 @@ final class Workshop {
 
   /** What the SQL gives on the whole of its inputs as they are now. */
   List<String> fullResult(String sql) {
-    Tables tables = new Tables(DATABASE, DATASETS);
-    List<Query.Input> inputs =
-        Stream.of("a", "b", "s")
-            .map(name -> new Query.Input(TableName.of(name), tables.at(latest(name))))
-            .toList();
-    return PROCESSES.forRequest(
-        session ->
-            RowJson.firstRows(
-                session.run(new Query(sql, inputs, null), Bounds.ofRequest(Limits.DEFAULTS)).rows(),
-                Integer.MAX_VALUE));
+    try (Tables tables = new Tables(DATABASE, DATASETS, () -> {})) {
+      List<Query.Input> inputs =
+          Stream.of("a", "b", "s")
+              .map(name -> new Query.Input(TableName.of(name), tables.at(latest(name))))
+              .toList();
+      return PROCESSES.forRequest(
+          session ->
+              RowJson.firstRows(
+                  session
+                      .run(new Query(sql, inputs, null), Bounds.ofRequest(Limits.DEFAULTS))
+                      .rows(),
+                  Integer.MAX_VALUE));
+    }
   }
 
   private Transaction latest(String name) {

@@ -1,6 +1,5 @@
 package dev.culvert.cli.serve;
 
-import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.sql.SqlQueries;
 import dev.culvert.server.transforms.TransformCatalog;
@@ -18,8 +17,8 @@ final class TransformsWiring {
     Limits limits = assembly.limits();
     TransformCatalog transforms = new TransformCatalog(database, processes);
     new TransformRoutes(transforms).addTo(assembly.api());
-    Tables tables = new Tables(database, datasets.datasets());
-    new SqlQueries(database, objects.access(), tables, processes, limits).addTo(assembly.api());
+    new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
+        .addTo(assembly.api());
     return transforms;
   }
 }

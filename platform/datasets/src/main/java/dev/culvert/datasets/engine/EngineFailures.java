@@ -3,13 +3,18 @@ package dev.culvert.datasets.engine;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** Says what a failure of DuckDB or the disk means to the user. */
 public final class EngineFailures {
+  private static final String FILES = "a dataset's files cannot be read or written: ";
+
   private EngineFailures() {}
 
   public static RuntimeException explain(Throwable cause) {
-    if (cause instanceof RuntimeException unchecked) {
+    if (cause instanceof UncheckedIOException wrapped) {
+      return explain(wrapped.getCause());
+    } else if (cause instanceof RuntimeException unchecked) {
       return unchecked;
     }
     if (isOutOfMemory(cause)) {
@@ -22,11 +27,16 @@ public final class EngineFailures {
     if (cause instanceof IOException || message(cause).contains("IO Error")) {
       return new CulvertException(
           ErrorCode.UNAVAILABLE,
-          "a dataset's files cannot be read or written: " + message(cause),
-          "Check that the platform's data directory is intact and has free space, then try again.",
+          FILES + message(cause),
+          "Check that the platform's storage and data directory are intact and have free space, then try again.",
           cause);
     }
     return new IllegalStateException("DuckDB failed: " + message(cause), cause);
+  }
+
+  /** Whether it is an explained failure to read or write a file. */
+  public static boolean isOfFiles(RuntimeException failure) {
+    return message(failure).startsWith(FILES);
   }
 
   static boolean isOutOfMemory(Throwable cause) {

@@ -51,8 +51,19 @@ public final class FileMetrics {
     return new Metrics(rows, null, values, nulls, null, lower, upper);
   }
 
+  /** Those of the files that may hold a row with the same values as one of the others' rows. */
+  public static List<DataFile> near(
+      List<DataFile> files, List<DataFile> others, List<Field> fields) {
+    return files.stream()
+        .filter(
+            file ->
+                others.stream()
+                    .anyMatch(other -> fields.stream().allMatch(it -> mayShare(file, other, it))))
+        .toList();
+  }
+
   /** False only if no value of this field, null included, can be in both files. */
-  public static boolean mayShare(DataFile a, DataFile b, Field field) {
+  private static boolean mayShare(DataFile a, DataFile b, Field field) {
     if (mayHoldNull(a, field) && mayHoldNull(b, field)) {
       return true;
     }

@@ -57,7 +57,8 @@ public final class KeyIndex {
 
   /** Empty if the file has no whole index for this key, in this format. */
   public static Optional<KeyIndex> open(Storage storage, DataFile file, List<Field> key) {
-    try (FileChannel channel = FileChannel.open(storage.local(location(file.location(), key)))) {
+    Path path = storage.find(List.of(location(file.location(), key))).get(0);
+    try (FileChannel channel = FileChannel.open(path)) {
       LongBuffer longs =
           channel
               .map(FileChannel.MapMode.READ_ONLY, 0, channel.size())

@@ -1,56 +1,54 @@
 package dev.culvert.datasets.table;
 
+import java.util.List;
 import java.util.Locale;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Names the files of one write. Each name starts with the sequence number that the write hopes to
- * commit as. Once that number is taken, a file that its transaction does not hold never will be.
+ * Names the files of one write. A name starts with the sequence number that the write hopes to
+ * commit as, and holds the write's id, by which the sweep knows whether it still may.
  */
 public final class NewFiles {
-  private static final Pattern NAME = Pattern.compile("[a-z]+/(\\d{8,18})-.*");
+  private static final Pattern NAME =
+      Pattern.compile("(?:data|changes|metadata)/\\d{8,18}-(?:\\d{5,}-)?(\\w+)-[^/]*");
 
   private final Storage storage;
-  private final String table;
   private final String prefix;
+  private final String writeId;
   private final Set<String> named = ConcurrentHashMap.newKeySet();
 
-  public NewFiles(Storage storage, String datasetRid, long sequence) {
+  /** The id is letters and digits, and starts with a letter. */
+  public NewFiles(Storage storage, long sequence, String writeId) {
     this.storage = storage;
-    this.table = storage.table(datasetRid).toString();
     this.prefix = String.format(Locale.ROOT, "%08d-", sequence);
-    if (sequence == 1) {
-      storage.createTable(datasetRid);
-    }
+    this.writeId = writeId;
   }
 
-  /** The sequence number in a file's name; empty if the name is not one of ours. */
-  public static OptionalLong sequenceOf(String location) {
-    Matcher name = NAME.matcher(Storage.name(location));
-    return name.matches() ? OptionalLong.of(Long.parseLong(name.group(1))) : OptionalLong.empty();
+  /** The id of the write that made a file; empty if the name is not one of ours. */
+  public static Optional<String> writeOf(String name) {
+    Matcher parts = NAME.matcher(name);
+    return parts.matches() ? Optional.of(parts.group(1)) : Optional.empty();
   }
 
   public String data() {
-    String place = String.format(Locale.ROOT, "%05d-", named.size());
-    return next(Storage.DATA, place + UUID.randomUUID() + ".parquet");
+    return next(Storage.DATA, "rows.parquet");
   }
 
   public String positionDeletes() {
-    return next(Storage.DATA, UUID.randomUUID() + "-deletes.parquet");
+    return next(Storage.DATA, "deletes.parquet");
   }
 
   public String removedRows() {
-    return next(Storage.CHANGES, UUID.randomUUID() + "-removed.parquet");
+    return next(Storage.CHANGES, "removed.parquet");
   }
 
   /** A name to write under before a rename. */
   public String partial() {
-    return next(Storage.DATA, UUID.randomUUID() + ".partial");
+    return next(Storage.DATA, "index.partial");
   }
 
   /** Counts a file that is named after another as this write's too. */
@@ -60,34 +58,27 @@ public final class NewFiles {
 
   /** Publishes the files that belong to those given, and deletes the rest. */
   public void keepOnly(Set<String> needed) {
-    for (String location : Set.copyOf(named)) {
-      if (!needed.contains(KeyIndex.ownerOf(location))) {
-        storage.deleteFile(location);
-        named.remove(location);
-      }
-    }
+    List<String> rest =
+        named.stream().filter(it -> !needed.contains(KeyIndex.ownerOf(it))).toList();
+    storage.discard(rest);
+    rest.forEach(named::remove);
     storage.publish(named);
   }
 
-  /** Whether every file is still there. */
-  public boolean areIntact() {
-    return named.stream().allMatch(location -> storage.newInputFile(location).exists());
-  }
-
   public void discard() {
-    named.forEach(storage::deleteFile);
+    storage.discard(named);
   }
 
-  String metadata(String uniqueName) {
-    return next(Storage.METADATA, uniqueName);
+  String metadata(String name) {
+    return next(Storage.METADATA, name);
   }
 
-  String table() {
-    return table;
-  }
-
-  private String next(String folder, String name) {
-    String location = table + "/" + folder + "/" + prefix + name;
+  /** Names sort in the order in which they were given out. */
+  private synchronized String next(String folder, String name) {
+    String location =
+        storage.location(
+            String.format(
+                Locale.ROOT, "%s/%s%05d-%s-%s", folder, prefix, named.size(), writeId, name));
     named.add(location);
     return location;
   }

@@ -5,9 +5,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
@@ -33,6 +35,8 @@ public final class NextVersion implements TableOperations {
           TableProperties.MANIFEST_MIN_MERGE_COUNT, "2",
           TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "1",
           TableProperties.PARQUET_COMPRESSION, "snappy",
+          // Other engines must not delete what they take for orphans, such as kept transactions.
+          TableProperties.GC_ENABLED, "false",
           TableVersion.FORMAT, Integer.toString(TableVersion.FORMAT_VERSION));
 
   private final Storage storage;
@@ -52,30 +56,63 @@ public final class NextVersion implements TableOperations {
       TableSchema schema,
       Layout layout,
       long widestRow) {
+    return base == null
+        ? write(storage, files, empty(storage, schema), Layout.EMPTY, schema, layout, widestRow)
+        : write(storage, files, base.metadata(), base.layout(), schema, layout, widestRow);
+  }
+
+  /** The same table with the same rows, in which every path names the place where it is now. */
+  public static TableVersion moved(
+      Storage storage, NewFiles files, TableVersion old, List<DeleteFile> deletes) {
+    List<DataFile> data =
+        old.layout().data().stream()
+            .map(
+                file ->
+                    DataFiles.builder(PartitionSpec.unpartitioned())
+                        .copy(file)
+                        .withPath(storage.location(Storage.name(file.location())))
+                        .build())
+            .toList();
     TableMetadata start =
-        base != null
-            ? base.metadata()
-            : TableMetadata.newTableMetadata(
-                schema.toIceberg(), PartitionSpec.unpartitioned(), files.table(), PROPERTIES);
+        TableMetadata.buildFrom(empty(storage, old.schema()))
+            .assignUUID(old.metadata().uuid())
+            .build();
+    Layout layout = new Layout(data, deletes);
+    return write(storage, files, start, Layout.EMPTY, old.schema(), layout, old.widestRow());
+  }
+
+  private static TableMetadata empty(Storage storage, TableSchema schema) {
+    return TableMetadata.newTableMetadata(
+        schema.toIceberg(), PartitionSpec.unpartitioned(), storage.table(), PROPERTIES);
+  }
+
+  private static TableVersion write(
+      Storage storage,
+      NewFiles files,
+      TableMetadata start,
+      Layout before,
+      TableSchema schema,
+      Layout layout,
+      long widestRow) {
     NextVersion next =
         new NextVersion(
             storage,
             files,
             TableMetadata.buildFrom(start)
                 .setCurrentSchema(schema.toIceberg(), schema.lastId())
-                .setLocation(files.table())
+                .setLocation(storage.table())
                 .setProperties(Map.of(TableVersion.WIDEST_ROW, Long.toString(widestRow)))
                 .build());
-    next.commitSnapshot(base == null ? Layout.EMPTY : base.layout(), layout);
+    next.commitSnapshot(before, layout);
     long current = next.metadata.currentSnapshot().snapshotId();
     TableMetadata done = next.metadata.removeSnapshotsIf(old -> old.snapshotId() != current);
-    String location = files.metadata(UUID.randomUUID() + ".metadata.json");
+    String location = files.metadata("table.metadata.json");
     TableMetadataParser.write(done, storage.newOutputFile(location));
     return TableVersion.of(storage, location, done);
   }
 
   private void commitSnapshot(Layout before, Layout after) {
-    RowDelta delta = new BaseTable(this, files.table(), report -> {}).newRowDelta();
+    RowDelta delta = new BaseTable(this, storage.table(), report -> {}).newRowDelta();
     onlyIn(after.data(), before.data()).forEach(delta::addRows);
     onlyIn(before.data(), after.data()).forEach(delta::removeRows);
     onlyIn(after.deletes(), before.deletes()).forEach(delta::addDeletes);
@@ -115,6 +152,6 @@ public final class NextVersion implements TableOperations {
 
   @Override
   public LocationProvider locationProvider() {
-    return LocationProviders.locationsFor(files.table(), metadata.properties());
+    return LocationProviders.locationsFor(storage.table(), metadata.properties());
   }
 }

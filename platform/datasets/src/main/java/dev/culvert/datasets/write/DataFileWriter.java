@@ -88,7 +88,7 @@ final class DataFileWriter implements AutoCloseable {
 
   private OpenFile startFile() {
     String location = names.get();
-    Path path = work.storage().local(location);
+    Path path = work.storage().create(location);
     List<Field> fields = work.schema().fields();
     ParquetWriter parquet =
         new ParquetWriter(
@@ -108,7 +108,7 @@ final class DataFileWriter implements AutoCloseable {
       if (!key.isEmpty() && rows >= KeyIndex.MIN_ROWS) {
         String location = KeyIndex.location(file.location(), key);
         work.files().adopt(location);
-        index.write(work.storage().local(location));
+        index.write(work.storage().create(location));
       }
       written.add(
           DataFiles.builder(PartitionSpec.unpartitioned())

@@ -76,19 +76,18 @@ final class Intake {
     if (moreKeys != null) {
       keys += " UNION ALL FROM " + Sql.readParquet(List.of(spool(key, moreKeys, lookup)));
     }
+    List<DataFile> near =
+        moreKeys == null ? FileMetrics.near(layout.data(), staged, key) : layout.data();
     String held =
         "SELECT h.* FROM (%s) h SEMI JOIN (%s) k ON %s"
-            .formatted(lookup.candidates(layout), keys, Scans.same(key, "h", "k"));
+            .formatted(lookup.candidates(layout, near), keys, Scans.same(key, "h", "k"));
     return new Sides(staged, fetch(held), true);
   }
 
   /** A held row can only equal a staged one if it lies in the staged rows' range of any column. */
   private Sides inWindow(Field field) {
     List<DataFile> staged = stage(batch -> {});
-    List<DataFile> near =
-        layout.data().stream()
-            .filter(file -> staged.stream().anyMatch(it -> FileMetrics.mayShare(file, it, field)))
-            .toList();
+    List<DataFile> near = FileMetrics.near(layout.data(), staged, List.of(field));
     if (near.isEmpty()) {
       return new Sides(staged, null, false);
     }

@@ -9,6 +9,7 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
+import dev.culvert.datasets.table.FileMetrics;
 import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.datasets.table.Layout;
 import dev.culvert.datasets.table.RepeatedHashes;
@@ -80,7 +81,10 @@ final class KeyCheck {
     }
     check(
         "SELECT h.* FROM (%s) h SEMI JOIN (%s) a ON %s"
-            .formatted(lookup.candidates(layout), rows, Scans.same(key, "h", "a")));
+            .formatted(
+                lookup.candidates(layout, FileMetrics.near(layout.data(), added, key)),
+                rows,
+                Scans.same(key, "h", "a")));
   }
 
   /** Checks the rows of a query against each other. */

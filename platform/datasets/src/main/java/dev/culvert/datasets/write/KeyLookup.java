@@ -1,7 +1,5 @@
 package dev.culvert.datasets.write;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowEquality;
@@ -10,7 +8,6 @@ import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.datasets.table.Layout;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,14 +48,25 @@ final class KeyLookup {
     }
   }
 
-  /** A query of rows of the table, among which are all that have one of the keys. */
-  String candidates(Layout layout) {
+  /**
+   * A query of rows of the table, among which are all that have one of the keys.
+   *
+   * @param near the table's files that may hold one
+   */
+  String candidates(Layout layout, List<DataFile> near) {
     if (keys > MAX_KEYS || work.primaryKey().isEmpty()) {
-      return work.scans().live(layout);
+      return work.scans().live(layout, near, Map.of());
     }
+    // Asked for together, they are fetched side by side.
+    work.storage()
+        .find(
+            near.stream()
+                .filter(file -> file.recordCount() >= KeyIndex.MIN_ROWS)
+                .map(file -> KeyIndex.location(file.location(), work.primaryKey()))
+                .toList());
     List<DataFile> whole = new ArrayList<>();
     Map<DataFile, int[]> parts = new LinkedHashMap<>();
-    for (DataFile file : layout.data()) {
+    for (DataFile file : near) {
       if (file.recordCount() < KeyIndex.MIN_ROWS) {
         whole.add(file);
         continue;
@@ -83,36 +91,34 @@ final class KeyLookup {
 
   /** The path of the index of a file that this write made. */
   Path indexFile(DataFile file) {
-    Path path = work.storage().local(KeyIndex.location(file.location(), work.primaryKey()));
-    if (!Files.exists(path)) {
-      buildIndex(file);
-      work.files().adopt(path.toString());
+    String location = KeyIndex.location(file.location(), work.primaryKey());
+    if (file.recordCount() < KeyIndex.MIN_ROWS) {
+      work.files().adopt(location);
+      writeIndex(file, location);
     }
-    return path;
+    return work.storage().local(location);
   }
 
   /** A file that was written under another key, or under none, gets its index now. */
   private KeyIndex index(DataFile file) {
     Optional<KeyIndex> index = KeyIndex.open(work.storage(), file, work.primaryKey());
     if (index.isEmpty()) {
-      buildIndex(file);
+      String partial = work.files().partial();
+      writeIndex(file, partial);
+      work.storage().publishAs(partial, KeyIndex.location(file.location(), work.primaryKey()));
     }
     return index.or(() -> KeyIndex.open(work.storage(), file, work.primaryKey())).orElseThrow();
   }
 
-  private void buildIndex(DataFile file) {
+  private void writeIndex(DataFile file, String location) {
     List<Field> key = work.primaryKey();
     int[] places = IntStream.range(0, key.size()).toArray();
     KeyIndex.Builder index = new KeyIndex.Builder();
     try (RowStream keys = work.stream(work.scans().files(List.of(file.location())), key)) {
       work.forEachBatch(keys, batch -> index.add(batch, places));
     }
-    String partial = work.files().partial();
-    Path path = work.storage().local(partial);
     try {
-      index.write(path);
-      work.storage().publish(List.of(partial));
-      Files.move(path, work.storage().local(KeyIndex.location(file.location(), key)), ATOMIC_MOVE);
+      index.write(work.storage().create(location));
     } catch (IOException e) {
       throw EngineFailures.explain(e);
     }

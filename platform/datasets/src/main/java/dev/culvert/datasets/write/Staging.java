@@ -51,10 +51,7 @@ public final class Staging {
     this.write = write;
     this.source = source;
     base =
-        latest == null
-            ? null
-            : TableVersion.load(
-                storage, storage.location(latest.datasetRid(), latest.metadataFile()));
+        latest == null ? null : TableVersion.load(storage, storage.location(latest.metadataFile()));
     baseSchema = base == null ? TableSchema.NONE : base.schema();
     baseRows = latest == null ? 0 : latest.rows();
     SchemaRules.checkNames(source.columns());

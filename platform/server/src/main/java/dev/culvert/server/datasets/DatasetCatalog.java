@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** What a developer can see and do with an ontology's datasets, each given by name or rid. */
 public final class DatasetCatalog {
@@ -93,7 +94,19 @@ public final class DatasetCatalog {
         latest.map(Transaction::primaryKey).orElse(List.of()),
         latest.map(Transaction::rid).orElse(null),
         latest.map(Transaction::committedAt).orElse(null),
-        latest.map(datasets::metadataLocation).orElse(null));
+        latest.flatMap(this::location).orElse(null));
+  }
+
+  /**
+   * After a move this takes the files, and a dataset without them can still be seen and deleted.
+   */
+  private Optional<String> location(Transaction at) {
+    try {
+      return Optional.of(datasets.metadataLocation(at));
+    } catch (CulvertException e) {
+      LoggerFactory.getLogger(DatasetCatalog.class).warn("{}", e.getMessage());
+      return Optional.empty();
+    }
   }
 
   private TransactionView view(Transaction transaction) {

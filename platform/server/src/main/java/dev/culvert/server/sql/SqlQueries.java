@@ -32,19 +32,19 @@ public final class SqlQueries {
 
   private final Database database;
   private final ObjectAccess objects;
-  private final Tables tables;
+  private final Datasets datasets;
   private final SqlProcesses processes;
   private final Limits limits;
 
   public SqlQueries(
       Database database,
       ObjectAccess objects,
-      Tables tables,
+      Datasets datasets,
       SqlProcesses processes,
       Limits limits) {
     this.database = database;
     this.objects = objects;
-    this.tables = tables;
+    this.datasets = datasets;
     this.processes = processes;
     this.limits = limits;
   }
@@ -65,9 +65,12 @@ public final class SqlQueries {
     try {
       return processes.forRequest(
           session -> {
-            Query query = new Query(sql, inputs(scope, session, session.tablesOf(sql)), null);
-            RowSource rows = session.run(query, Bounds.ofRequest(limits)).rows();
-            return SqlAnswer.spool(rows, session.scratchFile(), limits);
+            try (Tables tables = new Tables(database, datasets, session::checkpoint)) {
+              Query query =
+                  new Query(sql, inputs(scope, session, tables, session.tablesOf(sql)), null);
+              RowSource rows = session.run(query, Bounds.ofRequest(limits)).rows();
+              return SqlAnswer.spool(rows, session.scratchFile(), limits);
+            }
           });
     } catch (CulvertException e) {
       // Here the SQL is neither a definition nor a transform.
@@ -81,10 +84,14 @@ public final class SqlQueries {
   }
 
   /** A resource that the SQL names in several ways is read once, so they all agree. */
-  private List<Query.Input> inputs(Scope scope, SqlSession session, List<TableName> names) {
+  private List<Query.Input> inputs(
+      Scope scope, SqlSession session, Tables tables, List<TableName> names) {
     Map<Resource, Table> read = new HashMap<>();
     Function<Resource, Table> reading =
-        each -> each.kind() == ResourceKind.DATASET ? dataset(each) : objects(scope, session, each);
+        each ->
+            each.kind() == ResourceKind.DATASET
+                ? dataset(tables, each)
+                : objects(scope, session, tables, each);
     return database
         .query(handle -> new VisibleTables(handle, scope))
         .resolve(names)
@@ -95,19 +102,17 @@ public final class SqlQueries {
   }
 
   /** Going through {@link ObjectAccess#readAll} is what makes the query a reader of the type. */
-  private Table objects(Scope scope, SqlSession session, Resource type) {
+  private Table objects(Scope scope, SqlSession session, Tables tables, Resource type) {
     return objects.readAll(
         scope,
         type.rid(),
         reader -> {
           ObjectRows rows = new ObjectRows(type, reader);
-          return tables
-              .spool(rows.source(), session.scratchFile(), session::checkpoint)
-              .cast(rows.exactColumns());
+          return tables.spool(rows.source(), session.scratchFile()).cast(rows.exactColumns());
         });
   }
 
-  private Table dataset(Resource dataset) {
+  private Table dataset(Tables tables, Resource dataset) {
     return database
         .query(handle -> Datasets.latest(handle, dataset.rid()))
         .map(tables::at)

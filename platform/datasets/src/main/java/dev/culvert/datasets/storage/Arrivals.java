@@ -1,0 +1,49 @@
+package dev.culvert.datasets.storage;
+
+import dev.culvert.datasets.table.Storage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** Takes datasets whose files the admin has copied to another place as being there. */
+final class Arrivals {
+  private final Volume volume;
+  private final Map<String, Set<String>> found = new HashMap<>();
+
+  /** Lists the datasets' files at the new place, which takes too long to hold a lock for. */
+  Arrivals(Volume volume, List<String> datasetRids) {
+    this.volume = volume;
+    for (String rid : datasetRids) {
+      found.put(
+          rid,
+          volume.list(Storage.folder(rid)).stream()
+              .filter(file -> file.uploadId() == null)
+              .map(file -> Storage.name(file.key()))
+              .collect(Collectors.toSet()));
+    }
+  }
+
+  /**
+   * A file that the dataset needs and the new place lacks. The dataset gets no commit until the
+   * caller's transaction ends.
+   */
+  Optional<String> missing(Handle handle, String rid) {
+    handle.execute("SELECT FROM dataset WHERE rid = ? FOR UPDATE", rid);
+    Set<String> there = found.getOrDefault(rid, Set.of());
+    return handle
+        .select("SELECT name FROM dataset_file WHERE dataset_rid = ? ORDER BY name", rid)
+        .mapTo(String.class)
+        .withStream(names -> names.filter(name -> !there.contains(name)).findFirst())
+        .map(name -> volume.place() + "/" + Storage.folder(rid) + "/" + name);
+  }
+
+  /** Writes that are under way at the old place can no longer commit. */
+  static void settle(Handle handle, String rid, int storageId) {
+    handle.execute("UPDATE dataset SET storage_id = ? WHERE rid = ?", storageId, rid);
+    handle.execute("DELETE FROM dataset_write WHERE dataset_rid = ?", rid);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.culvert.datasets.storage;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.json.Json;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a storage to one platform. A stamp in its root names the platform, and holds a token that
+ * is replaced every minute. So it also tells the platform from a copy of its database, which knows
+ * the earlier tokens alone, and the storage from a copy of it, which holds an earlier one.
+ */
+final class Claims {
+  static final String FILE = "culvert-storage.json";
+  private static final int FORMAT = 1;
+
+  private final Database database;
+
+  /** What the stamp says of a storage that is no other platform's. */
+  enum Standing {
+    /** It holds this platform's latest stamp. */
+    OURS,
+    /** It has no stamp, or that of another place or an earlier time. It may lack files. */
+    UNPROVEN,
+    /** The admin has emptied the stamp, to have the storage taken with whatever it holds. */
+    AS_IT_IS
+  }
+
+  record Stamp(int format, UUID platform, String location, UUID token) {}
+
+  Claims(Database database) {
+    this.database = database;
+  }
+
+  /** Throws if the storage is another platform's. */
+  Standing examine(Volume volume) {
+    String location = volume.place().toString();
+    // Read before the stamp, so that one which is replaced meanwhile does not look old.
+    Instant latest =
+        database
+            .query(
+                handle ->
+                    handle
+                        .select(
+                            """
+                            SELECT max(issued_at) FROM storage_claim
+                            WHERE location = ? AND written_at IS NOT NULL
+                            """,
+                            location)
+                        .mapTo(Instant.class)
+                        .findOne())
+            .orElse(Instant.EPOCH);
+    String text = volume.read(FILE).orElse(null);
+    if (text == null || text.isBlank()) {
+      return text == null ? Standing.UNPROVEN : Standing.AS_IT_IS;
+    }
+    Stamp stamp = parse(volume, text);
+    if (!platform().equals(stamp.platform())) {
+      throw taken(volume, "belongs to another Culvert platform");
+    } else if (!location.equals(stamp.location())) {
+      return Standing.UNPROVEN;
+    }
+    Instant written =
+        written(stamp).orElseThrow(() -> taken(volume, "is used by another copy of this platform"));
+    return written.isBefore(latest) ? Standing.UNPROVEN : Standing.OURS;
+  }
+
+  /** Throws unless this platform may write to the storage and sweep it. */
+  void check(Volume volume) {
+    Stamp stamp =
+        volume
+            .read(FILE)
+            .filter(text -> !text.isBlank())
+            .map(text -> parse(volume, text))
+            .filter(it -> volume.place().toString().equals(it.location()))
+            .orElseThrow(
+                () ->
+                    new CulvertException(
+                        ErrorCode.UNAVAILABLE,
+                        "the storage " + volume.place() + " lacks this platform's " + FILE,
+                        "Check that it is mounted, and shared by every server and worker. To claim"
+                            + " it anew, restart them all, or set it again if it is an ontology's."));
+    if (written(stamp).isEmpty()) {
+      throw taken(volume, "is used by another platform, or another copy of this one");
+    }
+  }
+
+  /** Call it outside a transaction: the token must be known before it is on the storage. */
+  void stamp(Volume volume) {
+    Stamp stamp = new Stamp(FORMAT, platform(), volume.place().toString(), UUID.randomUUID());
+    database.execute(
+        handle ->
+            handle.execute(
+                "INSERT INTO storage_claim VALUES (?, ?)", stamp.token(), stamp.location()));
+    volume.write(FILE, Json.write(stamp) + "\n");
+    database.execute(
+        handle ->
+            handle.execute(
+                """
+                WITH old AS (
+                  DELETE FROM storage_claim
+                  WHERE location = ? AND issued_at < now() - interval '1 day' AND token <> ?)
+                UPDATE storage_claim SET written_at = clock_timestamp() WHERE token = ?
+                """,
+                stamp.location(),
+                stamp.token(),
+                stamp.token()));
+  }
+
+  /** Empty if this database never issued the token. */
+  private Optional<Instant> written(Stamp stamp) {
+    return database.query(
+        handle ->
+            handle
+                .select(
+                    "SELECT coalesce(written_at, now()) FROM storage_claim WHERE token = ?",
+                    stamp.token())
+                .mapTo(Instant.class)
+                .findOne());
+  }
+
+  private UUID platform() {
+    return database.query(
+        handle -> handle.select("SELECT id FROM storage_owner").mapTo(UUID.class).one());
+  }
+
+  private static Stamp parse(Volume volume, String text) {
+    try {
+      JsonNode tree = Json.MAPPER.readTree(text);
+      if (tree.path("format").asInt() > FORMAT) {
+        throw new CulvertException(
+            ErrorCode.CONFLICT,
+            "the storage " + volume.place() + " was written by a newer version of Culvert",
+            "Run that version or a later one.");
+      } else if (tree.hasNonNull("token")) {
+        return Json.MAPPER.treeToValue(tree, Stamp.class);
+      }
+    } catch (JsonProcessingException e) {
+      LoggerFactory.getLogger(Claims.class).debug("cannot read {}", FILE, e);
+    }
+    throw taken(volume, "has a " + FILE + " that Culvert did not write");
+  }
+
+  private static CulvertException taken(Volume volume, String problem) {
+    return new CulvertException(
+        ErrorCode.CONFLICT,
+        "the storage " + volume.place() + " " + problem,
+        "Give each platform a place of its own. If no other will use this one again, delete "
+            + volume.place()
+            + "/"
+            + FILE
+            + ".");
+  }
+}

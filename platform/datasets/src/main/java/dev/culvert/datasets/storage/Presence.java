@@ -1,0 +1,104 @@
+package dev.culvert.datasets.storage;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.culvert.store.database.Database;
+import java.sql.SQLException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Shows that a process is using the platform's storage, by a shared lock in PostgreSQL that ends
+ * with the process. The storage can only be moved by a process that finds no other.
+ */
+public final class Presence implements AutoCloseable {
+  private static final String USERS = "(hashtext('culvert.storage-users'))";
+  private static final String MOVER = "(hashtext('culvert.storage-mover'))";
+  private static final String LOCK_NOT_AVAILABLE = "55P03";
+  private static final int RENEW_SECONDS = 5;
+
+  private final Database database;
+  private final ScheduledExecutorService renewer =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("storage-presence").setDaemon(true).build());
+  private @Nullable Handle session;
+
+  Presence(Database database) {
+    this.database = database;
+  }
+
+  /** Waits while the storage is being moved. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
+  synchronized void enter() {
+    session().execute("SELECT pg_advisory_lock_shared" + USERS);
+    renewer.scheduleWithFixedDelay(this::renew, RENEW_SECONDS, RENEW_SECONDS, TimeUnit.SECONDS);
+  }
+
+  /** Of processes that start together on a new storage, one claims it and the rest find it so. */
+  synchronized void inTurn(Runnable work) {
+    session().execute("SELECT pg_advisory_lock" + MOVER);
+    work.run();
+    session().execute("SELECT pg_advisory_unlock" + MOVER);
+  }
+
+  /** False if another process is present. One that has just ended gets a moment to be gone. */
+  synchronized boolean ifAlone(Runnable work) {
+    try {
+      session()
+          .useTransaction(
+              handle -> {
+                handle.execute("SET LOCAL lock_timeout = '3s'");
+                handle.execute("SELECT pg_advisory_lock" + USERS);
+              });
+    } catch (JdbiException e) {
+      if (e.getCause() instanceof SQLException cause
+          && LOCK_NOT_AVAILABLE.equals(cause.getSQLState())) {
+        return false;
+      }
+      throw e;
+    }
+    work.run();
+    session().execute("SELECT pg_advisory_unlock" + USERS);
+    return true;
+  }
+
+  @Override
+  public synchronized void close() {
+    renewer.shutdownNow();
+    leave();
+  }
+
+  /** The lock is lost when PostgreSQL restarts. */
+  private synchronized void renew() {
+    try {
+      if (!renewer.isShutdown()) {
+        String sql = session == null ? "SELECT pg_advisory_lock_shared" + USERS : "SELECT 1";
+        session().execute(sql);
+      }
+    } catch (RuntimeException e) {
+      leave();
+    }
+  }
+
+  private Handle session() {
+    if (session == null) {
+      session = database.openHandle();
+    }
+    return session;
+  }
+
+  private void leave() {
+    try (Handle ending = session) {
+      session = null;
+      if (ending != null) {
+        ending.execute("SELECT pg_advisory_unlock_all()");
+      }
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Presence.class).debug("the connection was lost, and its locks", e);
+    }
+  }
+}
