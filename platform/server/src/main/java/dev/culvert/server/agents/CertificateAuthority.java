@@ -14,6 +14,7 @@ import dev.culvert.proto.v1.SignedRelayList;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.formats.Formats;
 import dev.culvert.store.secrets.PrivateFiles;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -64,10 +65,9 @@ public final class CertificateAuthority {
   /** Reads the key and certificate from the file, which is made on the first start. */
   public static CertificateAuthority open(Path file, Clock clock) {
     String pem = PrivateFiles.readOrCreate(file, () -> create(clock.instant()));
+    String format = pem.lines().findFirst().orElse("").replace("format:", "");
+    Formats.require("the certificate authority in " + file, format, 1);
     try {
-      if (!pem.startsWith("format: 1\n")) {
-        throw new GeneralSecurityException("it does not have format 1");
-      }
       return new CertificateAuthority(
           Certificates.keyFromPem(pem), Certificates.certificateFromPem(pem, 0), clock);
     } catch (GeneralSecurityException e) {
