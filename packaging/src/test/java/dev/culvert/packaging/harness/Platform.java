@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** A process of {@code culvert serve}. Sites reach its relay over {@link #wan}. */
 public final class Platform implements Deployment, AutoCloseable {
@@ -71,8 +72,14 @@ public final class Platform implements Deployment, AutoCloseable {
 
   /** Starts it on the same data and ports, after {@link #close} or a kill. */
   public void restart() {
+    restartWith(Map.of());
+  }
+
+  /** The same with further variables and flags, for this once. */
+  public void restartWith(Map<String, String> variables, Object... more) {
     daemon =
-        Installed.culvert("serve", "--data", data, flags)
+        Installed.culvert("serve", "--data", data, flags, more)
+            .env(variables)
             .env("JAVA_OPTS", javaOptions)
             .start(home.resolve("log"));
     daemon.awaitReady(this::isReady);
