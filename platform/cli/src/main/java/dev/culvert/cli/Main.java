@@ -17,6 +17,7 @@ import dev.culvert.cli.client.Environment;
 import dev.culvert.cli.connectivity.ConnectivityCommand;
 import dev.culvert.cli.console.ConsoleCommand;
 import dev.culvert.cli.datasets.DatasetsCommand;
+import dev.culvert.cli.datasets.StorageCommand;
 import dev.culvert.cli.health.HealthCommand;
 import dev.culvert.cli.nodes.KeysCommand;
 import dev.culvert.cli.nodes.NodesCommand;
@@ -66,6 +67,7 @@ public final class Main {
           ConnectivityCommand.class,
           BuildsCommand.class,
           DatasetsCommand.class,
+          StorageCommand.class,
           ObjectTypesCommand.class,
           ObjectsCommand.class,
           DatasourceCommand.class,
