@@ -7,7 +7,9 @@ import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.storage.Volumes;
 import dev.culvert.server.datasets.DatasetCatalog;
 import dev.culvert.server.datasets.DatasetRoutes;
+import dev.culvert.server.datasets.IcebergRoutes;
 import dev.culvert.server.datasets.StorageRoutes;
+import io.micrometer.core.instrument.FunctionCounter;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -26,8 +28,12 @@ final class DatasetsWiring {
     assembly.own(storages.join(options.place(assembly.data())));
     datasets =
         new Datasets(assembly.database(), assembly.limits(), storages, scratch, Clock.systemUTC());
+    FunctionCounter.builder("culvert.storage.errors", datasets, Datasets::storageErrors)
+        .description("Reads, writes and deletions of datasets' files that failed")
+        .register(assembly.metrics());
     catalog = new DatasetCatalog(assembly.database(), datasets);
     new DatasetRoutes(catalog, datasets).addTo(assembly.api());
+    new IcebergRoutes(assembly.database(), catalog, datasets).addTo(assembly.api());
     new StorageRoutes(new OntologyStorage(assembly.database(), volumes), datasets)
         .addTo(assembly.api());
     assembly.every(Duration.ofHours(1), "dataset-maintenance", datasets::maintain);
