@@ -37,9 +37,11 @@ class AccessTest {
     for (Operation operation : operations()) {
       assertThat(operation.status(nobody, ontology)).as("%s", operation).isEqualTo(401);
       if (operation.path().contains("{ontology}")) {
-        assertThat(stranger.http(operation.method(), operation.concrete(ontology, "x")).body())
-            .as("%s", operation)
-            .contains("NOT_FOUND", "there is no ontology");
+        var reply = stranger.http(operation.method(), operation.concrete(ontology, "x"));
+        assertThat(reply.statusCode()).as("%s", operation).isEqualTo(404);
+        if (!operation.method().equals("HEAD")) {
+          assertThat(reply.body()).as("%s", operation).contains("there is no ontology");
+        }
       }
       for (Client member : members.subList(0, operation.role().ordinal())) {
         assertThat(operation.status(member, ontology)).as("%s", operation).isEqualTo(403);
