@@ -5,6 +5,7 @@ import static dev.culvert.objects.SyncTest.assertFails;
 import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
 import static dev.culvert.store.errors.ErrorCode.NOT_FOUND;
 import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -154,6 +156,36 @@ class ReadingTest {
             });
   }
 
+  @Test
+  void filtersOnEveryPropertyMakeOnlyAFewIndexes() {
+    items.commit(LongStream.range(0, 12_000).boxed().toArray());
+    List<String> names = IntStream.range(0, 11).mapToObj(i -> "p" + i).toList();
+    shop.define(
+        """
+        properties: {k: {type: long}%s}
+        datasources: [{type: dataset, dataset: items, propertyMapping: {k: k%s}}]
+        """
+            .formatted(
+                names.stream().map(name -> ", " + name + ": {type: long}").collect(joining()),
+                names.stream().map(name -> ", " + name + ": v").collect(joining())));
+    String table = shop.state().objectTable();
+
+    names.forEach(name -> assertThat(where(name, "11001")).containsExactly("11000"));
+
+    // Indexes are built in the order in which they were asked for, and this one is the last.
+    items.commit(1, 1);
+    shop.sync();
+    assertThat(where("p10", "1")).containsExactly("1");
+    String indexes = "SELECT indexname FROM pg_indexes WHERE tablename = ?";
+    List<String> built =
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .until(
+                () -> DATABASE.query(h -> h.select(indexes, table).mapTo(String.class).list()),
+                all -> all.contains(table + "_live"));
+    assertThat(built).filteredOn(name -> name.contains("_value_")).hasSize(8);
+  }
+
   private static BigDecimal number(String text) {
     return new BigDecimal(text);
   }
@@ -168,8 +200,13 @@ class ReadingTest {
   }
 
   private List<String> where(String value) {
+    return where("v", value);
+  }
+
+  private List<String> where(String property, String value) {
     var listing =
-        new ObjectReader.Listing(List.of(new ObjectReader.Where("v", value)), false, 100, null);
+        new ObjectReader.Listing(
+            List.of(new ObjectReader.Where(property, value)), false, 100, null);
     return shop.read(reader -> reader.list(listing)).objects().stream()
         .map(ObjectView::key)
         .toList();

@@ -22,6 +22,11 @@ final class ListingIndexes implements AutoCloseable {
   /** Fewer objects than this are scanned in a few milliseconds. */
   private static final long MANY = 5_000;
 
+  private static final String LIVE = "live";
+
+  /** Each slows every later write, and any reader can ask for one. */
+  private static final int MOST_FOR_A_TYPE = 8;
+
   private final Database database;
   private final Set<String> asked = ConcurrentHashMap.newKeySet();
   private final ExecutorService builder =
@@ -42,7 +47,7 @@ final class ListingIndexes implements AutoCloseable {
           filter -> ask(type, filter.indexSuffix(), "((" + filter.indexed() + "), id)"));
     }
     if (type.vanished() >= Math.max(MANY, type.live())) {
-      ask(type, "live", "(id) WHERE waiting IS NULL");
+      ask(type, LIVE, "(id) WHERE waiting IS NULL");
     }
   }
 
@@ -84,7 +89,7 @@ final class ListingIndexes implements AutoCloseable {
               .mapTo(Boolean.class)
               .findOne()
               .orElse(false);
-      if (!valid) {
+      if (!valid && hasRoom(handle, table, name)) {
         // A build that was cut off leaves an index that is never used.
         handle.execute("DROP INDEX CONCURRENTLY IF EXISTS " + name);
         handle.execute("CREATE INDEX CONCURRENTLY " + name + " ON " + table + " " + definition);
@@ -94,5 +99,20 @@ final class ListingIndexes implements AutoCloseable {
     } finally {
       handle.execute("SELECT pg_advisory_unlock(hashtext(?))", table);
     }
+  }
+
+  /** The index of live objects is not a reader's choice, and always has room. */
+  private static boolean hasRoom(Handle handle, String table, String name) {
+    return name.endsWith(LIVE)
+        || handle
+                .select(
+                    """
+                    SELECT count(*) FROM pg_index
+                    WHERE indrelid = to_regclass(?) AND indexprs IS NOT NULL AND indisvalid
+                    """,
+                    table)
+                .mapTo(int.class)
+                .one()
+            < MOST_FOR_A_TYPE;
   }
 }
