@@ -181,12 +181,24 @@ class TransformsTest {
   }
 
   @Test
+  void rowidIsAColumnOnlyWhereAnInputHasOneOfThatName() {
+    assertThat(work.refusal(transform("t", "SELECT item, RowId FROM moves", null, "moves")))
+        .contains("INVALID_DEFINITION", "RowId");
+    assertThat(work.refusal(transform("t", "FROM moves m WHERE m.rowid > 1", APPEND, "moves")))
+        .contains("INVALID_DEFINITION", "rowid");
+    work.build(transform("numbered", "SELECT id AS rowid FROM moves", APPEND, "moves"));
+    work.build(transform("first", "SELECT min(rowid) AS n FROM numbered", null, "numbered"));
+    assertThat(work.rows("first")).containsExactly("1");
+  }
+
+  @Test
   void putChecksAndDeleteKeepsTheDataset() {
     assertThat(work.put(transform("trial", BALANCE, MERGE, "moves"), "--dry-run").path("columns"))
         .hasSize(2);
     assertThat(work.refusal(transform("t", "FROM move", null, "move")))
         .contains("NOT_FOUND", "Did you mean \"moves\"?");
     assertThat(work.refusal(transform("t", "FROM t", null, "t"))).contains("cycle");
+
     assertThat(work.refusal(transform("moves", "SELECT 1", null)))
         .contains("CONFLICT", "one producer");
     assertThat(work.refusal(transform("t", BALANCE, Map.of("output", "mergeAndReplace"), "moves")))

@@ -177,10 +177,11 @@ public final class Datasets {
   public void export(Transaction at, ExportFormat format, OutputStream out) throws IOException {
     TableVersion version = version(at);
     try (Engine engine = newEngine();
-        RowStream rows = rows(engine, at, version, version.schema().fields(), () -> {})) {
+        RowStream rows = rows(engine, at, version, version.schema().fields(), () -> {});
+        Detour detour = new Detour(rows, out, engine)) {
       switch (format) {
-        case JSONL -> Exports.jsonLines(rows, out);
-        case CSV -> Exports.csv(rows, out);
+        case JSONL -> Exports.jsonLines(detour, detour);
+        case CSV -> Exports.csv(detour, detour);
         case PARQUET -> Exports.parquet(rows, engine, out);
       }
     } catch (CulvertException e) {

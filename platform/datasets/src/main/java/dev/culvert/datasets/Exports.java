@@ -56,16 +56,13 @@ final class Exports {
     Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
     List<Column> columns = rows.columns();
     for (int i = 0; i < columns.size(); i++) {
-      text.append(i == 0 ? "" : ",").append(quoted(inert(columns.get(i).name())));
+      cell(List.of(columns.get(i).name()), true, text.append(i == 0 ? "" : ","));
     }
     text.append('\n');
     for (RowCursor cursor = new RowCursor(rows); cursor.next(); ) {
       for (int i = 0; i < columns.size(); i++) {
-        text.append(i == 0 ? "" : ",");
-        String cell = cursor.text(i);
-        if (cell != null) {
-          text.append(quoted(columns.get(i).type().equals(ColumnType.STRING) ? inert(cell) : cell));
-        }
+        boolean isString = columns.get(i).type().equals(ColumnType.STRING);
+        cell(cursor.textInPieces(i), isString, text.append(i == 0 ? "" : ","));
       }
       text.append('\n');
     }
@@ -80,23 +77,41 @@ final class Exports {
         more = batch.refill(rows);
         writer.write(batch);
       }
+      batch.clear();
       writer.finish();
     }
     Files.copy(file, out);
     out.flush();
   }
 
-  private static String inert(String cell) {
-    int first = CharMatcher.whitespace().negate().indexIn(cell);
-    boolean runs =
-        first >= 0
-            && (STARTS_FORMULA.matches(cell.charAt(first)) || CONTROL.matches(cell.charAt(0)));
-    return runs ? "'" + cell : cell;
+  private static void cell(List<String> pieces, boolean mayBeFormula, Writer text)
+      throws IOException {
+    boolean quoted = false;
+    for (String piece : pieces) {
+      quoted = quoted || piece.isEmpty() || NEEDS_QUOTES.matchesAnyOf(piece);
+    }
+    if (quoted) {
+      text.write('"');
+    }
+    if (mayBeFormula && wouldRun(pieces)) {
+      text.write('\'');
+    }
+    for (String piece : pieces) {
+      text.write(quoted ? piece.replace("\"", "\"\"") : piece);
+    }
+    if (quoted) {
+      text.write('"');
+    }
   }
 
-  private static String quoted(String cell) {
-    return cell.isEmpty() || NEEDS_QUOTES.matchesAnyOf(cell)
-        ? '"' + cell.replace("\"", "\"\"") + '"'
-        : cell;
+  private static boolean wouldRun(List<String> pieces) {
+    for (String piece : pieces) {
+      int first = CharMatcher.whitespace().negate().indexIn(piece);
+      if (first >= 0) {
+        return STARTS_FORMULA.matches(piece.charAt(first))
+            || CONTROL.matches(pieces.get(0).charAt(0));
+      }
+    }
+    return false;
   }
 }

@@ -19,7 +19,9 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -67,6 +69,20 @@ class ExportsTest {
         .isEqualTo(
             "'=s,n\n'=1+1,0\n' @x,-1\n'-5,-2\n\"'\tx\",-3\n\"a,\"\"b\"\"\n\",-4\n\"a;=b\",-5\n"
                 + "\"\",-6\n,-7\n");
+  }
+
+  @Test
+  void csvWritesALargeCellAsItDoesASmallOne() throws IOException {
+    String text = " ".repeat(100_000) + "=" + "é😀".repeat(1 << 20) + '"';
+    byte[] bytes = new byte[100_001];
+    new Random(1).nextBytes(bytes);
+    dataset.write(
+        APPEND,
+        rows(columns("s:string", "b:binary"), IntStream.range(0, 2), i -> row(text, bytes)));
+
+    String line = "\"'" + text + "\"\"," + Base64.getEncoder().encodeToString(bytes) + "\n";
+    assertThat(export(ExportFormat.CSV).toByteArray())
+        .isEqualTo(("s,b\n" + line + line).getBytes(UTF_8));
   }
 
   @Test

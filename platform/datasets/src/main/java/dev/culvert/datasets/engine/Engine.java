@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.culvert.datasets.rows.LargeRowTurn;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -41,6 +42,7 @@ public final class Engine implements AutoCloseable {
   private final Runnable checkpoint;
   private final Scratch scratch;
   private final Instance instance;
+  private final LargeRowTurn largeRowTurn;
   private final Set<String> tables = new HashSet<>();
   private final Set<Path> files = new HashSet<>();
   private final BufferAllocator allocator = new RootAllocator();
@@ -53,6 +55,7 @@ public final class Engine implements AutoCloseable {
   public Engine(Scratch scratch, Runnable checkpoint) {
     this.scratch = scratch;
     this.checkpoint = checkpoint;
+    largeRowTurn = new LargeRowTurn(scratch.largeRowTurns(), this::checkpoint);
     try {
       instance = scratch.takeInstance();
     } catch (IOException | SQLException e) {
@@ -112,6 +115,10 @@ public final class Engine implements AutoCloseable {
     return new QueryRows(this, sql, columns, widestRow);
   }
 
+  public LargeRowTurn largeRowTurn() {
+    return largeRowTurn;
+  }
+
   /** Throws if the work is no longer wanted. */
   public void checkpoint() {
     checkpoint.run();
@@ -126,6 +133,7 @@ public final class Engine implements AutoCloseable {
       return;
     }
     closed = true;
+    largeRowTurn.end();
     threads.shutdown();
     try (allocator) {
       if (!handBack()) {

@@ -41,6 +41,7 @@ final class QueryRows implements RowStream {
   @Override
   public boolean fill(RowBatch batch) {
     engine.checkpoint();
+    batch.takeTurns(engine.largeRowTurn());
     try {
       ArrowReader result = reader == null ? open() : reader;
       while (!batch.isFull()) {

@@ -2,6 +2,7 @@ package dev.culvert.datasets.engine;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.culvert.datasets.rows.LargeRowTurn;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,6 +27,8 @@ public final class Scratch {
   /** Starting DuckDB takes longer than a small write or read, so a few are kept for the next. */
   private final BlockingQueue<Instance> idle = new ArrayBlockingQueue<>(IDLE_INSTANCES);
 
+  private final Semaphore largeRowTurns = LargeRowTurn.turns();
+
   public Scratch(Path root) {
     this.root = root.toAbsolutePath();
   }
@@ -33,6 +37,10 @@ public final class Scratch {
   public Path newDirectory() throws IOException {
     Files.createDirectories(root);
     return Files.createTempDirectory(root, "work-" + ProcessHandle.current().pid() + "-");
+  }
+
+  Semaphore largeRowTurns() {
+    return largeRowTurns;
   }
 
   Instance takeInstance() throws IOException, SQLException {

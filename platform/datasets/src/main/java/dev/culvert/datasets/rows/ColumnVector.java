@@ -219,10 +219,10 @@ public final class ColumnVector {
   /** Makes room for more bytes of strings or binaries, and counts them towards the batch's size. */
   void reserve(int length) {
     int needed = Math.addExact(offsets[size], length);
+    batch.countBytes(length);
     if (needed > data.length) {
       data = Arrays.copyOf(data, Math.max(needed, 2 * data.length));
     }
-    batch.countBytes(length);
   }
 
   void clear(int bytesToKeep) {

@@ -2,6 +2,7 @@ package dev.culvert.datasets.rows;
 
 import dev.culvert.store.types.Column;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A few megabytes of rows, column by column. To add a row, put exactly one value in each column and
@@ -18,6 +19,7 @@ public final class RowBatch {
   private final int capacity;
   private int rows;
   private long variableBytes;
+  private @Nullable LargeRowTurn turn;
 
   public RowBatch(List<Column> columns) {
     this(columns, MAX_ROWS);
@@ -58,6 +60,16 @@ public final class RowBatch {
   /** True once the batch has its share of rows or of bytes. One row may be of any size. */
   public boolean isFull() {
     return rows >= capacity || variableBytes >= MAX_BYTES;
+  }
+
+  /** Whether it has met a row that is larger than a batch should be. */
+  public boolean isLarge() {
+    return variableBytes > 2 * MAX_BYTES;
+  }
+
+  /** From now on it waits for the turn before it makes room for a large row. */
+  public void takeTurns(LargeRowTurn largeRows) {
+    turn = largeRows;
   }
 
   /** How many more rows fit, if they take no more than {@link #bytesLeft}. */
@@ -101,14 +113,21 @@ public final class RowBatch {
   }
 
   public void clear() {
+    boolean wasLarge = isLarge();
     rows = 0;
     variableBytes = 0;
     for (ColumnVector vector : vectors) {
-      vector.clear(2 * MAX_BYTES);
+      vector.clear(wasLarge ? 0 : 2 * MAX_BYTES);
+    }
+    if (wasLarge && turn != null) {
+      turn.leave(this);
     }
   }
 
   void countBytes(int count) {
     variableBytes += count;
+    if (isLarge() && turn != null) {
+      turn.take(this);
+    }
   }
 }

@@ -88,6 +88,7 @@ final class Workspace {
   /** Hands over each batch of a source that has rows. The batch is then used again. */
   void forEachBatch(RowSource source, Consumer<RowBatch> action) {
     RowBatch batch = new RowBatch(source.columns());
+    batch.takeTurns(engine.largeRowTurn());
     for (boolean more = true; more; ) {
       engine.checkpoint();
       more = batch.refill(source);
@@ -95,6 +96,7 @@ final class Workspace {
         action.accept(batch);
       }
     }
+    batch.clear();
   }
 
   /** Writes the rows as data files, and closes the stream. */

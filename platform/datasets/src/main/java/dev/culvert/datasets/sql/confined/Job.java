@@ -2,6 +2,7 @@ package dev.culvert.datasets.sql.confined;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
@@ -110,6 +111,9 @@ final class Job {
       if (!input.name().schema().isEmpty()) {
         sandbox.execute("CREATE SCHEMA IF NOT EXISTS " + Sql.identifier(input.name().schema()));
       }
+    }
+    refuseRowIds(query);
+    for (Input input : query.inputs()) {
       String columns =
           Sql.list(
               input.table().columns(), it -> Sql.identifier(it.name()) + " " + Sql.type(it.type()));
@@ -124,6 +128,21 @@ final class Job {
     }
     MergeKey key = MergeKey.of(increments, query.inputs(), result.columns());
     return new Checked(select, result, key, IncrementRules.check(sandbox.plan(query.sql()), key));
+  }
+
+  /** A table has a hidden column {@code rowid}. The views that a query is run on have none. */
+  private void refuseRowIds(Query query) throws SQLException {
+    if (!Ascii.toLowerCase(query.sql()).contains("rowid")) {
+      return;
+    }
+    for (Input input : query.inputs()) {
+      Table empty = Table.empty(input.table().columns());
+      sandbox.execute("CREATE VIEW " + input.name().sql() + " AS " + empty.query());
+    }
+    sandbox.prepare(query.sql()).close();
+    for (Input input : query.inputs()) {
+      sandbox.execute("DROP VIEW " + input.name().sql());
+    }
   }
 
   private void run(Messages.Run run) throws SQLException, IOException {
