@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One reading of a type's new changes, which turns them into runs in bounded memory. */
 final class Pass {
+  /** Many automations that match different objects would each hold a batch of their own. */
+  private static final long MOST_HELD_CHARACTERS = 8 << 20;
+
   private record Watcher(Rules.Rule rule, Members members) {}
 
   private record Group(int watcher, int depth) {}
@@ -33,6 +36,7 @@ final class Pass {
   private final Map<Group, Firing> open = new LinkedHashMap<>();
   private final Set<String> fired = new HashSet<>();
   private String chainId = "";
+  private long newCharacters;
 
   Pass(Handle handle, List<Rules.Rule> rules, Limits limits, Instant now) {
     this.handle = handle;
@@ -60,6 +64,13 @@ final class Pass {
       if (move != null && watchers.get(i).rule().on().contains(move)) {
         open.computeIfAbsent(new Group(i, depth), this::begin)
             .add(matches.computeIfAbsent(move, any -> Match.of(change, move)));
+      }
+    }
+    matches.values().forEach(match -> newCharacters += match.json().length());
+    if (newCharacters > MOST_HELD_CHARACTERS) {
+      newCharacters = 0;
+      if (open.values().stream().mapToLong(Firing::heldCharacters).sum() > MOST_HELD_CHARACTERS) {
+        open.values().forEach(Firing::spill);
       }
     }
   }

@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,13 @@ public final class Performer implements MeterBinder {
   private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
   private static final Duration LONGEST_BACK_OFF = Duration.ofHours(1);
 
+  /** A run this small waits for no other, whatever becomes of theirs. */
+  private static final int SMALL_RUN_KILOBYTES = 16;
+
+  /** On their way to a function, a run's objects are in the heap some eight times over. */
+  private final int roomKilobytes = (int) (Runtime.getRuntime().maxMemory() / 32 >> 10);
+
+  private final Semaphore room = new Semaphore(roomKilobytes, true);
   private final Database database;
   private final Actions actions;
   private final FunctionCalls functions;
@@ -73,6 +81,24 @@ public final class Performer implements MeterBinder {
 
   /** Makes one attempt at the automation's next run. Returns false if there is none to make now. */
   public boolean performNext(String automationRid) throws InterruptedException {
+    Optional<Long> bytes =
+        database.query(handle -> Attempts.bytesOfNext(handle, automationRid, clock.instant()));
+    if (bytes.isEmpty()) {
+      return false;
+    }
+    int kilobytes = (int) Math.min(bytes.get() >> 10, roomKilobytes);
+    if (kilobytes <= SMALL_RUN_KILOBYTES) {
+      return attemptNext(automationRid);
+    }
+    room.acquire(kilobytes);
+    try {
+      return attemptNext(automationRid);
+    } finally {
+      room.release(kilobytes);
+    }
+  }
+
+  private boolean attemptNext(String automationRid) throws InterruptedException {
     try {
       Optional<Attempt> run =
           database.query(handle -> Attempts.next(handle, automationRid, clock.instant()));

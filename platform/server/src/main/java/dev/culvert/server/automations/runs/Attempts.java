@@ -41,6 +41,21 @@ public final class Attempts {
         .list();
   }
 
+  /** The size of the objects of the run that {@link #next} would read. */
+  public static Optional<Long> bytesOfNext(Handle handle, String automationRid, Instant now) {
+    return handle
+        .select(
+            """
+            SELECT octet_length(objects) FROM automation_run
+            WHERE automation_rid = ? AND status = 'PENDING' AND due_at <= ?
+            ORDER BY due_at, seq LIMIT 1
+            """,
+            automationRid,
+            now)
+        .mapTo(Long.class)
+        .findOne();
+  }
+
   /** The automation's run that has been due longest, unless it is paused. */
   public static Optional<Attempt> next(Handle handle, String automationRid, Instant now) {
     return handle

@@ -63,9 +63,23 @@ public final class Firing {
     total++;
   }
 
+  /** The size of the objects that are in no run yet. */
+  public long heldCharacters() {
+    return characters;
+  }
+
+  /** Makes a run of those, although it is not full. */
+  public void spill() {
+    if (!batch.isEmpty()) {
+      flush();
+    }
+  }
+
   /** Makes the last run, or if there were no objects, one without any. */
   public void finish() {
-    flush();
+    if (firstRun == null || !batch.isEmpty()) {
+      flush();
+    }
     if (total > digestOf) {
       handle.execute("UPDATE automation_run SET digest_of = ? WHERE rid = ?", total, firstRun);
     }
