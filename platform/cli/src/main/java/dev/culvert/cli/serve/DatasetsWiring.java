@@ -32,7 +32,7 @@ final class DatasetsWiring {
         .description("Reads, writes and deletions of datasets' files that failed")
         .register(assembly.metrics());
     catalog = new DatasetCatalog(assembly.database(), datasets);
-    new DatasetRoutes(catalog, datasets).addTo(assembly.api());
+    new DatasetRoutes(catalog).addTo(assembly.api());
     new IcebergRoutes(assembly.database(), catalog, datasets).addTo(assembly.api());
     new StorageRoutes(new OntologyStorage(assembly.database(), volumes), datasets)
         .addTo(assembly.api());

@@ -19,7 +19,7 @@ final class StreamsWiring {
     publishing.bindTo(assembly.metrics());
     sites.serveRelays(publishing);
     StreamCatalog streams = new StreamCatalog(database, sites.authority());
-    new StreamRoutes(streams).addTo(assembly.api());
+    new StreamRoutes(streams, assembly.data().temporary()).addTo(assembly.api());
     assembly.own(
         new StreamDatasets(
                 database, datasets.datasets(), assembly.limits(), StreamDatasets.BETWEEN_COMMITS)

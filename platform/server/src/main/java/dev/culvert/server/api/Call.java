@@ -20,6 +20,11 @@ import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.IO;
 import org.jspecify.annotations.Nullable;
 
 /** An authorised request, as its handler sees it. */
@@ -31,6 +36,7 @@ public final class Call {
   private final Caller caller;
   private final @Nullable Scope scope;
   private final Limits limits;
+  private @Nullable InputStream body;
 
   public Call(Context http, Caller caller, @Nullable Scope scope, Limits limits) {
     this.http = http;
@@ -105,6 +111,53 @@ public final class Call {
     return http.res().getOutputStream();
   }
 
+  /**
+   * Has the body sent and closed once the handler has returned, with no thread waiting for the
+   * client. It must be ready to read, as a file is.
+   */
+  public void send(String contentType, InputStream ready) {
+    http.contentType(contentType);
+    body = ready;
+  }
+
+  /** Answers the call by work that goes on after the handler has returned. */
+  public void answerLater(Supplier<CompletableFuture<?>> work) {
+    http.future(
+        () -> {
+          CompletableFuture<Boolean> answered = new CompletableFuture<>();
+          var unused =
+              work.get()
+                  .whenComplete(
+                      (result, thrown) -> {
+                        if (thrown == null) {
+                          answered.complete(true);
+                        } else if (http.res().isCommitted()) {
+                          // Jetty ends a request that is broken off, so Javalin must not go on.
+                          ErrorReplies.send(thrown, http);
+                        } else {
+                          answered.completeExceptionally(thrown);
+                        }
+                      });
+          return answered;
+        });
+  }
+
+  boolean hasBodyToSend() {
+    return body != null;
+  }
+
+  /** Completes when the client has all that {@link #send} was given. */
+  CompletableFuture<?> sendBody() {
+    if (body == null) {
+      return CompletableFuture.completedFuture(this);
+    }
+    Callback.Completable sent = new Callback.Completable();
+    ServletContextRequest.getServletContextRequest(http.req())
+        .getHttpOutput()
+        .sendContent(body, sent);
+    return sent.whenComplete((result, thrown) -> IO.close(body));
+  }
+
   /** For what the rest of this class does not cover, such as an asynchronous reply. */
   public Context http() {
     return http;
@@ -115,10 +168,10 @@ public final class Call {
     int most = (int) Math.min(limits.get(Limit.REQUEST_BYTES), Integer.MAX_VALUE - 16);
     try {
       InputStream in = http.req().getInputStream();
-      byte[] body = in.readNBytes(most + 1);
+      byte[] sent = in.readNBytes(most + 1);
       ByteStreams.exhaust(ByteStreams.limit(in, DISCARDED_BYTES));
-      limits.check(Limit.REQUEST_BYTES, body.length, "the request's size in bytes");
-      return body;
+      limits.check(Limit.REQUEST_BYTES, sent.length, "the request's size in bytes");
+      return sent;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,6 +3,7 @@ package dev.culvert.server.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.io.ByteSource;
 import com.google.common.io.FileBackedOutputStream;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
@@ -17,10 +18,13 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Rids;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import java.io.FilterInputStream;
+import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** What every call goes through: who is it, in which ontology, and may they? */
 final class Dispatcher {
@@ -29,8 +33,8 @@ final class Dispatcher {
 
   private static final String BEARER = "bearer ";
 
-  /** A larger reply waits in a file, so that many slow readers cannot fill the heap. */
-  private static final int REPLY_BYTES_IN_MEMORY = 256 << 10;
+  /** A larger reply waits in a file, so that slow readers hold neither heap nor threads. */
+  private static final int REPLY_BYTES_IN_MEMORY = 64 << 10;
 
   private final Database database;
   private final Limits limits;
@@ -50,33 +54,55 @@ final class Dispatcher {
     CompletableFuture<?> gate = route.gate() == null ? null : route.gate().opens(call);
     if (gate == null || gate.isDone()) {
       answer(route, call);
+      if (call.hasBodyToSend()) {
+        call.answerLater(call::sendBody);
+      }
     } else {
-      http.future(
+      call.answerLater(
           () ->
               gate.thenRunAsync(
-                  () -> answerLater(route, call), http.req().getAsyncContext()::start));
+                      () -> answerUnchecked(route, call), http.req().getAsyncContext()::start)
+                  .thenCompose(answered -> call.sendBody()));
     }
   }
 
-  private static void answerLater(Route route, Call call) {
+  private static void answerUnchecked(Route route, Call call) {
     try {
       answer(route, call);
     } catch (Exception e) {
-      ErrorReplies.send(e, call.http());
+      throw new CompletionException(e);
     }
   }
 
   private static void answer(Route route, Call call) throws Exception {
     Object reply = route.handler().handle(call);
     if (route.reply() instanceof Route.JsonReply) {
-      FileBackedOutputStream body = new FileBackedOutputStream(REPLY_BYTES_IN_MEMORY);
-      try {
-        Json.MAPPER.writeValue(body, reply);
-        call.http().res().setContentLengthLong(body.asByteSource().size());
-        body.asByteSource().copyTo(call.stream(ContentType.JSON));
-      } finally {
-        body.reset();
+      sendJson(reply, call);
+    }
+  }
+
+  private static void sendJson(Object reply, Call call) throws IOException {
+    FileBackedOutputStream body = new FileBackedOutputStream(REPLY_BYTES_IN_MEMORY);
+    try {
+      Json.MAPPER.writeValue(body, reply);
+      ByteSource bytes = body.asByteSource();
+      call.http().res().setContentLengthLong(bytes.size());
+      if (bytes.size() <= REPLY_BYTES_IN_MEMORY) {
+        bytes.copyTo(call.stream(ContentType.JSON));
+        return;
       }
+      call.send(
+          ContentType.JSON,
+          new FilterInputStream(bytes.openStream()) {
+            @Override
+            public void close() throws IOException {
+              super.close();
+              body.reset();
+            }
+          });
+    } catch (IOException | RuntimeException e) {
+      body.reset();
+      throw e;
     }
   }
 

@@ -38,6 +38,9 @@ public final class ErrorReplies {
   }
 
   public static void send(Throwable thrown, Context http) {
+    if (hasEnded(http)) {
+      return;
+    }
     Failure failure = explain(thrown);
     if (http.res().isCommitted()) {
       ServletContextRequest.getServletContextRequest(http.req()).getServletChannel().abort(thrown);
@@ -80,6 +83,19 @@ public final class ErrorReplies {
       case UNAVAILABLE -> 503;
       case TIMEOUT -> 504;
     };
+  }
+
+  /**
+   * Jetty ends an asynchronous request whose client has left, and its response then throws. Javalin
+   * would hand that exception back to {@link #send}, without end.
+   */
+  private static boolean hasEnded(Context http) {
+    try {
+      http.res().getStatus();
+      return false;
+    } catch (IllegalStateException recycled) {
+      return true;
+    }
   }
 
   private static Failure fromWire(WireFailure wire) {

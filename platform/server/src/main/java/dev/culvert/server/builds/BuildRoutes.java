@@ -8,18 +8,18 @@ import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.database.Database;
-import dev.culvert.store.database.Notifications;
-import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** The history of builds, waiting for one, and cancelling one. */
 public final class BuildRoutes {
-  private static final long POLL_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Database database;
+  private final BuildWaits waits;
 
   public BuildRoutes(Database database) {
     this.database = database;
+    waits = new BuildWaits(database.notifications());
   }
 
   public void addTo(Api api) {
@@ -28,6 +28,7 @@ public final class BuildRoutes {
         .returnsList(Build.class, this::list);
     api.get("/builds/{build}", DEVELOPER, "Show a build and what it set off")
         .query("waitMillis")
+        .after(this::whenSettled)
         .returns(BuildReport.class, this::show);
     api.post("/builds/{build}/cancel", DEVELOPER, "Cancel a build")
         .returns(Build.class, this::cancel);
@@ -41,25 +42,22 @@ public final class BuildRoutes {
         handle -> Builds.list(handle, call.scope().ontologyRid(), target, before, limit));
   }
 
-  /** Answers as soon as the build has settled, or when the wait is over. */
-  private BuildReport show(Call call) throws InterruptedException {
-    long deadline =
-        System.nanoTime() + Duration.ofMillis(call.number("waitMillis", 0, 0, 60_000)).toNanos();
-    try (Notifications.Watch changes = database.notifications().watch(Builds.TOPIC)) {
-      while (true) {
-        BuildReport report =
-            database.query(
-                handle ->
-                    BuildReport.of(
-                        handle,
-                        Builds.get(handle, call.scope().ontologyRid(), call.path("build"))));
-        long left = deadline - System.nanoTime();
-        if (report.settled() || left <= 0) {
-          return report;
-        }
-        changes.await(Duration.ofNanos(Math.min(left, POLL_NANOS)));
-      }
-    }
+  /** Opens as soon as the build has settled, or when the wait is over. */
+  private CompletableFuture<?> whenSettled(Call call) {
+    long millis = call.number("waitMillis", 0, 0, 60_000);
+    String ontologyRid = call.scope().ontologyRid();
+    String rid = call.path("build");
+    return millis == 0
+        ? CompletableFuture.completedFuture(call)
+        : waits.until(() -> report(ontologyRid, rid).settled(), millis);
+  }
+
+  private BuildReport show(Call call) {
+    return report(call.scope().ontologyRid(), call.path("build"));
+  }
+
+  private BuildReport report(String ontologyRid, String rid) {
+    return database.query(handle -> BuildReport.of(handle, Builds.get(handle, ontologyRid, rid)));
   }
 
   private Build cancel(Call call) {

@@ -1,7 +1,9 @@
 package dev.culvert.server.datasets;
 
 import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.ExportFormat;
 import dev.culvert.datasets.Transaction;
+import dev.culvert.server.api.Call;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -20,6 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class DatasetCatalog {
   private final Database database;
   private final Datasets datasets;
+  private final Downloads downloads = new Downloads();
 
   public DatasetCatalog(Database database, Datasets datasets) {
     this.database = database;
@@ -58,6 +61,11 @@ public final class DatasetCatalog {
               : Datasets.transaction(handle, dataset.rid(), rid)
                   .orElseThrow(() -> notKept(dataset, rid));
         });
+  }
+
+  /** Answers the call with the transaction's rows, when its turn comes. */
+  public void export(Call call, Transaction at, ExportFormat format) {
+    downloads.start(call, turn -> datasets.export(at, format, turn.stream(format.mediaType())));
   }
 
   /** Deletes a dataset that nothing writes or reads. Its files go at the next sweep. */

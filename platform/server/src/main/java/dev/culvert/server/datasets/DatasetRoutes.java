@@ -2,25 +2,21 @@ package dev.culvert.server.datasets;
 
 import static dev.culvert.store.access.Role.DEVELOPER;
 
-import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.ExportFormat;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Datasets, their transactions and their rows. */
 public final class DatasetRoutes {
   private final DatasetCatalog catalog;
-  private final Datasets datasets;
 
-  public DatasetRoutes(DatasetCatalog catalog, Datasets datasets) {
+  public DatasetRoutes(DatasetCatalog catalog) {
     this.catalog = catalog;
-    this.datasets = datasets;
   }
 
   public void addTo(Api api) {
@@ -47,12 +43,12 @@ public final class DatasetRoutes {
         (int) call.number("limit", 1000, 1, 10_000));
   }
 
-  private void export(Call call) throws IOException {
+  private void export(Call call) {
     ExportFormat format = format(call.query("format").orElse("jsonl"));
     Transaction at =
         catalog.transaction(
             call.scope(), call.path("dataset"), call.query("transaction").orElse(null));
-    datasets.export(at, format, call.stream(format.mediaType()));
+    catalog.export(call, at, format);
   }
 
   public static ExportFormat format(String name) {

@@ -1,10 +1,5 @@
 package dev.culvert.server.objects;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -14,20 +9,17 @@ import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.writing.Edits;
+import dev.culvert.server.api.Spooled;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.Rids;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -87,28 +79,22 @@ public final class ObjectAccess {
     return snapshots.read(find(scope, type), reader -> reader.history(key, limit));
   }
 
-  /**
-   * Writes the objects of one moment as JSON Lines. They go by way of a file, so that a slow reader
-   * keeps no database connection.
-   */
-  public void export(Scope scope, String type, boolean withVanished, OutputStream out)
-      throws IOException {
-    Path path = temporary.resolve("objects-" + UUID.randomUUID());
-    try (FileChannel file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
-        JsonGenerator json =
-            Json.MAPPER.createGenerator(
-                new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16))) {
-      json.setRootValueSeparator(null);
-      readAll(
-          scope,
-          type,
-          reader -> {
-            reader.forEach(withVanished, object -> writeLine(json, object));
-            return reader;
-          });
-      json.flush();
-      Channels.newInputStream(file.position(0)).transferTo(out);
-    }
+  /** The objects of one moment as JSON Lines, which the caller closes. */
+  public InputStream export(Scope scope, String type, boolean withVanished) throws IOException {
+    return Spooled.in(
+        temporary,
+        out -> {
+          try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
+            json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET).setRootValueSeparator(null);
+            readAll(
+                scope,
+                type,
+                reader -> {
+                  reader.forEach(withVanished, object -> writeLine(json, object));
+                  return reader;
+                });
+          }
+        });
   }
 
   public ObjectView edit(Scope scope, String type, Edits.Edit edit) throws InterruptedException {

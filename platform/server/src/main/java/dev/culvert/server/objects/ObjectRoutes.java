@@ -113,8 +113,8 @@ public final class ObjectRoutes {
   }
 
   private void export(Call call) throws IOException {
-    objects.export(
-        call.scope(), call.path("type"), call.flag("includeVanished"), call.stream(JSON_LINES));
+    call.send(
+        JSON_LINES, objects.export(call.scope(), call.path("type"), call.flag("includeVanished")));
   }
 
   private ObjectView edit(Call call) throws InterruptedException {

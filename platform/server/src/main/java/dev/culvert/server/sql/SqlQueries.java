@@ -52,13 +52,7 @@ public final class SqlQueries {
   public void addTo(Api api) {
     api.post("/sql", READER, "Answer one SELECT over objects and, for developers, datasets")
         .accepts(String.class)
-        .streams(
-            List.of(JSON),
-            call -> {
-              try (InputStream answer = answer(call.scope(), call.text())) {
-                answer.transferTo(call.stream(JSON));
-              }
-            });
+        .streams(List.of(JSON), call -> call.send(JSON, answer(call.scope(), call.text())));
   }
 
   private InputStream answer(Scope scope, String sql) {

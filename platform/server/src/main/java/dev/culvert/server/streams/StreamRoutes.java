@@ -4,10 +4,12 @@ import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
+import dev.culvert.server.api.Spooled;
 import dev.culvert.store.streams.StreamDefinition;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Streams and their publish keys. Rows come in through the relay, not here. */
@@ -15,9 +17,11 @@ public final class StreamRoutes {
   private static final String JSON_LINES = "application/x-ndjson";
 
   private final StreamCatalog streams;
+  private final Path temporary;
 
-  public StreamRoutes(StreamCatalog streams) {
+  public StreamRoutes(StreamCatalog streams, Path temporary) {
     this.streams = streams;
+    this.temporary = temporary;
   }
 
   public void addTo(Api api) {
@@ -48,11 +52,13 @@ public final class StreamRoutes {
   }
 
   private void export(Call call) throws IOException {
-    String rid = streams.show(call.scope(), call.path("stream")).rid();
-    OutputStream out = call.stream(JSON_LINES);
+    call.send(JSON_LINES, Spooled.in(temporary, out -> writeRows(call, out)));
+  }
+
+  private void writeRows(Call call, OutputStream out) {
     streams.export(
         call.scope(),
-        rid,
+        call.path("stream"),
         row -> {
           try {
             out.write(row.json());

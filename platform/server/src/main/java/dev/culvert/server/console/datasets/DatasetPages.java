@@ -1,5 +1,6 @@
 package dev.culvert.server.console.datasets;
 
+import static com.google.common.collect.Iterables.getFirst;
 import static dev.culvert.server.console.Reply.html;
 import static dev.culvert.server.console.Reply.redirect;
 import static dev.culvert.store.access.Role.DEVELOPER;
@@ -24,7 +25,6 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -103,7 +103,7 @@ public final class DatasetPages {
         if (row >= skipped) {
           rows.add(
               IntStream.range(0, at.columns().size())
-                  .mapToObj(column -> new Cell(cursor.text(column)).brief())
+                  .mapToObj(column -> new Cell(getFirst(cursor.textInPieces(column), null)).brief())
                   .toList());
         }
       }
@@ -118,7 +118,7 @@ public final class DatasetPages {
     return html(visit.views().datasetsRows(visit.ui(), grid, page, skipped, at.rows(), more));
   }
 
-  private Reply export(Visit visit) throws IOException {
+  private Reply export(Visit visit) {
     ExportFormat format = DatasetRoutes.format(visit.query("format"));
     Transaction at = transaction(visit);
     String file =
@@ -129,7 +129,7 @@ public final class DatasetPages {
         .call()
         .http()
         .header("Content-Disposition", "attachment; filename*=UTF-8''" + Addresses.encode(file));
-    datasets.export(at, format, visit.call().stream(format.mediaType()));
+    catalog.export(visit.call(), at, format);
     return new Reply.Written();
   }
 
