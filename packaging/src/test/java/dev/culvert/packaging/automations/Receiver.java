@@ -20,8 +20,8 @@ import java.util.concurrent.Executors;
 import javax.net.ssl.SSLContext;
 
 /** A function on a port of this machine, which keeps the calls that it gets. */
-final class Receiver implements AutoCloseable {
-  record Request(HttpHeaders headers, String body) {
+public final class Receiver implements AutoCloseable {
+  public record Request(HttpHeaders headers, String body) {
     String id() {
       return headers.firstValue("webhook-id").orElseThrow();
     }
@@ -35,13 +35,13 @@ final class Receiver implements AutoCloseable {
     void send(HttpExchange exchange) throws Exception;
   }
 
-  final List<Request> calls = new CopyOnWriteArrayList<>();
+  public final List<Request> calls = new CopyOnWriteArrayList<>();
   volatile Reply reply = status(204);
 
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  Receiver() {
+  public Receiver() {
     this(null);
   }
 
@@ -82,16 +82,16 @@ final class Receiver implements AutoCloseable {
     return exchange -> new CountDownLatch(1).await();
   }
 
-  int port() {
+  public int port() {
     return server.getAddress().getPort();
   }
 
-  String url() {
+  public String url() {
     return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:" + port() + "/hook";
   }
 
   /** Each object of each call, as its change and key. */
-  List<String> moves() {
+  public List<String> moves() {
     return calls.stream()
         .flatMap(call -> call.json().path("objects").valueStream())
         .map(object -> object.path("change").asText() + " " + object.path("key").asText())

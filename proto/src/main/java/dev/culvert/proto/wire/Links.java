@@ -16,6 +16,7 @@ import io.grpc.Status;
 import io.netty.handler.ssl.SslContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,6 +35,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Links extends Channel implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Links.class);
+  private static final String LOST = "the connection was lost";
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final Liveness LIVENESS =
       new Liveness(Duration.ofSeconds(10), Duration.ofSeconds(15));
@@ -150,7 +152,7 @@ public final class Links extends Channel implements AutoCloseable {
     private final HostPort address;
     private final ManagedChannel channel;
     private volatile boolean felt;
-    private volatile String trouble = "the connection was lost";
+    private volatile String trouble = LOST;
     private CompletableFuture<?> pulse = CompletableFuture.completedFuture(null);
 
     Link(HostPort address) {
@@ -197,7 +199,9 @@ public final class Links extends Channel implements AutoCloseable {
     private void failed(Throwable thrown) {
       boolean silent = Status.fromThrowable(thrown).getCode() == Status.Code.DEADLINE_EXCEEDED;
       trouble =
-          silent ? "it is silent" : String.valueOf(Throwables.getRootCause(thrown).getMessage());
+          silent
+              ? "it is silent"
+              : Objects.requireNonNullElse(Throwables.getRootCause(thrown).getMessage(), LOST);
       if (felt && !timer.isShutdown()) {
         LOG.warn("The {} at {} does not answer: {}", kind, address, trouble);
       }

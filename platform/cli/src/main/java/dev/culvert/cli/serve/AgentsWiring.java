@@ -63,6 +63,7 @@ final class AgentsWiring {
     String name = assembly.node().name();
     NodeRoutes nodes = new NodeRoutes(assembly.database(), authority.fingerprint(), internal);
     nodes.addTo(assembly.api());
+    nodes.forgetGone();
     assembly.every(Duration.ofSeconds(20), "forget-nodes", nodes::forgetGone);
     if (assembly.has(ProcessRole.RELAY)) {
       HostPort address = settings.relayAddress();

@@ -9,6 +9,7 @@ import com.google.common.base.Suppliers;
 import dev.culvert.cli.Version;
 import dev.culvert.cli.metrics.ProcessMetrics;
 import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.datasets.storage.Place;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.CertificateAuthority;
@@ -75,7 +76,9 @@ final class Platform {
               ? settings.databaseUrl()
               : lifetime.own(PrivateCluster.start(data, searchPath)).url();
       Database database = lifetime.own(Database.open(url));
-      data.noteOutside(settings.databaseUrl() != null, false);
+      boolean datasetsHere =
+          settings.storage().place(data).equals(new Place.Directory(data.datasets()));
+      data.noteOutside(settings.databaseUrl() != null, !datasetsHere);
       ProcessMetrics.bindPool(metrics, database);
       readiness.add(() -> database.execute(handle -> handle.execute("SELECT 1")));
       start(new Assembly(settings, data, database, lifetime, routine, metrics));
@@ -85,7 +88,7 @@ final class Platform {
     }
     routine.started();
     LOG.info("Culvert {} is ready at {}{}", Version.current(), settings.localUrl(), particulars());
-    routine.runUntilRefused();
+    throw routine.awaitRefusal();
   }
 
   private void start(Assembly assembly) {

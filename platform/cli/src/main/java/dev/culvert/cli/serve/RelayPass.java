@@ -8,6 +8,7 @@ import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.v1.JoinReply;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.formats.Formats;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.secrets.PrivateFiles;
 import java.io.IOException;
@@ -55,12 +56,8 @@ record RelayPass(
     }
     try {
       String text = Files.readString(file);
-      if (Json.read(text, JsonNode.class).path("format").asInt() > FORMAT) {
-        throw new CulvertException(
-            ErrorCode.CONFLICT,
-            file + " was written by a newer version of Culvert",
-            "Run that version or a later one.");
-      }
+      Formats.require(
+          file.toString(), Json.read(text, JsonNode.class).path("format").asText(), FORMAT);
       RelayPass pass = Json.read(text, RelayPass.class);
       if (pass.key() == null || pass.servers() == null) {
         throw damaged(file.toString());

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
+import com.google.common.net.InetAddresses;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.proto.wire.HostPort;
 import java.net.InetSocketAddress;
@@ -91,6 +92,9 @@ final class RoleOptions {
 
   /** The options, checked against each other. */
   RoleSettings settings(CommandSpec spec, Cli cli) {
+    if (roles != null && roles.isEmpty()) {
+      throw usage(spec, "--roles needs some of server, relay and worker");
+    }
     Set<ProcessRole> has = roles == null ? EnumSet.allOf(ProcessRole.class) : EnumSet.copyOf(roles);
     for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
       String flag = option.longestName();
@@ -131,7 +135,8 @@ final class RoleOptions {
     if (has.size() == ProcessRole.values().length || has.equals(Set.of(RELAY))) {
       return null;
     }
-    return new InetSocketAddress("127.0.0.1", has.contains(SERVER) ? SERVER_PORT : 0);
+    return new InetSocketAddress(
+        InetAddresses.forString("127.0.0.1"), has.contains(SERVER) ? SERVER_PORT : 0);
   }
 
   private static Map.Entry<String, Set<ProcessRole>> usedBy(String flag, ProcessRole... roles) {

@@ -80,9 +80,9 @@ final class Routine implements AutoCloseable {
     }
   }
 
-  /** Returns only by throwing the refusal that ends the process. */
-  void runUntilRefused() {
-    throw end.join();
+  /** Waits for the refusal that ends the process. */
+  RuntimeException awaitRefusal() {
+    return end.join();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.culvert.cli.serve;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import dev.culvert.cli.Version;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.Relays;
@@ -9,6 +11,7 @@ import dev.culvert.store.keys.SealingKey;
 import dev.culvert.store.nodes.Nodes;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +65,12 @@ final class ThisNode {
     assembly.own(
         () -> {
           running.set(false);
-          record.run();
+          // Silence says the same a little later, so a database that is away must not hold up the
+          // stop.
+          CompletableFuture.runAsync(record)
+              .exceptionally(away -> null)
+              .completeOnTimeout(null, 2, SECONDS)
+              .join();
         });
   }
 }

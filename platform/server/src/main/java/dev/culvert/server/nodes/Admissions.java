@@ -53,7 +53,8 @@ public final class Admissions extends AdmissionGrpc.AdmissionImplBase {
               .query(sealingKey::latest)
               .filter(known -> known.signed(claim, request.getSignature().toByteArray()))
               .isEmpty()) {
-            throw new WireException(
+            // A worker that asks again has caught up, if a rotation came in between.
+            throw WireException.retryable(
                 "FORBIDDEN",
                 "the caller does not hold the platform's sealing key",
                 "Copy keys/sealing.key from a running worker.");

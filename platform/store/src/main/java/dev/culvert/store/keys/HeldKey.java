@@ -1,7 +1,6 @@
 package dev.culvert.store.keys;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -96,6 +95,14 @@ public final class HeldKey implements Sealer {
         database.inTransaction(
             handle -> {
               lockOthersOut(handle);
+              // The old key is about to be deleted, so this commit must outlast a crash.
+              if (handle
+                  .select("SHOW synchronous_commit")
+                  .mapTo(String.class)
+                  .one()
+                  .equals("off")) {
+                handle.execute("SET LOCAL synchronous_commit = on");
+              }
               requireCurrent(handle);
               SealingKey old = current();
               SealingKey next = SealingKey.generate();
@@ -158,7 +165,7 @@ public final class HeldKey implements Sealer {
     if (trusted.size() <= 1) {
       return trusted.stream().findFirst();
     }
-    KeyHistory.Generation latest = Iterables.getLast(trusted);
+    KeyHistory.Generation latest = trusted.get(trusted.size() - 1);
     // One that is not in the history is from a rotation that was never committed.
     Optional<SealingKey> madeHere =
         Optional.of(nextFile())

@@ -15,6 +15,7 @@ import com.google.crypto.tink.hybrid.HybridConfig;
 import com.google.crypto.tink.subtle.Ed25519Sign;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.formats.Formats;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.secrets.PrivateFiles;
 import java.io.UncheckedIOException;
@@ -87,12 +88,7 @@ public final class SealingKey {
     String text = PrivateFiles.readOrCreate(file, () -> generate().fileText());
     try {
       KeyFile stored = Json.read(text, KeyFile.class);
-      if (stored.format() > FORMAT) {
-        throw new CulvertException(
-            ErrorCode.CONFLICT,
-            "the key " + file + " was written by a newer version of Culvert",
-            "Run that version or a later one.");
-      }
+      Formats.require("the key " + file, Integer.toString(stored.format()), FORMAT);
       return new SealingKey(Base64.getDecoder().decode(String.valueOf(stored.keyset())));
     } catch (GeneralSecurityException | IllegalArgumentException | UncheckedIOException e) {
       // The cause is left out, since it may quote the key.
