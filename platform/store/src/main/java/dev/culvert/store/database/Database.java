@@ -70,6 +70,7 @@ public final class Database implements AutoCloseable {
     try {
       return new HikariDataSource(config);
     } catch (PoolInitializationException e) {
+      sessions.dropAll();
       throw new CulvertException(
           ErrorCode.UNAVAILABLE,
           "cannot connect to the platform's database. " + e.getMessage(),
@@ -122,7 +123,7 @@ public final class Database implements AutoCloseable {
 
   @Override
   public void close() {
-    notifications.close();
     pool.close();
+    notifications.close();
   }
 }

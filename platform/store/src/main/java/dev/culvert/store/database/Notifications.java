@@ -66,19 +66,29 @@ public final class Notifications implements AutoCloseable {
 
   private void listen() {
     while (!closed) {
-      try (Connection connection = sessions.forBeats();
-          Statement statement = connection.createStatement()) {
-        statement.execute("LISTEN culvert");
-        watches.values().forEach(all -> all.forEach(Watch::wake));
-        while (!closed) {
-          sessions.beat(connection);
-          passOnUntilNextBeat(connection.unwrap(PGConnection.class));
+      try {
+        listenOn(sessions.beating());
+      } catch (SQLException e) {
+        if (sessions.dropAll() && !closed) {
+          LOG.warn("lost the platform's database, and will connect again: {}", e.getMessage());
         }
-      } catch (SQLException | RuntimeException e) {
-        LOG.debug("not listening for notifications; trying again", e);
-        sessions.beatFailed();
-        LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+        LockSupport.parkNanos(BETWEEN_BEATS.toNanos());
+      } catch (RuntimeException e) {
+        LOG.warn("a notification was not passed on", e);
+        LockSupport.parkNanos(BETWEEN_BEATS.toNanos());
       }
+    }
+    sessions.dropAll();
+  }
+
+  private void listenOn(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("LISTEN culvert");
+    }
+    watches.values().forEach(all -> all.forEach(Watch::wake));
+    while (!closed) {
+      sessions.beat(connection);
+      passOnUntilNextBeat(connection.unwrap(PGConnection.class));
     }
   }
 

@@ -4,11 +4,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,8 +22,9 @@ import org.slf4j.LoggerFactory;
  * on a statement or a transaction fits them all.
  *
  * <p>The sessions of a process share a name, and one of them {@linkplain #beat beats}. When all of
- * a name are silent, any other process ends them, which frees their locks. A process whose beats go
- * unanswered drops its own, which frees its threads, and goes on under a new name.
+ * a name are silent, any other process ends them, which frees their locks. A process that loses the
+ * session that beats drops all its others, which frees its threads, and goes on under a new name.
+ * That session is always the oldest, so whatever kills the connections of some moment kills it too.
  */
 final class Sessions extends PGSimpleDataSource {
   /** As long as a build's lease, so that the locks go when the build does. */
@@ -51,10 +55,10 @@ final class Sessions extends PGSimpleDataSource {
         thread.start();
       };
 
-  private final transient Set<Connection> open = ConcurrentHashMap.newKeySet();
+  private final transient Set<Connection> open = new HashSet<>();
+  private transient @Nullable Connection beating;
 
-  // Only the thread that beats uses these.
-  private long answeredNanos = System.nanoTime();
+  // Only the thread that beats uses it.
   private boolean refused;
 
   Sessions(String url) {
@@ -66,21 +70,19 @@ final class Sessions extends PGSimpleDataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    for (Connection earlier : open) {
-      if (earlier.isClosed()) {
-        open.remove(earlier);
-      }
-    }
-    Connection connection = super.getConnection();
-    open.add(connection);
-    return connection;
+    Connection elder = beating();
+    return adopt(super.getConnection(), elder);
   }
 
-  /** A session that fails, and does not hang, when the database does not answer. */
-  Connection forBeats() throws SQLException {
-    Connection connection = getConnection();
-    connection.setNetworkTimeout(APART, (int) SILENCE.toMillis());
-    return connection;
+  /** The session that beats, which fails, and does not hang, when the database does not answer. */
+  synchronized Connection beating() throws SQLException {
+    if (beating == null) {
+      Connection connection = super.getConnection();
+      connection.setNetworkTimeout(APART, (int) SILENCE.toMillis());
+      open.add(connection);
+      beating = connection;
+    }
+    return beating;
   }
 
   /** Shows that this process lives, and ends the sessions of those that have stopped showing it. */
@@ -107,18 +109,12 @@ final class Sessions extends PGSimpleDataSource {
         LOG.warn("cannot end the database sessions of silent processes: {}", e.getMessage());
       }
     }
-    answeredNanos = System.nanoTime();
   }
 
-  /** Once beats have failed for too long, fails whatever waits for the database's reply. */
-  void beatFailed() {
-    if (System.nanoTime() - answeredNanos < SILENCE.toNanos()) {
-      return;
-    }
-    LOG.warn(
-        "no answer from the platform's database for {} seconds; connecting to it afresh",
-        SILENCE.toSeconds());
-    answeredNanos = System.nanoTime();
+  /** Fails whatever waits for the database's reply. Returns whether any session was open. */
+  synchronized boolean dropAll() {
+    boolean any = beating != null;
+    beating = null;
     rename();
     for (Connection connection : open) {
       try {
@@ -127,6 +123,23 @@ final class Sessions extends PGSimpleDataSource {
         LOG.debug("a session did not close", e);
       }
     }
+    open.clear();
+    return any;
+  }
+
+  private synchronized Connection adopt(Connection connection, Connection elder)
+      throws SQLException {
+    if (!elder.equals(beating)) {
+      connection.abort(APART);
+      throw new SQLTransientConnectionException("the link was lost as the session began", "08006");
+    }
+    for (Iterator<Connection> each = open.iterator(); each.hasNext(); ) {
+      if (each.next().isClosed()) {
+        each.remove();
+      }
+    }
+    open.add(connection);
+    return connection;
   }
 
   private void rename() {

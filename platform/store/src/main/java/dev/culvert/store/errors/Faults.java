@@ -24,9 +24,7 @@ public final class Faults {
             "Free space in the data directory, then try again.",
             thrown);
       }
-      if (cause instanceof SQLTransientConnectionException
-          || (cause instanceof SQLException sql
-              && String.valueOf(sql.getSQLState()).matches(PASSING_STATES))) {
+      if (cause instanceof SQLException sql && mayPass(sql)) {
         return CulvertException.retryable(
             ErrorCode.UNAVAILABLE,
             "the platform's database is not available",
@@ -39,5 +37,12 @@ public final class Faults {
         "Culvert failed unexpectedly (" + thrown.getClass().getSimpleName() + ")",
         "The log of culvert serve has the detail. Please report it.",
         thrown);
+  }
+
+  /** The pool gives no state when a connection is used again after it broke, as in a clean-up. */
+  private static boolean mayPass(SQLException failure) {
+    return failure instanceof SQLTransientConnectionException
+        || String.valueOf(failure.getSQLState()).matches(PASSING_STATES)
+        || "Connection is closed".equals(failure.getMessage());
   }
 }

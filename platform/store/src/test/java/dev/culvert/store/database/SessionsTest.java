@@ -64,6 +64,17 @@ class SessionsTest {
     }
   }
 
+  @Test
+  void aSessionThatIsUsedAgainAfterItBrokeIsAnOutageToo() {
+    try (Database database = Database.open(url);
+        Handle handle = database.openHandle()) {
+      for (String sql : List.of("SELECT pg_terminate_backend(pg_backend_pid())", "SELECT 1")) {
+        assertThat(Faults.explain(catchThrowable(() -> handle.execute(sql))).code())
+            .isEqualTo(ErrorCode.UNAVAILABLE);
+      }
+    }
+  }
+
   private String through(FaultProxy link, String direct) {
     return direct.replace(":" + postgres.port() + "/", ":" + link.port() + "/");
   }
