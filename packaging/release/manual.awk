@@ -1,8 +1,8 @@
 # Makes a manual page of a page of docs/reference.
 
 function escaped(text) {
-  gsub(/\\/, "\\\\e", text)
-  gsub(/-/, "\\\\-", text)
+  gsub(/\\/, "&e", text)
+  gsub(/-/, "\\\\&", text)
   return "\\&" text
 }
 

@@ -41,6 +41,8 @@ public final class CompletionCommand implements Runnable {
     CommandSpec program = spec.root();
     String script = AutoComplete.bash(program.name(), program.commandLine());
     // Left to itself, it offers no file for an option that also takes "-", and so is not a Path.
-    spec.commandLine().getOut().println(script.replace("compopt +o default", "compopt -o default"));
+    script = script.replace("compopt +o default", "compopt -o default");
+    // Zsh expands no alias in a file that it loads by itself. Without it, compopt is passed over.
+    spec.commandLine().getOut().println(script.replace("alias compopt=complete", ""));
   }
 }

@@ -124,7 +124,7 @@ class InstallTest {
             systemd-analyze security --offline=true --threshold=20 /etc/systemd/system/culvert-agent.service
             culvert-agent allow localhost:1
             culvert-agent disallow localhost:1
-            as_service_user /usr/local/bin/culvert-agent doctor
+            as_user culvert-agent /usr/local/bin/culvert-agent doctor
             /opt/culvert-agent/install uninstall --purge
             echo "left: [$(find /opt /var/lib /usr/local/bin /etc/systemd -name 'culvert*')$(grep culvert-agent /etc/passwd)]"
             """);
