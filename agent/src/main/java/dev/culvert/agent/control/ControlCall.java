@@ -21,8 +21,10 @@ import io.grpc.stub.StreamObserver;
 import io.netty.handler.ssl.SslContext;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
   private final BiConsumer<String, SignedRelayList> onRelays;
   private final AnsweringRelay relay = new AnsweringRelay();
   private final CompletableFuture<BoxStanding> welcome = new CompletableFuture<>();
-  private final CompletableFuture<Throwable> end = new CompletableFuture<>();
+  private final BlockingQueue<Throwable> end = new LinkedBlockingQueue<>();
   private @Nullable StreamObserver<AgentMessage> toRelay;
 
   /**
@@ -81,11 +83,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
 
   /** Why the call ended, or nothing if it is still open after the wait. */
   Optional<Throwable> awaitEnd(Duration wait) throws InterruptedException {
-    try {
-      return Optional.of(end.get(wait.toMillis(), MILLISECONDS));
-    } catch (ExecutionException | TimeoutException e) {
-      return Optional.empty();
-    }
+    return Optional.ofNullable(end.poll(wait.toMillis(), MILLISECONDS));
   }
 
   void announceDraining() {
@@ -128,7 +126,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
   @Override
   public void onError(Throwable cause) {
     welcome.completeExceptionally(cause);
-    end.complete(cause);
+    end.add(cause);
   }
 
   @Override

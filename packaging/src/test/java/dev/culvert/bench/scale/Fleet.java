@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.culvert.agent.control.Agent;
 import dev.culvert.agent.control.AgentSettings;
@@ -36,6 +37,8 @@ import java.util.stream.IntStream;
 final class Fleet {
   /** Below the number of enrolments that a relay takes at once. */
   private static final int ENROLLING = 4;
+
+  private static final int STARTING = 250;
 
   private final Client developer;
   private final List<Member> members = new ArrayList<>();
@@ -76,13 +79,19 @@ final class Fleet {
     return Client.parse(reply.body());
   }
 
+  /** Returns when all are online. */
   void start() {
     AgentSettings usual = AgentSettings.standard();
     // Without the environment, whose proxy is not for loopback.
     AgentSettings settings =
         new AgentSettings(
             Map.of(), usual.clock(), usual.liveness(), usual.dialLimit(), usual.drainLimit());
-    members.forEach(member -> Agent.start(member.home(), settings));
+    int started = 0;
+    for (List<Member> batch : Lists.partition(members, STARTING)) {
+      batch.forEach(member -> Agent.start(member.home(), settings));
+      started += batch.size();
+      awaitOnline(started);
+    }
   }
 
   /** As the server sees it. */
@@ -92,11 +101,11 @@ final class Fleet {
         "ONLINE");
   }
 
-  void awaitOnline() {
+  void awaitOnline(int expected) {
     await()
         .atMost(Duration.ofMinutes(10))
         .pollInterval(Duration.ofSeconds(1))
-        .until(this::online, count -> count == members.size());
+        .until(this::online, count -> count == expected);
   }
 
   /** Through the agents in turn. */

@@ -102,7 +102,6 @@ final class RelayLoad {
     figures.add("Relay's heap after GC, with no agent", heapAlone, "MB");
     figures.add("Relay's resident memory, with no agent", usage.memory("VmRSS"), "MB");
     fleet.start();
-    fleet.awaitOnline();
     double heap = usage.heap();
     figures.add("Relay's heap after GC, agents idle", heap, "MB");
     figures.add("Relay's heap for each idle agent", (heap - heapAlone) * 1e3 / agents, "KB");
@@ -193,7 +192,7 @@ final class RelayLoad {
             () -> {
               relay.kill();
               relay.start().awaitReady();
-              fleet.awaitOnline();
+              fleet.awaitOnline(agents);
             });
     assertThat(relay.get("/metrics").body()).contains("culvert_relay_agents " + agents + ".0");
     report.add(

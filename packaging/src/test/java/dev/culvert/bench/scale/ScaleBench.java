@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One relay under load, and the build queue's fairness. Arguments are the parts to run, {@code
- * relay} and {@code queue}, and sizes such as {@code agents=200}.
+ * relay}, {@code queue} and {@code claims}, and sizes such as {@code agents=200}.
  */
 public final class ScaleBench {
   private ScaleBench() {}
@@ -25,12 +25,13 @@ public final class ScaleBench {
     List<String> parts = new ArrayList<>();
     for (String word : arguments) {
       List<String> pair = Splitter.on('=').splitToList(word);
-      if (word.matches("relay|queue")) {
+      if (word.matches("relay|queue|claims")) {
         parts.add(word);
       } else if (word.matches("\\w+=[1-9]\\d{0,5}") && sizes.containsKey(pair.get(0))) {
         sizes.put(pair.get(0), Integer.valueOf(pair.get(1)));
       } else {
-        System.err.println("usage: scripts/bench scale [relay] [queue] [SIZE=N...], of " + sizes);
+        System.err.println(
+            "usage: scripts/bench scale [relay] [queue] [claims] [SIZE=N...], of " + sizes);
         System.exit(2);
       }
     }
@@ -42,6 +43,9 @@ public final class ScaleBench {
     try {
       if (parts.isEmpty() || parts.contains("queue")) {
         QueueFairness.measure(sizes.get("builds"), report, figures);
+      }
+      if (parts.isEmpty() || parts.contains("claims")) {
+        ClaimCost.measure(figures);
       }
       if (parts.isEmpty() || parts.contains("relay")) {
         RelayLoad.measure(

@@ -116,8 +116,15 @@ public final class TunnelBench {
   }
 
   private void memory() throws Exception {
-    try (SlowLink link = new SlowLink(rig.port(), ROUND_TRIP, 100e6);
-        AgentWay agent = new AgentWay(rig, link.port(), source.port())) {
+    try (Rig three = new Rig()) {
+      three.addSpareRelays(2);
+      memory(three);
+    }
+  }
+
+  private void memory(Rig platform) throws Exception {
+    try (SlowLink link = new SlowLink(platform.port(), ROUND_TRIP, 100e6);
+        AgentWay agent = new AgentWay(platform, link.port(), source.port())) {
       Thread.sleep(2000);
       report.add(
           "Agent's resident memory, idle",

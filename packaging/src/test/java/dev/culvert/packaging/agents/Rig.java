@@ -113,6 +113,14 @@ public final class Rig implements AutoCloseable {
     return relay;
   }
 
+  /** More relays for agents to stay connected to. Workers cannot reach them, and use the first. */
+  public void addSpareRelays(int count) {
+    for (int n = 0; n < count; n++) {
+      RigRelay spare = addRelay("spare-" + n);
+      list(spare, spare.settings.address(), local(Scratch.freePort()));
+    }
+  }
+
   /** Sets where sites and workers dial the relay. */
   void list(RigRelay relay, HostPort forSites, HostPort forWorkers) {
     database.useTransaction(handle -> Relays.admit(handle, relay.name, forSites, forWorkers));

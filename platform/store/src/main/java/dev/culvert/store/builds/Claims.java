@@ -25,28 +25,32 @@ public final class Claims {
    * Abandoned builds come first, then those of the ontology with the fewest running, so that one
    * ontology's long queue starves no other. A transform waits for the builds above it that were
    * queued before it or by the same cause: a diamond builds its tip once, and newer work cannot
-   * hold it back for ever.
+   * hold it back for ever. What is running is summed up once, and not for each queued build.
    */
   private static final String NEXT =
       """
       WITH running AS MATERIALIZED (
         SELECT kind, ontology_rid, target_rid, connection_rid, lease_until > now() AS held
         FROM build WHERE status = 'RUNNING'),
+      load AS (
+        SELECT jsonb_object_agg(ontology_rid, count) AS counts
+        FROM (SELECT ontology_rid, count(*) FROM running GROUP BY 1) counted),
       pending AS MATERIALIZED (
         SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'QUEUED'
         UNION ALL
         SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'RUNNING')
       SELECT b.rid FROM build b
       WHERE b.rid = ANY (ARRAY(SELECT rid FROM pending)) AND b.kind = ANY (:kinds)
-        AND (b.kind <> ALL (:full) OR NOT EXISTS (
-          SELECT FROM running
-          WHERE ontology_rid = b.ontology_rid AND kind = b.kind AND held))
+        AND (b.kind <> ALL (:full)
+          OR (b.ontology_rid, b.kind) NOT IN (SELECT ontology_rid, kind FROM running WHERE held))
         AND CASE b.status
           WHEN 'RUNNING' THEN
             b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
           WHEN 'QUEUED' THEN
             b.target_rid NOT IN (SELECT target_rid FROM running)
-            AND (SELECT count(*) FROM running WHERE connection_rid = b.connection_rid) < :each
+            AND (b.connection_rid IN (
+              SELECT connection_rid FROM running WHERE connection_rid IS NOT NULL
+              GROUP BY 1 HAVING count(*) >= :each)) IS NOT TRUE
             AND (b.kind <> 'TRANSFORM' OR NOT EXISTS (
               WITH RECURSIVE above (rid) AS (
                 SELECT upstream_rid FROM resource_link WHERE downstream_rid = b.target_rid
@@ -56,7 +60,7 @@ public final class Claims {
               WHERE p.seq < b.seq OR p.chain_id = b.chain_id))
           END
       ORDER BY b.status = 'QUEUED',
-               (SELECT count(*) FROM running WHERE ontology_rid = b.ontology_rid), b.seq
+               CAST((SELECT counts FROM load) -> b.ontology_rid AS integer) NULLS FIRST, b.seq
       LIMIT 1 FOR NO KEY UPDATE OF b SKIP LOCKED
       """;
 
@@ -77,6 +81,8 @@ public final class Claims {
     // is paused in its turn is cut off.
     handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
     handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert.claims'))");
+    // The plan's cost counts the search above a transform for every build, and would set off JIT.
+    handle.execute("SET LOCAL jit = off");
     return handle
         .createQuery(NEXT)
         .bindArray("kinds", String.class, kinds.stream().map(BuildKind::name).toList())
