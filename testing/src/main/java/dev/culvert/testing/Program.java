@@ -23,7 +23,11 @@ public final class Program {
     builder
         .environment()
         .keySet()
-        .removeIf(name -> name.toUpperCase(Locale.ROOT).matches(".*_PROXY|CULVERT_.*"));
+        .removeIf(name -> name.toUpperCase(Locale.ROOT).matches(".*_PROXY|CULVERT_.*|AWS_.*"));
+    // Nothing that a test starts may find the developer's account, or ask the machine for one.
+    env("AWS_EC2_METADATA_DISABLED", "true");
+    env("AWS_CONFIG_FILE", "/dev/null");
+    env("AWS_SHARED_CREDENTIALS_FILE", "/dev/null");
   }
 
   /** Collections and arrays among the words are spread. */

@@ -1,11 +1,16 @@
 package dev.culvert.testing;
 
+import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * S3Proxy in a process of its own, which checks signatures and keeps each object as a file. Put a
@@ -50,10 +55,10 @@ public final class S3Server implements AutoCloseable {
     return Shared.SERVER;
   }
 
-  /** Serves the bucket {@code args[1]} on the port {@code args[0]}, and prints its folder. */
+  /** Serves the bucket {@code args[1]} on the port {@code args[0]}. */
   public static void main(String[] args) {
     S3Server server = new S3Server(Integer.parseInt(args[0]));
-    System.out.println(Scratch.kept(server.objects.resolve(args[1])));
+    System.out.println("serving " + Scratch.kept(server.objects.resolve(args[1])));
     server.daemon.process().onExit().join();
   }
 
@@ -68,9 +73,27 @@ public final class S3Server implements AutoCloseable {
     return "s3://" + name;
   }
 
-  /** The file or folder behind an {@code s3://} location. What is put there becomes an object. */
+  /** The file or folder behind an {@code s3://} location. */
   public Path path(String location) {
     return objects.resolve(location.substring("s3://".length()));
+  }
+
+  /** Copies a folder's files to a location, as {@code aws s3 sync} would. */
+  public void upload(Path folder, String location) {
+    try (Stream<Path> all = Files.walk(folder)) {
+      for (Path file : all.filter(Files::isRegularFile).toList()) {
+        Path object = path(location).resolve(folder.relativize(file));
+        Scratch.kept(object.getParent());
+        byte[] bytes = Files.readAllBytes(file);
+        // S3Proxy cannot list a file that lacks its ETag.
+        Files.setAttribute(
+            Files.write(object, bytes),
+            "user:user.content-md5",
+            MessageDigest.getInstance("MD5").digest(bytes));
+      }
+    } catch (IOException | NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
   }
 
   /** What a program needs to reach this server, and never AWS or a metadata address. */

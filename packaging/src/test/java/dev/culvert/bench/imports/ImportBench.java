@@ -6,6 +6,7 @@ import static dev.culvert.bench.Report.median;
 
 import dev.culvert.bench.Report;
 import dev.culvert.packaging.harness.Platform;
+import dev.culvert.testing.S3Server;
 import dev.culvert.testing.Scratch;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -25,7 +26,8 @@ public final class ImportBench implements Callable<Integer> {
     AGENT,
     MARIADB,
     APPEND,
-    SCALE
+    SCALE,
+    S3
   }
 
   @Parameters(paramLabel = "PART", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -87,7 +89,8 @@ public final class ImportBench implements Callable<Integer> {
   private void measure(Part part, List<Lineitem> tables, Spark spark) throws Exception {
     System.err.println(part);
     Lineitem table = tables.get(0);
-    try (Platform platform = Platform.forBenchmark(javaOptions);
+    String options = part == Part.S3 ? javaOptions + s3Options() : javaOptions;
+    try (Platform platform = Platform.forBenchmark(options);
         Importer importer = new Importer(platform, table, part == Part.AGENT)) {
       switch (part) {
         case DIRECT -> direct(importer, table);
@@ -95,6 +98,7 @@ public final class ImportBench implements Callable<Integer> {
         case MARIADB -> mariaDb(importer, table, spark);
         case APPEND -> append(importer, new Importer(platform, table, false), tables);
         case SCALE -> scale(importer, table, tables.get(1));
+        case S3 -> s3(importer, new Importer(platform, table, false), table);
       }
     }
   }
@@ -113,6 +117,19 @@ public final class ImportBench implements Callable<Integer> {
     report.add("PostgreSQL, direct", "s", seconds[1], "psql COPY", seconds[0], atMost(1.4));
     report.add(
         "The same again, 100 rows changed", "s", seconds[2], "the first", seconds[1], atMost(1.3));
+  }
+
+  private static String s3Options() {
+    return " -Daws.endpointUrl=http://127.0.0.1:%s -Daws.region=%s -Daws.accessKeyId=%s -Daws.secretAccessKey=%s"
+        .formatted(
+            S3Server.shared().port(), S3Server.REGION, S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
+  }
+
+  private void s3(Importer onDisk, Importer inS3, Lineitem table) throws Exception {
+    inS3.keepDatasetsIn(S3Server.shared().newBucket());
+    double[] seconds =
+        medians(rounds, List.of(() -> onDisk.snapshot(table), () -> inS3.snapshot(table)));
+    report.add("PostgreSQL, direct, into S3", "s", seconds[1], "to disk", seconds[0], atMost(1.5));
   }
 
   private void agent(Importer importer, Lineitem table, Spark spark) throws Exception {

@@ -44,6 +44,10 @@ final class Importer implements AutoCloseable {
     cli.with(DatabaseServer.PASSWORD).json("connectivity secret erp Password");
   }
 
+  void keepDatasetsIn(String location) {
+    cli.json("storage set", location);
+  }
+
   /** The first build of a new SNAPSHOT import. */
   double snapshot(Lineitem table) {
     define("SNAPSHOT", "SELECT * FROM " + table.name(), Map.of("primaryKey", Lineitem.KEY));

@@ -105,11 +105,13 @@ final class Claims {
                 """
                 WITH old AS (
                   DELETE FROM storage_claim
-                  WHERE location = ? AND issued_at < now() - interval '1 day' AND token <> ?)
+                  WHERE location = ? AND issued_at < (
+                    SELECT issued_at FROM storage_claim WHERE location = ? AND written_at IS NOT NULL
+                    ORDER BY issued_at DESC OFFSET 1000 LIMIT 1))
                 UPDATE storage_claim SET written_at = clock_timestamp() WHERE token = ?
                 """,
                 stamp.location(),
-                stamp.token(),
+                stamp.location(),
                 stamp.token()));
   }
 

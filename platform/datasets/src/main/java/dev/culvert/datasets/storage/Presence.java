@@ -34,7 +34,7 @@ public final class Presence implements AutoCloseable {
   /** Waits while the storage is being moved. */
   @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
   synchronized void enter() {
-    session().execute("SELECT pg_advisory_lock_shared" + USERS);
+    hold();
     renewer.scheduleWithFixedDelay(this::renew, RENEW_SECONDS, RENEW_SECONDS, TimeUnit.SECONDS);
   }
 
@@ -67,17 +67,28 @@ public final class Presence implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
     renewer.shutdownNow();
     leave();
+  }
+
+  /** From here on no call waits long, so that a link that has gone silent holds up no shutdown. */
+  private void hold() {
+    session().execute("SELECT pg_advisory_lock_shared" + USERS);
+    try {
+      session().getConnection().setNetworkTimeout(Runnable::run, RENEW_SECONDS * 1000);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The lock is lost when PostgreSQL restarts. */
   private synchronized void renew() {
     try {
-      if (!renewer.isShutdown()) {
-        String sql = session == null ? "SELECT pg_advisory_lock_shared" + USERS : "SELECT 1";
-        session().execute(sql);
+      if (session != null) {
+        session.execute("SELECT 1");
+      } else if (!renewer.isShutdown()) {
+        hold();
       }
     } catch (RuntimeException e) {
       leave();
@@ -91,7 +102,7 @@ public final class Presence implements AutoCloseable {
     return session;
   }
 
-  private void leave() {
+  private synchronized void leave() {
     try (Handle ending = session) {
       session = null;
       if (ending != null) {
