@@ -129,8 +129,9 @@ final class Input {
     mark = -1;
   }
 
+  /** The answer does not depend on where the reads happened to end. */
   boolean holdsMark() {
-    return mark >= 0;
+    return mark >= 0 && position - mark <= markCapacity;
   }
 
   void returnToMark() {

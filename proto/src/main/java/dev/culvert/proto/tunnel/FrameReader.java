@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader {
   private static final long PACE_NANOS = MILLISECONDS.toNanos(200);
 
-  private final TlsConnection connection;
+  private final Incoming connection;
   private final Duration silenceLimit;
   private final Runnable onBehind;
   private final ByteBuffer header = ByteBuffer.allocate(FrameType.HEADER_BYTES);
@@ -36,7 +36,7 @@ final class FrameReader {
   private volatile long peerBehindAt = heardAt - 3 * PACE_NANOS;
 
   /** Calls {@code onBehind} now and then while bytes arrive faster than they are read. */
-  FrameReader(TlsConnection connection, Duration silenceLimit, Runnable onBehind) {
+  FrameReader(Incoming connection, Duration silenceLimit, Runnable onBehind) {
     this.connection = connection;
     this.silenceLimit = silenceLimit;
     this.onBehind = onBehind;

@@ -24,7 +24,7 @@ import javax.net.ssl.SSLException;
  * It stands in for {@code SSLSocket}, whose AES-GCM is several times slower than BoringSSL's on
  * Java 17. Not safe by itself: {@link Tunnel} holds the locks.
  */
-public final class TlsConnection implements AutoCloseable {
+public final class TlsConnection implements Incoming, AutoCloseable {
   private static final int RECORD_BYTES = 17 * 1024;
 
   private final SocketChannel channel;
@@ -95,8 +95,8 @@ public final class TlsConnection implements AutoCloseable {
     return Objects.requireNonNullElse(engine.getApplicationProtocol(), "");
   }
 
-  /** The bytes that can be had without waiting, perhaps none. The caller consumes from it. */
-  ByteBuffer poll() throws IOException {
+  @Override
+  public ByteBuffer poll() throws IOException {
     ByteBuffer plain = decrypted.get();
     boolean more = true;
     while (more && !plain.hasRemaining()) {
@@ -105,7 +105,8 @@ public final class TlsConnection implements AutoCloseable {
     return plain;
   }
 
-  void awaitBytes(long nanos) throws IOException {
+  @Override
+  public void awaitBytes(long nanos) throws IOException {
     readable.await(nanos);
   }
 

@@ -17,7 +17,14 @@ public sealed interface Lookback {
   record Amount(@JsonValue BigDecimal value) implements Lookback {}
 
   /** For a column of dates or times. */
-  record Span(@JsonValue Duration value) implements Lookback {}
+  record Span(@JsonValue Duration value) implements Lookback {
+    /** It is stored in hours, and must be read again from there. */
+    public Span {
+      if (value.toHours() > 999_999_999) {
+        throw invalidDefinition("the lookback is over 100,000 years", "Give a shorter one.");
+      }
+    }
+  }
 
   /** In a definition it may stand with or without quotes. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -28,8 +35,8 @@ public sealed interface Lookback {
   /** Reads a number, a duration as in ISO 8601, or one such as {@code 90m} or {@code 2 hours}. */
   static Lookback parse(String typed) {
     String text = typed.strip().toLowerCase(Locale.ROOT);
-    if (text.matches("[0-9]{1,40}(\\.[0-9]{1,40})?(e\\+?[0-9]{1,2})?")) {
-      return new Amount(new BigDecimal(new BigDecimal(text).stripTrailingZeros().toPlainString()));
+    if (text.matches("[0-9]{1,40}(\\.[0-9]{1,40})?(e[+-]?[0-9]{1,2})?")) {
+      return new Amount(Numbers.plain(text));
     }
     Matcher words =
         Pattern.compile(

@@ -70,8 +70,14 @@ final class CopyRows implements SourceConnection.Rows {
 
   private boolean decodeRow(byte[] message, int start, int end, ValueSink[] row)
       throws SQLException {
-    int at = pastHeader ? start : start + HEADER_BYTES + intAt(message, start + HEADER_BYTES - 4);
-    pastHeader = true;
+    int at = start;
+    if (!pastHeader) {
+      int extension = end - start < HEADER_BYTES ? -1 : intAt(message, start + HEADER_BYTES - 4);
+      require(extension >= 0 && extension <= end - start);
+      at += HEADER_BYTES + extension;
+      pastHeader = true;
+    }
+    require(end - at >= 2);
     int count = shortAt(message, at);
     if (count != types.length) {
       // Only the server's last word, after the trailer, says that the statement succeeded.
@@ -82,18 +88,18 @@ final class CopyRows implements SourceConnection.Rows {
     }
     at += 2;
     for (int i = 0; i < count; i++) {
+      require(end - at >= 4);
       int length = intAt(message, at);
       at += 4;
       if (length < 0) {
         row[i].putNull();
       } else {
+        require(length <= end - at && types[i].canHave(length));
         decode(types[i], message, at, length, row[i]);
         at += length;
       }
     }
-    if (at != end) {
-      throw misshapen();
-    }
+    require(at == end);
     return true;
   }
 
@@ -105,7 +111,10 @@ final class CopyRows implements SourceConnection.Rows {
       case INT8 -> sink.putLong((long) LONGS.get(bytes, at));
       case FLOAT4 -> sink.putFloat(Float.intBitsToFloat(intAt(bytes, at)));
       case FLOAT8 -> sink.putDouble(Double.longBitsToDouble((long) LONGS.get(bytes, at)));
-      case NUMERIC -> BinaryNumeric.decode(bytes, at, sink);
+      case NUMERIC -> {
+        require(length == 8 + 2 * shortAt(bytes, at));
+        BinaryNumeric.decode(bytes, at, sink);
+      }
       case DATE -> sink.putInt(days(intAt(bytes, at)));
       case TIMESTAMP, TIMESTAMPTZ -> sink.putLong(micros((long) LONGS.get(bytes, at), sink));
       case TEXT, BYTEA -> sink.putBytes(bytes, at, length);
@@ -159,6 +168,13 @@ final class CopyRows implements SourceConnection.Rows {
           error);
     }
     return error;
+  }
+
+  /** A row lies in a larger buffer, so a wrong length would read what is no part of it. */
+  private static void require(boolean wellFormed) {
+    if (!wellFormed) {
+      throw misshapen();
+    }
   }
 
   private static CulvertException misshapen() {

@@ -15,5 +15,16 @@ enum WireType {
   TEXT,
   /** CHAR(n), whose padding is still to be dropped. */
   PADDED_TEXT,
-  BYTEA
+  BYTEA;
+
+  boolean canHave(int bytes) {
+    return switch (this) {
+      case BOOL -> bytes == 1;
+      case INT2 -> bytes == 2;
+      case INT4, FLOAT4, DATE -> bytes == 4;
+      case INT8, FLOAT8, TIMESTAMP, TIMESTAMPTZ -> bytes == 8;
+      case NUMERIC -> bytes >= 8;
+      case TEXT, PADDED_TEXT, BYTEA -> true;
+    };
+  }
 }
