@@ -30,7 +30,8 @@ public final class Database implements AutoCloseable {
     // The default message quotes the arguments, which are users' data.
     jdbi.getConfig(StatementExceptions.class)
         .setMessageRendering(StatementExceptions.MessageRendering.NONE);
-    notifications = new Notifications(sessions);
+    // The pool does not check a session that was in use a moment ago, and would lend a dropped one.
+    notifications = new Notifications(sessions, pool.getHikariPoolMXBean()::softEvictConnections);
   }
 
   /** Connects to a JDBC URL that holds its login, and brings the schema up to date. */

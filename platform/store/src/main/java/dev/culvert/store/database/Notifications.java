@@ -26,10 +26,12 @@ public final class Notifications implements AutoCloseable {
   private static final Duration BETWEEN_BEATS = Duration.ofSeconds(1);
 
   private final Sessions sessions;
+  private final Runnable afterLoss;
   private final Map<String, Set<Watch>> watches = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  Notifications(Sessions sessions) {
+  Notifications(Sessions sessions, Runnable afterLoss) {
+    this.afterLoss = afterLoss;
     this.sessions = sessions;
     Thread listener = new Thread(this::listen, "notifications");
     listener.setDaemon(true);
@@ -71,6 +73,7 @@ public final class Notifications implements AutoCloseable {
       } catch (SQLException e) {
         if (sessions.dropAll() && !closed) {
           LOG.warn("lost the platform's database, and will connect again: {}", e.getMessage());
+          afterLoss.run();
         }
         LockSupport.parkNanos(BETWEEN_BEATS.toNanos());
       } catch (RuntimeException e) {
