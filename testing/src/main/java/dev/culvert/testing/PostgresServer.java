@@ -15,7 +15,8 @@ import java.util.Objects;
 public final class PostgresServer implements DatabaseServer {
   private final Path home;
   private final int port = Scratch.freePort();
-  private final Daemon daemon;
+  private final Program program;
+  private volatile Daemon daemon;
 
   private static final class Shared {
     static final PostgresServer SERVER = start();
@@ -24,7 +25,7 @@ public final class PostgresServer implements DatabaseServer {
   private PostgresServer(Path home, List<String> wrapper, String... settings) {
     this.home = home;
     List<String> flags = Arrays.stream(settings).map(setting -> "--" + setting).toList();
-    daemon =
+    program =
         Program.of(
                 wrapper,
                 ownerPrefix(),
@@ -32,8 +33,13 @@ public final class PostgresServer implements DatabaseServer {
                 List.of("-D", home.resolve("data"), "-p", port, "-k", home, "-h", "127.0.0.1"),
                 List.of("--fsync=off", "--timezone=Asia/Kathmandu", "--max_connections=300"),
                 flags)
-            .in(Path.of("/"))
-            .start(home.resolve("log"));
+            .in(Path.of("/"));
+    restart();
+  }
+
+  /** Starts it on the same data and port, once it has ended. */
+  public void restart() {
+    daemon = program.start(home.resolve("log"));
     Scratch.atExit(this::close);
     daemon.awaitReady(() -> psql("postgres").input("SELECT 1").run().exit() == 0);
   }
@@ -118,6 +124,10 @@ public final class PostgresServer implements DatabaseServer {
         .filter(path -> path.toFile().exists())
         .max(Comparator.naturalOrder())
         .orElseThrow();
+  }
+
+  public Daemon daemon() {
+    return daemon;
   }
 
   /** The folder that holds {@code data}, the log and the socket. */

@@ -33,7 +33,15 @@ class RunawayTest {
       assertThat(cli.error("sql", "SELECT repeat('x', 100)").path("message").asText())
           .contains("sql-reply-bytes");
 
-      startEndless(cli);
+      String again = startEndless(cli);
+      // One that is killed from outside is no fault of the SQL's, so the build tries again.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () -> {
+                sqlProcesses(platform).forEach(ProcessHandle::destroyForcibly);
+                return cli.json("builds show", again).path("progress").toString().contains("retry");
+              });
       await().atMost(Duration.ofMinutes(1)).until(() -> !sqlProcesses(platform).isEmpty());
       platform.daemon().kill();
       await().atMost(Duration.ofMinutes(1)).until(() -> sqlProcesses(platform).isEmpty());

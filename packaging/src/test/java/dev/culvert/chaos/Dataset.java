@@ -1,0 +1,32 @@
+package dev.culvert.chaos;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Locale;
+
+/** The workload's datasets. A row is compared as a line: its values, joined by "|". */
+enum Dataset {
+  ACCOUNTS("id", "balance"),
+  MOVES("id", "account", "amount", "tick"),
+  EVENTS("tick", "amount"),
+  BRANCHES("branch", "balance", "accounts"),
+  CENTS("tick", "cents"),
+  TOTALS("account", "total", "moves"),
+  READINGS("id", "reading");
+
+  static final List<Dataset> IMPORTS = List.of(ACCOUNTS, MOVES, EVENTS);
+  static final List<Dataset> TRANSFORMS = List.of(BRANCHES, CENTS, TOTALS);
+
+  final String apiName = name().toLowerCase(Locale.ROOT);
+  private final List<String> columns;
+
+  Dataset(String... columns) {
+    this.columns = List.of(columns);
+  }
+
+  String line(JsonNode row) {
+    return columns.stream().map(column -> row.required(column).asText()).collect(joining("|"));
+  }
+}
