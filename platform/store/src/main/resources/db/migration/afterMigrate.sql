@@ -7,6 +7,7 @@ DECLARE
     present text := concat_ws('/',
         (SELECT system_identifier FROM pg_control_system()),
         (SELECT timeline_id FROM pg_control_checkpoint()),
+        (SELECT oid FROM pg_database WHERE datname = current_database()),
         CAST(CAST('last_opened' AS regclass) AS oid));
 BEGIN
     SELECT database_id INTO earlier FROM last_opened FOR UPDATE;

@@ -90,6 +90,7 @@ final class Backup {
       throws IOException, InterruptedException {
     session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
     String snapshot = session.select("SELECT pg_export_snapshot()").mapTo(String.class).one();
+    refuseOtherStorage(session);
     Manifest manifest = describe(session);
     DatasetFiles datasets = DatasetFiles.list(session);
 
@@ -108,6 +109,21 @@ final class Backup {
     datasets.addTo(archive, data);
     archive.finish();
     return manifest;
+  }
+
+  private void refuseOtherStorage(Handle session) {
+    Optional<String> other =
+        session
+            .select(
+                """
+                SELECT api_name FROM storage JOIN ontology ON rid = ontology_rid
+                WHERE takes_new OR id IN (SELECT storage_id FROM dataset) ORDER BY 1 LIMIT 1
+                """)
+            .mapTo(String.class)
+            .findOne();
+    if (other.isPresent()) {
+      throw notWhole("the storage of the ontology " + other.get());
+    }
   }
 
   private static Manifest describe(Handle session) {

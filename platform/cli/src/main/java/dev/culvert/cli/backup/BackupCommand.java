@@ -47,7 +47,7 @@ public final class BackupCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    boolean piped = file.equals("-");
+    boolean piped = file.equals("-") || file.equals("/dev/stdout");
     if (piped && (cli.json() || System.console() != null)) {
       throw new ParameterException(
           spec.commandLine(),

@@ -109,6 +109,8 @@ public final class RestoreCommand implements Callable<Integer> {
             "the database could not be loaded", "Nothing was restored. Check the free space.");
       }
       Schema.of(database);
+      // Any storage outside this directory is the original's, which may still be running.
+      session.execute("DELETE FROM storage_claim");
       // A dump has no statistics, and the first queries would be planned without.
       session.execute("ANALYZE");
     }

@@ -1,7 +1,6 @@
 package dev.culvert.cli.metrics;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -9,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +37,10 @@ final class Sample<T> {
       deadline = System.nanoTime() + periodNanos;
     }
     try {
-      return Optional.of(
-          Uninterruptibles.getUninterruptibly(
-              reading, Duration.ofNanos(deadline - System.nanoTime())));
+      return Optional.of(reading.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
     } catch (ExecutionException | TimeoutException e) {
       return Optional.empty();
     }
