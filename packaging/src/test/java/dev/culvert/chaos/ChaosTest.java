@@ -1,5 +1,6 @@
 package dev.culvert.chaos;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** One round of {@code scripts/chaos}. Then each invariant must object to damage of its kind. */
 class ChaosTest {
@@ -24,6 +26,7 @@ class ChaosTest {
   private Rig rig;
 
   @Test
+  @Timeout(value = 15, unit = MINUTES)
   void everyKindOfFaultLeavesAllWellAndEveryCheckCanFail() throws Exception {
     Chaos chaos = new Chaos();
     chaos.seed = 1;

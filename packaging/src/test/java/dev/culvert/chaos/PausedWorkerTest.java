@@ -1,5 +1,6 @@
 package dev.culvert.chaos;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +15,7 @@ import java.util.concurrent.Callable;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * One SIGSTOP catches a worker at four points at once: reading a source; in a commit, with the
@@ -50,6 +52,7 @@ class PausedWorkerTest {
   private Client cli;
 
   @Test
+  @Timeout(value = 15, unit = MINUTES)
   void itsSuccessorCommitsAndOnWakingItCommitsNothingAndDeletesNothing() throws Exception {
     try (Source source = new Source(1);
         Cluster cluster = Cluster.of(1, 0, 1).start();
