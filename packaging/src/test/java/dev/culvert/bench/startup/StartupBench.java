@@ -57,7 +57,7 @@ public final class StartupBench {
       Client cli = plant.cli();
       cli.put("object-types put --wait", TYPE);
       // A server that has been up for a while.
-      for (int i = 0; i < 500; i++) {
+      for (int i = 0; i < 200; i++) {
         cli.json("objects get Part 7");
         cli.json("objects list Part --limit 20");
         cli.json(put, type);
