@@ -31,12 +31,14 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Two servers, two relays and two workers, with a source behind an agent. */
 class ClusterTest {
@@ -47,6 +49,7 @@ class ClusterTest {
   private static Client admin;
 
   @BeforeAll
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   static void start() {
     cluster = Cluster.of(2, 2, 2).start();
     admin = cluster.admin("");
