@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.types.TypeState;
+import dev.culvert.packaging.limits.Tries;
 import dev.culvert.server.automations.AutomationView;
 import dev.culvert.server.automations.Engine;
 import dev.culvert.server.automations.Trace;
@@ -14,6 +15,7 @@ import dev.culvert.server.automations.conditions.Feeds;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import java.time.Duration;
 import java.time.Instant;
@@ -187,6 +189,7 @@ class ConditionsTest {
   }
 
   @Test
+  @Tries(Limit.AUTOMATION_DEPTH)
   void aChainOfAutomationsStopsAtDepthTen() throws Exception {
     store.publish("a=1");
     store.put(

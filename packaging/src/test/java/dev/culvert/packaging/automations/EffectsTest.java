@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.culvert.packaging.limits.Tries;
 import dev.culvert.server.automations.Engine;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.store.connectivity.EgressDefinition;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import jakarta.mail.internet.MimeMessage;
 import java.net.InetSocketAddress;
@@ -38,6 +40,7 @@ class EffectsTest {
   }
 
   @Test
+  @Tries(Limit.AUTOMATION_ATTEMPTS)
   void aFailingCallBacksOffUnderOneIdSendsANoticeAndIsReplayed() throws Exception {
     Store store = new Store();
     receiver.reply = Receiver.status(503);
@@ -166,6 +169,7 @@ class EffectsTest {
   }
 
   @Test
+  @Tries(Limit.FUNCTION_SECONDS)
   void aCallEndsThoughTheReplyNeverComesOrNeverEnds() throws Exception {
     Store impatient =
         new Store(Limits.of(Map.of("automation-attempts", 1L, "function-seconds", 1L)));

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
+import dev.culvert.packaging.limits.Tries;
+import dev.culvert.store.limits.Limit;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.MariaDbServer;
 import dev.culvert.testing.PostgresServer;
@@ -20,6 +22,7 @@ class LargeValueTest {
   private static final int LIMIT = 64 << 20;
 
   @Test
+  @Tries(Limit.IMPORT_VALUE_BYTES)
   void onPostgres() throws IOException {
     check(PostgresServer.shared());
   }
