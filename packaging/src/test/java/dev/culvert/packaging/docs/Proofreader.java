@@ -90,6 +90,9 @@ final class Proofreader {
     CommandLine line =
         program.equals("culvert") ? CommandTree.whole() : new CommandLine(new AgentMain());
     return line.registerConverter(HostPort.class, HostPort::parse)
+        // The installed agent's command gives it its home.
+        .setDefaultValueProvider(
+            arg -> arg instanceof OptionSpec it && it.longestName().equals("--home") ? "." : null)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true);
   }
