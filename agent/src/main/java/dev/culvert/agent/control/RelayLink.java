@@ -28,6 +28,7 @@ import org.slf4j.LoggerFactory;
 final class RelayLink {
   private static final Logger LOG = LoggerFactory.getLogger(RelayLink.class);
   private static final Duration WELCOME_LIMIT = Duration.ofSeconds(10);
+  private static final Duration REVIEW = Duration.ofSeconds(5);
   private static final int DIALS_PER_DIAGNOSIS = 60;
 
   private final Agent agent;
@@ -187,7 +188,7 @@ final class RelayLink {
     while (end.isEmpty()) {
       requireListed(book, current, address);
       renewal.renewIfDue();
-      end = current.awaitEnd(Duration.ofSeconds(1));
+      end = current.awaitEnd(REVIEW);
     }
     LOG.warn(
         "Lost the link to the relay at {}, and will dial again: {}",

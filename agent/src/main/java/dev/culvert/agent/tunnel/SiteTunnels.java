@@ -33,6 +33,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -55,6 +56,7 @@ public final class SiteTunnels implements AutoCloseable {
   private final SpentGrants spent = new SpentGrants();
   private final Compressors compressors = new Compressors();
   private final Semaphore slots = new Semaphore(MOST_TUNNELS);
+  private final AtomicBoolean reviewDue = new AtomicBoolean();
   private final Set<OpenTunnel> open = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService timer = Timers.named("tunnel-timer");
   private final ExecutorService threads =
@@ -73,7 +75,6 @@ public final class SiteTunnels implements AutoCloseable {
     this.allowList = allowList;
     this.audit = audit;
     this.dialLimit = dialLimit;
-    Timers.repeat(timer, Duration.ofSeconds(1), this::review);
   }
 
   /** Grants that had long ended by this time, which the platform has signed, are refused. */
@@ -124,6 +125,7 @@ public final class SiteTunnels implements AutoCloseable {
       return;
     }
     open.add(tunnel);
+    reviewSoon();
     try {
       record(tunnel.carry(buildRid, compressors, threads));
     } finally {
@@ -202,12 +204,22 @@ public final class SiteTunnels implements AutoCloseable {
     }
   }
 
+  /** Reviews follow one another while a tunnel is open, so an idle agent sleeps. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A review handles its own failure.
+  private void reviewSoon() {
+    if (!timer.isShutdown() && !reviewDue.getAndSet(true)) {
+      timer.schedule(this::review, 1, SECONDS);
+    }
+  }
+
   /** Ends tunnels whose target the site has taken off the list, and frees memory when idle. */
   private void review() {
+    reviewDue.set(false);
     if (open.isEmpty()) {
       compressors.close();
       return;
     }
+    reviewSoon();
     try {
       List<OpenTunnel> before = List.copyOf(open);
       Set<HostPort> allowed = allowList.read().targets();
