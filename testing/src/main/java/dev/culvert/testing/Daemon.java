@@ -46,15 +46,20 @@ public final class Daemon implements AutoCloseable {
 
   /** Ends it as {@code kill -9} does. */
   public void kill() {
-    process.toHandle().destroyForcibly();
-    process.onExit().join();
+    if (process.isAlive()) {
+      process.toHandle().destroyForcibly();
+      process.onExit().join();
+    }
   }
 
   /** Sends SIGTERM, and kills it if it has not ended within 30 seconds. */
   @Override
   public void close() {
-    process.toHandle().destroy();
-    process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join();
-    kill();
+    // For one that ended long ago, onExit would wait for whatever has its process id by now.
+    if (process.isAlive()) {
+      process.toHandle().destroy();
+      process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join();
+      kill();
+    }
   }
 }
