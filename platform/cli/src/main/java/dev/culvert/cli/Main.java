@@ -150,7 +150,7 @@ public final class Main {
     }
   }
 
-  private static CommandLine alone(NamedCommand named, Cli cli) {
+  static CommandLine alone(NamedCommand named, Cli cli) {
     return withCommonOptions(named.command(), cli)
         .setCommandName("culvert " + String.join(" ", named.path()));
   }

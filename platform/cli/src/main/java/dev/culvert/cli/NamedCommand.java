@@ -22,6 +22,7 @@ record NamedCommand(Object command, List<String> path, List<String> arguments) {
     List<String> arguments = new ArrayList<>(line);
     List<String> path = new ArrayList<>();
     Object command = null;
+    int leading = 0;
     for (int at = nextWord(arguments, 0); at < arguments.size(); at = nextWord(arguments, at)) {
       String word = arguments.get(at);
       Object below = command == null ? classNamed(commands, word) : below(command, word);
@@ -30,10 +31,42 @@ record NamedCommand(Object command, List<String> path, List<String> arguments) {
       }
       command = below;
       path.add(arguments.remove(at));
+      leading = at;
     }
     return command == null
         ? Optional.empty()
-        : Optional.of(new NamedCommand(command, path, arguments));
+        : Optional.of(new NamedCommand(command, path, withoutOverridden(arguments, leading)));
+  }
+
+  /**
+   * An option before the command's last word, as in a shell's alias, gives way to a later one.
+   * Picocli would take both in the whole tree, but refuses them in a command that is alone.
+   */
+  private static List<String> withoutOverridden(List<String> arguments, int leading) {
+    List<String> kept = new ArrayList<>();
+    for (int at = 0; at < leading; ) {
+      String word = arguments.get(at);
+      int next = at + (word.equals("--ontology") ? 2 : 1);
+      boolean lacksValue = word.equals("--ontology") && arguments.get(at + 1).startsWith("-");
+      String name = word.equals("--json") ? word : "--ontology";
+      if (lacksValue || !hasOption(arguments.subList(next, arguments.size()), name)) {
+        kept.addAll(arguments.subList(at, next));
+      }
+      at = next;
+    }
+    kept.addAll(arguments.subList(leading, arguments.size()));
+    return kept;
+  }
+
+  private static boolean hasOption(List<String> words, String name) {
+    for (String word : words) {
+      if (word.equals("--")) {
+        break;
+      } else if (word.equals(name) || word.startsWith(name + "=")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Passes over the options that may stand before and among a command's words. */

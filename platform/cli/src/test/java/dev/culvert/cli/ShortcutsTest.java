@@ -89,6 +89,28 @@ class ShortcutsTest {
   }
 
   @Test
+  void aCommonOptionIsTakenAgainFurtherOnAndTheLastCounts() {
+    assertThat(
+            List.of(
+                "--ontology a objects get Part 7 --ontology b",
+                "--ontology=a objects --ontology b get Part 7",
+                "--json --ontology a objects get --json Part 7 --ontology=b",
+                "--json objects --json --ontology b get Part 7 --json",
+                "--ontology b objects get Part -- --ontology"))
+        .allSatisfy(
+            text -> {
+              String[] line = text.split(" ");
+              tree.parseArgs(line);
+              assertThat(cli.ontology()).contains("b");
+
+              NamedCommand named = NamedCommand.find(Main.COMMANDS, List.of(line)).orElseThrow();
+              Cli own = new Cli(environment(OutputStream.nullOutputStream()));
+              Main.alone(named, own).parseArgs(named.arguments().toArray(String[]::new));
+              assertThat(own.ontology()).contains("b");
+            });
+  }
+
+  @Test
   void theEverydayLinesArePlain() {
     assertThat(
             List.of(
