@@ -16,6 +16,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -62,6 +63,39 @@ class LauncherTest {
     assertThat(loaded(home)).contains("ObjectsCommand source: file:");
     assertThat(loaded(home)).contains("ObjectsCommand source: file:");
     assertThat(folder.resolve("asked")).hasContent("asked");
+  }
+
+  @Test
+  void aUsersCacheIsClosedToOthersAndNoArchiveOfTheirsIsRun() throws IOException {
+    Path home = copy("home");
+    Files.delete(home.resolve("cache"));
+    java("[ \"$1\" != -Xshare:dump ] || { echo classes >\"${3#*=}\"; exit; }; echo \"$@\"");
+    Program careless =
+        withHome(
+            Program.of("sh", "-c", "umask 0; exec \"$0\" objects", home.resolve("bin/culvert")));
+    assertThat(careless.run().succeeded()).contains("SharedArchiveFile");
+    Path cache = folder.resolve(".cache/culvert");
+    for (Path made : List.of(cache.getParent(), cache)) {
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(made)))
+          .isEqualTo("rwx------");
+    }
+
+    Path archive = cache.toFile().listFiles()[0].toPath();
+    Program handOver =
+        Scratch.isRoot()
+            ? Program.of("chown", "nobody", archive)
+            : Program.of("ln", "-sf", "/bin/sh", archive);
+    handOver.run().succeeded();
+    assertThat(careless.run().succeeded()).doesNotContain("SharedArchiveFile");
+  }
+
+  @Test
+  void aLineThatOnlyLooksLikeAClientsIsWrongUsage() {
+    for (String word : List.of("objects get", "is:objects")) {
+      Outcome outcome = Installed.culvert(word, "objects", "list", "Part").run();
+      assertThat(outcome.err()).contains("Unmatched argument", word);
+      assertThat(outcome.exit()).isEqualTo(2);
+    }
   }
 
   @Test
@@ -139,10 +173,15 @@ class LauncherTest {
         .collect(joining());
   }
 
+  private Program withHome(Program launcher) {
+    return launcher
+        .env(Map.of("HOME", folder.toString(), "XDG_CACHE_HOME", ""))
+        .env("JAVA_HOME", folder.resolve("jdk").toString());
+  }
+
   private Outcome launch(Path home, String javaOptions, Object... words) {
-    return Program.of(home.resolve("bin/culvert"), words)
-        .env(Map.of("HOME", folder.toString(), "XDG_CACHE_HOME", "", "JAVA_OPTS", javaOptions))
-        .env("JAVA_HOME", folder.resolve("jdk").toString())
+    return withHome(Program.of(home.resolve("bin/culvert"), words))
+        .env("JAVA_OPTS", javaOptions)
         .env(Map.of("CULVERT_URL", "http://127.0.0.1:" + Scratch.freePort(), "CULVERT_TOKEN", "t"))
         .run();
   }
