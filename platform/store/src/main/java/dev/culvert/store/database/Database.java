@@ -40,6 +40,7 @@ public final class Database implements AutoCloseable {
     // It beats from here on, so other processes leave a long migration alone.
     Database database = new Database(connect(sessions), sessions);
     try {
+      Pooler.refuseSharedSessions(database.pool);
       Schema.of(database.pool).bringUpToDate();
     } catch (RuntimeException e) {
       database.close();

@@ -8,18 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.testing.Daemon;
+import dev.culvert.testing.PgBouncer;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
-import dev.culvert.testing.Scratch;
 import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.StopChecks;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,37 +33,19 @@ class PgBouncerTest {
       """;
 
   private final SourceFixture erp = new PostgresFixture();
-  private final int port = Scratch.freePort();
-  private Daemon pooler;
+  private PgBouncer pooler;
+  private int port;
 
   @BeforeAll
   void start() throws IOException {
-    Path home = PostgresServer.ownedFolder();
-    Files.writeString(
-        home.resolve("users"), "\"%s\" \"%s\"\n".formatted(USER, PASSWORD.replace("\"", "\"\"")));
-    Path settings = home.resolve("pgbouncer.ini");
-    Files.writeString(
-        settings,
-        """
-        [databases]
-        %s = host=127.0.0.1 port=%s
-        [pgbouncer]
-        listen_addr = 127.0.0.1
-        listen_port = %s
-        unix_socket_dir =
-        auth_type = scram-sha-256
-        auth_file = %s
-        pool_mode = transaction
-        default_pool_size = 1
-        """
-            .formatted(erp.database, erp.server.port(), port, home.resolve("users")));
-    pooler = PostgresServer.asOwner("/usr/sbin/pgbouncer", settings).start(home.resolve("log"));
-    pooler.awaitReady(() -> nextClient().run().exit() == 0);
+    pooler =
+        new PgBouncer(erp.server, erp.database, "pool_mode = transaction", "default_pool_size = 1");
+    port = pooler.port();
   }
 
   @AfterAll
   void stop() {
-    pooler.kill();
+    pooler.close();
   }
 
   @Test
