@@ -33,6 +33,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One relay cannot change where a site dials, whom it trusts, or what the others report. */
 class RelayTrustTest {
@@ -147,6 +149,34 @@ class RelayTrustTest {
         };
       }
     };
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void absurdCountsHoldUpNeitherTheOtherRelaysNorARevocation(boolean negative) {
+    RigRelay second = rig.addRelay("second");
+    rig.online("box");
+    rig.awaitRelays("box", rig.first, second);
+    second.stop();
+    SessionReport.Builder absurd =
+        SessionReport.newBuilder()
+            .setBoxId(rig.state("box").boxes().get(0).id())
+            .setVersion("v".repeat(10_000))
+            .setOpenTunnels(negative ? Integer.MIN_VALUE : Integer.MAX_VALUE)
+            .setBytes(negative ? Long.MIN_VALUE : Long.MAX_VALUE);
+    report(
+        second,
+        PresenceReport.newBuilder()
+            .setMark(1)
+            .addSessions(absurd.setSessionId("a").build())
+            .addSessions(absurd.setSessionId("b").build()));
+    assertThat(rig.state("box").openTunnels()).isNotNegative();
+    assertThat(rig.state("box").bytes()).isNotNegative();
+    assertThat(rig.state("box").version()).hasSizeLessThanOrEqualTo(64);
+
+    rig.unlist(second);
+    rig.awaitRelays("box", rig.first);
+    assertThat(report(rig.first, PresenceReport.newBuilder().setMark(1)).getOutOfStep()).isFalse();
   }
 
   @Test

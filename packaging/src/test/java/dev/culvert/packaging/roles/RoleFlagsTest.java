@@ -34,6 +34,8 @@ class RoleFlagsTest {
           --roles ,                                          | --roles
           --internal-address 127.0.0.1:1                     | needs --internal-listen
           --replace everything                               | --replace takes one of
+          --roles server --replace sealing.key               | is for a worker
+          --roles worker --replace admin.token               | is for a server
           """)
   void wrongUsage(String flags, String message) {
     Outcome outcome = serve(Map.of(), flags);

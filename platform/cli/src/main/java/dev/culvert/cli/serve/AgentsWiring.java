@@ -67,11 +67,15 @@ final class AgentsWiring {
     assembly.every(Duration.ofSeconds(20), "forget-nodes", nodes::forgetGone);
     if (assembly.has(ProcessRole.RELAY)) {
       HostPort address = settings.relayAddress();
-      assembly
-          .database()
-          .useTransaction(
-              handle ->
-                  Relays.admit(handle, name, address, nearSide(settings.relayListen(), internal)));
+      HostPort near = nearSide(settings.relayListen(), internal);
+      Runnable admit =
+          () ->
+              assembly
+                  .database()
+                  .useTransaction(handle -> Relays.admit(handle, name, address, near));
+      admit.run();
+      // A node that was forgotten while it was frozen or cut off lists itself again, relay and all.
+      assembly.routine().repeat(Duration.ofSeconds(10), "list its relay", admit);
       assembly.own(
           RelayPort.open(
               settings, address, assembly.inProcess(asOwnRelay(name)), assembly.metrics()));

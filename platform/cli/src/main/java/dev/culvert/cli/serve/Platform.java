@@ -76,6 +76,8 @@ final class Platform {
               ? settings.databaseUrl()
               : lifetime.own(PrivateCluster.start(data, searchPath)).url();
       Database database = lifetime.own(Database.open(url));
+      // Again, so that it stops before the database does, and does not report that as an outage.
+      lifetime.own(routine);
       boolean datasetsHere =
           settings.storage().place(data).equals(new Place.Directory(data.datasets()));
       data.noteOutside(settings.databaseUrl() != null, !datasetsHere);

@@ -110,6 +110,12 @@ final class RoleOptions {
     if (!REPLACEABLE.containsAll(replace)) {
       throw usage(spec, "--replace takes one of " + String.join(", ", REPLACEABLE));
     }
+    for (String file : replace) {
+      ProcessRole holder = file.equals("sealing.key") ? WORKER : SERVER;
+      if (!has.contains(holder)) {
+        throw usage(spec, "--replace " + file + " is for a " + holder + ", which holds that file");
+      }
+    }
     InetSocketAddress internal = internalListen(spec, has);
     if (internal == null && address != null) {
       throw usage(spec, "--internal-address needs --internal-listen");

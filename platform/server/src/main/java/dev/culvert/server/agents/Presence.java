@@ -15,6 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Which boxes each relay holds. It goes by the database's clock, which all servers share. */
 final class Presence {
+  /**
+   * Sums of what relays say stop at these. One that overflowed would fail the other relays'
+   * reports, and the revocation of the relay that caused it.
+   */
+  private static final long MOST_BYTES = 1L << 53;
+
+  private static final int MOST_TUNNELS = 1 << 16;
+
   private Presence() {}
 
   /** Records the report, and names the relay's sessions whose box is revoked or deleted. */
@@ -96,12 +104,13 @@ final class Presence {
                     ON box_id = id
                 ORDER BY id FOR NO KEY UPDATE OF agent_box)
             UPDATE agent_box b
-            SET version = ended.version, bytes = b.bytes + ended.bytes,
+            SET version = ended.version, bytes = least(b.bytes + ended.bytes, :most),
                 last_seen_at = greatest(b.last_seen_at, (SELECT seen_at FROM relay WHERE name = :relay))
             FROM ended WHERE b.id = ended.box_id
             """
                 .formatted(among))
         .bind("relay", relay)
+        .bind("most", MOST_BYTES)
         .bindArray("ids", String.class, ids)
         .execute();
   }
@@ -111,7 +120,8 @@ final class Presence {
         .createUpdate(
             """
             INSERT INTO agent_session AS s (relay, id, box_id, version, open_tunnels, bytes)
-            SELECT :relay, * FROM unnest(:ids, :boxes, :versions, :tunnels, :bytes)
+            SELECT :relay, id, box_id, left(version, 64), greatest(tunnels, 0), greatest(bytes, 0)
+            FROM unnest(:ids, :boxes, :versions, :tunnels, :bytes) told (id, box_id, version, tunnels, bytes)
             ON CONFLICT (relay, id) DO UPDATE
             SET open_tunnels = excluded.open_tunnels, bytes = excluded.bytes
             WHERE (s.open_tunnels, s.bytes) <> (excluded.open_tunnels, excluded.bytes)
@@ -137,8 +147,8 @@ final class Presence {
                    coalesce(max(s.version), b.version) AS version,
                    greatest(max(relay.seen_at), b.last_seen_at) AS last_seen_at,
                    coalesce(array_agg(DISTINCT s.relay) FILTER (WHERE live), '{}') AS relays,
-                   coalesce(sum(s.open_tunnels) FILTER (WHERE live), 0) AS open_tunnels,
-                   b.bytes + coalesce(sum(s.bytes), 0) AS bytes
+                   least(coalesce(sum(s.open_tunnels) FILTER (WHERE live), 0), :mostTunnels) AS open_tunnels,
+                   least(b.bytes + coalesce(sum(s.bytes), 0), :mostBytes) AS bytes
             FROM agent_box b
             JOIN resource r ON r.rid = b.agent_rid
             LEFT JOIN agent_session s ON s.box_id = b.id
@@ -148,6 +158,8 @@ final class Presence {
             """)
         .bind("ontology", ontologyRid)
         .bind("agent", agentRid)
+        .bind("mostTunnels", MOST_TUNNELS)
+        .bind("mostBytes", MOST_BYTES)
         .map((row, context) -> Map.entry(row.getString("agent_rid"), box(row)))
         .collect(
             Collectors.groupingBy(

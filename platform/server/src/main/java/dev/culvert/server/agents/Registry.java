@@ -76,7 +76,8 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
   @Override
   public void certifyRelay(RelayKey key, StreamObserver<IssuedCertificate> reply) {
     Replies.send(
-        reply, () -> authority.issueRelay(caller(), authority.acceptKey(key.getPublicKey())));
+        reply,
+        () -> authority.issueRelay(CallingRelay.name(), authority.acceptKey(key.getPublicKey())));
   }
 
   @Override
@@ -86,7 +87,7 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
         () ->
             stored(
                 handle ->
-                    Presence.record(handle, caller(), report)
+                    Presence.record(handle, CallingRelay.name(), report)
                         .setRelays(relays.current(handle))
                         .build()));
   }
@@ -104,10 +105,6 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
   @Override
   public void fetchPackage(PackageRequest request, StreamObserver<PackagePart> parts) {
     PackageTransfer.start(sitePackage, (ServerCallStreamObserver<PackagePart>) parts);
-  }
-
-  private static String caller() {
-    return CallingRelay.name().orElse(Relays.LOCAL);
   }
 
   private <T> T stored(Function<Handle, T> work) {

@@ -24,10 +24,11 @@ public final class Answers {
         });
   }
 
+  /** A fault here is no verdict on the caller, whose process would end at a refusal. */
   static WireException forWire(RuntimeException thrown) {
     Failure failure = ErrorReplies.explain(thrown);
     String code = failure.code().name();
-    return failure.code() == ErrorCode.UNAVAILABLE
+    return failure.code() == ErrorCode.UNAVAILABLE || failure.code() == ErrorCode.INTERNAL
         ? WireException.retryable(code, failure.message(), failure.hint())
         : new WireException(code, failure.message(), failure.hint());
   }

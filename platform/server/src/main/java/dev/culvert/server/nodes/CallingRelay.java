@@ -1,7 +1,7 @@
 package dev.culvert.server.nodes;
 
 import io.grpc.Context;
-import java.util.Optional;
+import java.util.Objects;
 
 /** The relay whose call the server is answering on this thread. */
 public final class CallingRelay {
@@ -9,9 +9,9 @@ public final class CallingRelay {
 
   private CallingRelay() {}
 
-  /** The name that its certificate proved; empty for the relay in the server's own process. */
-  public static Optional<String> name() {
-    return Optional.ofNullable(NAME.get());
+  /** The name that its certificate proved, or that of the server in whose process it runs. */
+  public static String name() {
+    return Objects.requireNonNull(NAME.get(), "the call has passed no gate");
   }
 
   /** The present context, as that of a call from the named relay. */

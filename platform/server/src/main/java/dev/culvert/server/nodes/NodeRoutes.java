@@ -92,6 +92,7 @@ public final class NodeRoutes {
     String name = call.path("node");
     NodeView node =
         find(handle, name)
+            .or(() -> Nodes.keyHolder(handle, name))
             .orElseThrow(
                 () ->
                     new CulvertException(

@@ -17,7 +17,7 @@ public final class RelayAttendance extends AttendanceGrpc.AttendanceImplBase {
 
   @Override
   public void attend(AttendRequest request, StreamObserver<AttendReply> reply) {
-    String relay = CallingRelay.name().orElseThrow();
+    String relay = CallingRelay.name();
     Answers.send(
         reply,
         () ->

@@ -5,6 +5,7 @@ import dev.culvert.store.keys.Inbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,14 @@ public final class Nodes {
                     row.getString("address"),
                     Rows.instantOrNull(row, "seen_at")))
         .list();
+  }
+
+  /** A node is sent keys from when it first shows one, even if it stopped before it was listed. */
+  public static Optional<NodeView> keyHolder(Handle handle, String name) {
+    return handle
+        .select("SELECT DISTINCT node FROM key_holder WHERE node = ?", name)
+        .map((row, context) -> new NodeView(name, List.of(), NodeStatus.OFFLINE, null, null, null))
+        .findOne();
   }
 
   /** The internal addresses of the nodes with a role: of those that are up, or of all. */
