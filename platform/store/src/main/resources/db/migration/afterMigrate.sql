@@ -4,12 +4,26 @@
 DO $$
 DECLARE
     earlier text;
-    present text := concat_ws('/',
-        (SELECT system_identifier FROM pg_control_system()),
-        (SELECT timeline_id FROM pg_control_checkpoint()),
+    present text;
+    cluster_id bigint;
+    timeline integer;
+BEGIN
+    -- A managed PostgreSQL may withhold either of these, each with an error of its own.
+    BEGIN
+        SELECT system_identifier INTO cluster_id FROM pg_control_system();
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'a restore into another cluster may go unnoticed: %', SQLERRM;
+    END;
+    BEGIN
+        -- The control file names the old timeline until a checkpoint ends, minutes after a failover.
+        timeline := CAST('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8) AS bit(32))::integer;
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'a failover or a recovery to a point in time will go unnoticed: %', SQLERRM;
+    END;
+    present := concat_ws('/', cluster_id, timeline,
         (SELECT oid FROM pg_database WHERE datname = current_database()),
         CAST(CAST('last_opened' AS regclass) AS oid));
-BEGIN
+
     SELECT database_id INTO earlier FROM last_opened FOR UPDATE;
     IF earlier <> present THEN
         UPDATE object_type

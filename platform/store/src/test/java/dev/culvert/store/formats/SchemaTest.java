@@ -2,10 +2,12 @@ package dev.culvert.store.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.culvert.store.database.Database;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -19,9 +21,13 @@ class SchemaTest {
 
   @BeforeEach
   void aTypeWithChangesAndAnOldQueuedBuild() {
-    Database.open(url).close();
-    sql(
-        url,
+    fill(postgres, url);
+  }
+
+  private static void fill(PostgresServer server, String storeUrl) {
+    Database.open(storeUrl).close();
+    server.sql(
+        name(storeUrl),
         """
         INSERT INTO ontology VALUES ('o', 'o');
         INSERT INTO resource VALUES ('t', 'o', 'OBJECT_TYPE', 'T', '{}');
@@ -46,6 +52,49 @@ class SchemaTest {
     }
     assertThat(sql(url, STATE)).isEqualTo("{}|f");
     assertThat(sql(copy, STATE)).isEqualTo("{7}|t");
+  }
+
+  @Test
+  void aCrashIsNoRestoreAndAFailoverIsNoticedAtOnce() {
+    try (PostgresServer primary = PostgresServer.start()) {
+      String first = primary.newStoreUrl();
+      String name = name(first);
+      fill(primary, first);
+      primary.close();
+      primary.restart();
+      Database.open(first).close();
+      assertThat(primary.sql(name, STATE)).isEqualTo("{}|f");
+
+      try (PostgresServer standby = primary.startStandby("checkpoint_timeout=1d")) {
+        // The checkpoint that follows the promotion has these pages to write, and takes its time.
+        primary.sql(name, "CREATE TABLE ballast AS SELECT generate_series(1, 200000)");
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .until(() -> standby.sql(name, "SELECT to_regclass('ballast')").equals("ballast"));
+        standby.sql(name, "SELECT pg_promote(true, 120)");
+        String second = first.replace(":" + primary.port() + "/", ":" + standby.port() + "/");
+        Database.open(second).close();
+        assertThat(standby.sql(name, STATE)).isEqualTo("{7}|t");
+
+        standby.sql(name, "CHECKPOINT");
+        Database.open(second).close();
+        assertThat(standby.sql(name, STATE)).isEqualTo("{7}|t");
+      }
+    }
+  }
+
+  @Test
+  void aServerThatWithholdsItsIdentityIsUsedAllTheSame() {
+    String managed = postgres.newStoreUrl();
+    sql(
+        managed,
+        """
+        REVOKE EXECUTE ON FUNCTION pg_control_system, pg_control_checkpoint, pg_current_wal_lsn
+        FROM PUBLIC
+        """);
+    fill(postgres, managed);
+    Database.open(managed).close();
+    assertThat(sql(managed, STATE)).isEqualTo("{}|f");
   }
 
   @Test
