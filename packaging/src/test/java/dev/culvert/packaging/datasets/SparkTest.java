@@ -139,6 +139,30 @@ class SparkTest {
   }
 
   @Test
+  void theCheckOfFiltersFindsBoundsThatAreWrong() throws IOException {
+    plant.sql("CREATE TABLE pair AS SELECT 1 AS n");
+    plant.load("pair", "SELECT * FROM pair");
+    plant.sql("INSERT INTO pair VALUES (2)");
+    plant.execute("pair");
+    List<Path> files =
+        spark
+            .sql("SELECT file_path FROM " + table("pair") + ".data_files")
+            .path("rows")
+            .valueStream()
+            .map(row -> Path.of(row.get(0).asText()))
+            .toList();
+    assertThat(files).hasSize(2);
+    assertThat(spark.wrongWhenPushedDown(cli, "pair", 2)).isEmpty();
+
+    // The table keeps its rows, but each file's bounds are now the other's.
+    byte[] first = Files.readAllBytes(files.get(0));
+    Files.write(files.get(0), Files.readAllBytes(files.get(1)));
+    Files.write(files.get(1), first);
+    assertThat(spark.wrongWhenPushedDown(cli, "pair", 2))
+        .anyMatch(it -> it.endsWith("finds 0 of 1 rows"));
+  }
+
+  @Test
   void everyTypesEdgesInDictionariesAndManyRowGroups() {
     plant.sql(
         "CREATE TABLE many AS SELECT n, edge.* FROM generate_series(1, 9000) n JOIN edge ON id = n % 7");
