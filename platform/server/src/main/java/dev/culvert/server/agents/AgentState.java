@@ -36,6 +36,8 @@ public record AgentState(
   }
 
   /**
+   * One of the machines that run under the agent's name.
+   *
    * @param relays the names of those that it is connected to
    */
   public record Box(

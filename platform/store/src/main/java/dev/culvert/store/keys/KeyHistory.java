@@ -1,6 +1,5 @@
 package dev.culvert.store.keys;
 
-import com.google.common.collect.Iterables;
 import dev.culvert.store.database.Rows;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -72,7 +71,8 @@ public final class KeyHistory {
       boolean endorsed =
           !trusted.isEmpty()
               && entry.endorsement() != null
-              && Iterables.getLast(trusted)
+              && trusted
+                  .get(trusted.size() - 1)
                   .key()
                   .signed(succession(use, next.key()), entry.endorsement().array());
       if (endorsed || next.key().equals(known)) {

@@ -40,7 +40,7 @@ public final class Performer implements MeterBinder {
   private static final int SMALL_RUN_KILOBYTES = 16;
 
   /** On their way to a function, a run's objects are in the heap some eight times over. */
-  private final int roomKilobytes = (int) (Runtime.getRuntime().maxMemory() / 32 >> 10);
+  private final int roomKilobytes = (int) (Runtime.getRuntime().maxMemory() / 32 / 1024);
 
   private final Semaphore room = new Semaphore(roomKilobytes, true);
   private final Database database;
