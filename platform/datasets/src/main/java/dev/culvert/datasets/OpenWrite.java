@@ -53,6 +53,10 @@ final class OpenWrite implements AutoCloseable {
    * @param sequence the transaction that it hopes to be; null if it is to be none
    */
   static Ticket register(Handle handle, String datasetRid, @Nullable Long sequence, Instant now) {
+    if (handle.isInTransaction()) {
+      throw new IllegalStateException(
+          "the sweep cannot see a write that begins inside a transaction");
+    }
     String id = "w" + UUID.randomUUID().toString().replace("-", "");
     handle
         .createUpdate(

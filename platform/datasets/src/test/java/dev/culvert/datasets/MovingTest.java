@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -111,7 +112,28 @@ class MovingTest {
     assertThat(failure.hint()).contains("--storage " + first);
     platform.start(first).close();
 
+    // As a copy to a full disk leaves it.
     Files.writeString(Path.of(second, TestPlatform.STAMP), "");
+    assertThatThrownBy(() -> platform.start(second)).hasMessageContaining("lacks");
+    Files.writeString(Path.of(second, TestPlatform.STAMP), "\uFEFFaccept\r\n");
+    assertThat(platform.start(second).read(rid)).hasSize(100);
+  }
+
+  @Test
+  void aCopyThatBrokeOffInsideAFileIsRefused() throws IOException {
+    try (Node node = platform.start(first)) {
+      node.write(rid, versions(0, 100, 0));
+    }
+    String second = folder();
+    copy(first, second);
+    assertThat(filesIn(second)).isNotEmpty();
+    for (String name : filesIn(second)) {
+      Path file = Path.of(second, name);
+      byte[] whole = Files.readAllBytes(file);
+      Files.write(file, Arrays.copyOf(whole, whole.length - 1));
+      assertThatThrownBy(() -> platform.start(second)).hasMessageContaining("the end of " + file);
+      Files.write(file, whole);
+    }
     assertThat(platform.start(second).read(rid)).hasSize(100);
   }
 

@@ -63,6 +63,21 @@ class OntologyStorageTest {
   }
 
   @Test
+  void aDatasetStaysWhileOneOfItsFilesIsStillBeingCopied() throws IOException {
+    String rid = platform.dataset(plant, "old");
+    node.write(rid, versions(0, 9, 0));
+    String own = folder();
+    String table = "/" + Storage.folder(rid);
+    copy(shared + table, own + table);
+    Files.writeString(Path.of(own, TestPlatform.filesIn(own).get(0)), "PAR1");
+    assertThat(node.ontologies.set(plant, own).elsewhere()).hasSize(1);
+
+    copy(shared + table, own + table);
+    assertThat(node.ontologies.set(plant, own).elsewhere()).isEmpty();
+    assertThat(node.read(rid)).hasSize(9);
+  }
+
+  @Test
   void noPlaceMayLieInsideOrAroundAnother() throws IOException {
     Scope other = platform.ontology("other");
     node.ontologies.set(plant, bucket + "/a/b");

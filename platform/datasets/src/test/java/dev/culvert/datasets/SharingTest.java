@@ -17,6 +17,7 @@ import dev.culvert.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -69,6 +70,55 @@ class SharingTest {
     }
     platform.start(second).write(rid, versions(0, 1, 0));
     assertThat(filesIn(second)).isNotEmpty();
+  }
+
+  @Test
+  void aClockThatIsSetBackKeepsNoProcessOut() throws IOException {
+    String location = folder();
+    Node running = platform.start(location);
+    Path stamp = Path.of(location, TestPlatform.STAMP);
+    String earlier = Files.readString(stamp);
+    platform.database.execute(
+        handle ->
+            handle.execute(
+                """
+                UPDATE storage_claim
+                SET issued_at = issued_at + interval '1 year', written_at = written_at + interval '1 year'
+                """));
+    running.storages.renewClaims();
+    platform.start(location).write(rid, versions(0, 1, 0));
+
+    Files.writeString(stamp, earlier);
+    assertThatThrownBy(() -> platform.start(location)).hasMessageContaining("is not the one");
+  }
+
+  @Test
+  void aKillWhileTheTokenIsRenewedLeavesNothingInTheWay() throws IOException {
+    String location = folder();
+    platform.start(location).close();
+    // One kill after the stamp was replaced, and one before.
+    platform.database.execute(
+        handle ->
+            handle.execute(
+                """
+                UPDATE storage_claim SET written_at = NULL;
+                INSERT INTO storage_claim SELECT gen_random_uuid(), location FROM storage_claim
+                """));
+    Path draft = Files.writeString(Path.of(location, TestPlatform.STAMP + ".draft-1"), "{");
+    Files.setLastModifiedTime(draft, FileTime.fromMillis(1));
+
+    Node node = platform.start(location);
+    node.storages.renewClaims();
+    assertThat(filesIn(location)).isEmpty();
+    assertThat(node.read(node.write(rid, versions(0, 1, 0)))).containsExactly("0|0");
+  }
+
+  @Test
+  void aWriteCannotBeginWhereTheSweepWouldNotSeeIt() {
+    Node node = platform.start(folder());
+    assertThatThrownBy(
+            () -> platform.database.useTransaction(handle -> node.write(rid, versions(0, 1, 0))))
+        .hasMessageContaining("inside a transaction");
   }
 
   @Test

@@ -28,17 +28,43 @@ final class Arrivals {
   }
 
   /**
-   * A file that the dataset needs and the new place lacks. The dataset gets no commit until the
-   * caller's transaction ends.
+   * A file that the dataset needs and the new place lacks, or has only a part of. The dataset gets
+   * no commit until the caller's transaction ends.
    */
   Optional<String> missing(Handle handle, String rid) {
     handle.execute("SELECT FROM dataset WHERE rid = ? FOR UPDATE", rid);
+    Place from =
+        handle
+            .select(
+                "SELECT location FROM dataset JOIN storage ON id = storage_id WHERE rid = ?", rid)
+            .mapTo(String.class)
+            .findOne()
+            .map(Place::parse)
+            .orElse(volume.place());
+    String folder = Storage.folder(rid) + "/";
     Set<String> there = found.getOrDefault(rid, Set.of());
     return handle
         .select("SELECT name FROM dataset_file WHERE dataset_rid = ? ORDER BY name", rid)
         .mapTo(String.class)
-        .withStream(names -> names.filter(name -> !there.contains(name)).findFirst())
-        .map(name -> volume.place() + "/" + Storage.folder(rid) + "/" + name);
+        .withStream(
+            names ->
+                names
+                    .filter(name -> !there.contains(name) || isCutShort(folder + name, from))
+                    .findFirst())
+        .map(
+            name ->
+                (there.contains(name) ? "the end of " : "") + volume.place() + "/" + folder + name);
+  }
+
+  /**
+   * A file in S3 appears whole, but {@code cp} gives one its name first. An original that is gone
+   * has the length 0.
+   */
+  private boolean isCutShort(String key, Place from) {
+    return from instanceof Place.Directory original
+        && volume.place() instanceof Place.Directory copy
+        && copy.path().resolve(key).toFile().length()
+            < original.path().resolve(key).toFile().length();
   }
 
   /** Writes that are under way at the old place can no longer commit. */

@@ -18,7 +18,18 @@ import org.slf4j.LoggerFactory;
  */
 final class Claims {
   static final String FILE = "culvert-storage.json";
+
+  /** What the admin writes in place of the stamp. A copy that broke off can leave an empty file. */
+  static final String ACCEPT = "accept";
+
   private static final int FORMAT = 1;
+
+  /** The times put the tokens in order, so they rise even if the clock is set back. */
+  private static final String NOW =
+      """
+      (SELECT greatest(clock_timestamp(), max(greatest(issued_at, written_at)) + interval '1 us')
+       FROM storage_claim)
+      """;
 
   private final Database database;
 
@@ -28,7 +39,7 @@ final class Claims {
     OURS,
     /** It has no stamp, or that of another place or an earlier time. It may lack files. */
     UNPROVEN,
-    /** The admin has emptied the stamp, to have the storage taken with whatever it holds. */
+    /** The admin has asked for the storage to be taken with whatever it holds. */
     AS_IT_IS
   }
 
@@ -56,9 +67,9 @@ final class Claims {
                         .mapTo(Instant.class)
                         .findOne())
             .orElse(Instant.EPOCH);
-    String text = volume.read(FILE).orElse(null);
-    if (text == null || text.isBlank()) {
-      return text == null ? Standing.UNPROVEN : Standing.AS_IT_IS;
+    String text = read(volume);
+    if (!isStamp(text)) {
+      return text.isEmpty() ? Standing.UNPROVEN : Standing.AS_IT_IS;
     }
     Stamp stamp = parse(volume, text);
     if (!platform().equals(stamp.platform())) {
@@ -74,9 +85,8 @@ final class Claims {
   /** Throws unless this platform may write to the storage and sweep it. */
   void check(Volume volume) {
     Stamp stamp =
-        volume
-            .read(FILE)
-            .filter(text -> !text.isBlank())
+        Optional.of(read(volume))
+            .filter(Claims::isStamp)
             .map(text -> parse(volume, text))
             .filter(it -> volume.place().toString().equals(it.location()))
             .orElseThrow(
@@ -97,7 +107,9 @@ final class Claims {
     database.execute(
         handle ->
             handle.execute(
-                "INSERT INTO storage_claim VALUES (?, ?)", stamp.token(), stamp.location()));
+                "INSERT INTO storage_claim VALUES (?, ?, %s)".formatted(NOW),
+                stamp.token(),
+                stamp.location()));
     volume.write(FILE, Json.write(stamp) + "\n");
     database.execute(
         handle ->
@@ -108,8 +120,9 @@ final class Claims {
                   WHERE location = ? AND issued_at < (
                     SELECT issued_at FROM storage_claim WHERE location = ? AND written_at IS NOT NULL
                     ORDER BY issued_at DESC OFFSET 1000 LIMIT 1))
-                UPDATE storage_claim SET written_at = clock_timestamp() WHERE token = ?
-                """,
+                UPDATE storage_claim SET written_at = %s WHERE token = ?
+                """
+                    .formatted(NOW),
                 stamp.location(),
                 stamp.location(),
                 stamp.token()));
@@ -121,7 +134,8 @@ final class Claims {
         handle ->
             handle
                 .select(
-                    "SELECT coalesce(written_at, now()) FROM storage_claim WHERE token = ?",
+                    "SELECT coalesce(written_at, %s) FROM storage_claim WHERE token = ?"
+                        .formatted(NOW),
                     stamp.token())
                 .mapTo(Instant.class)
                 .findOne());
@@ -130,6 +144,15 @@ final class Claims {
   private UUID platform() {
     return database.query(
         handle -> handle.select("SELECT id FROM storage_owner").mapTo(UUID.class).one());
+  }
+
+  /** Empty if there is no file. */
+  private static String read(Volume volume) {
+    return volume.read(FILE).orElse("").replace("\uFEFF", "").strip();
+  }
+
+  private static boolean isStamp(String text) {
+    return !text.isEmpty() && !text.equals(ACCEPT);
   }
 
   private static Stamp parse(Volume volume, String text) {

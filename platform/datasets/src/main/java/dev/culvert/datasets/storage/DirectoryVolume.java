@@ -5,7 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.streams.StreamRows.Stored;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** A directory. Its files are read and written where they lie, so there is nothing to hold. */
 final class DirectoryVolume implements Volume, LocalFiles {
+  private static final String DRAFT = ".draft-";
+
   private final Path root;
 
   DirectoryVolume(Path root) {
@@ -81,7 +83,8 @@ final class DirectoryVolume implements Volume, LocalFiles {
 
   @Override
   public void write(String key, String text) {
-    String draft = key + "." + UUID.randomUUID();
+    discardOldDrafts(key);
+    String draft = key + DRAFT + UUID.randomUUID();
     try {
       Files.writeString(root.resolve(draft), text);
       publishAs(draft, key);
@@ -155,6 +158,17 @@ final class DirectoryVolume implements Volume, LocalFiles {
 
   @Override
   public void close() {}
+
+  /** Those of killed processes. One newer than the file may be another's that is still at work. */
+  private void discardOldDrafts(String key) {
+    long written = root.resolve(key).toFile().lastModified();
+    discard(
+        entries(root).stream()
+            .map(Path::toFile)
+            .filter(file -> file.getName().startsWith(key + DRAFT) && file.lastModified() < written)
+            .map(File::getName)
+            .toList());
+  }
 
   private static List<Path> entries(Path folder) {
     try (Stream<Path> entries = Files.list(folder)) {

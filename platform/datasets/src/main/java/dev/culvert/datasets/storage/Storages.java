@@ -167,7 +167,8 @@ public final class Storages {
                 ? "Mount it, or put its files back."
                 : "Give --storage %s, or copy all that is there to the new place."
                     .formatted(before))
-            + " If the files are lost for good, put an empty %s in it.".formatted(Claims.FILE));
+            + " If the files are lost for good, write the word %s into %s/%s."
+                .formatted(Claims.ACCEPT, place, Claims.FILE));
   }
 
   private CulvertException notShared(Volume volume) {

@@ -70,7 +70,9 @@ public final class DatasetCatalog {
 
   /** Deletes a dataset that nothing writes or reads. Its files go at the next sweep. */
   public DatasetView delete(Scope scope, String name) {
-    return database.inTransaction(
+    // After a move, showing a dataset commits transactions of its own.
+    DatasetView view = show(scope, name);
+    database.useTransaction(
         handle -> {
           Resources.lock(handle, scope.ontologyRid());
           Resource dataset = get(handle, scope, name);
@@ -81,10 +83,9 @@ public final class DatasetCatalog {
                 dataset.described() + " is produced by " + producer.get().described(),
                 "Delete that first.");
           }
-          DatasetView view = view(handle, dataset);
           Resources.delete(handle, scope, dataset);
-          return view;
         });
+    return view;
   }
 
   private static Resource get(Handle handle, Scope scope, String name) {
