@@ -1,5 +1,7 @@
 package dev.culvert.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
@@ -83,7 +85,7 @@ public final class S3Server implements AutoCloseable {
     try (Stream<Path> all = Files.walk(folder)) {
       for (Path file : all.filter(Files::isRegularFile).toList()) {
         Path object = path(location).resolve(folder.relativize(file));
-        Scratch.kept(object.getParent());
+        Scratch.kept(requireNonNull(object.getParent()));
         byte[] bytes = Files.readAllBytes(file);
         // S3Proxy cannot list a file that lacks its ETag.
         Files.setAttribute(

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Platform;
+import dev.culvert.packaging.limits.Tries;
+import dev.culvert.store.limits.Limit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ class RunawayTest {
       transform("endless", "SELECT sleep_ms(3600000) AS n", null);
 
   @Test
+  @Tries({Limit.SQL_ROWS, Limit.SQL_REPLY_BYTES})
   void aRunawayEndsOnCancelAtItsLimitAndWithThePlatform() {
     try (Platform platform =
         Platform.start("--limit", "sql-rows=2", "--limit", "sql-reply-bytes=100")) {
@@ -50,6 +53,7 @@ class RunawayTest {
   }
 
   @Test
+  @Tries(Limit.TRANSFORM_SECONDS)
   void aBuildEndsAtItsTimeLimit() {
     try (Platform platform = Platform.start("--limit", "transform-seconds=1")) {
       Client cli = platform.newOntology();

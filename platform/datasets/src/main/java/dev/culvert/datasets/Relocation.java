@@ -60,10 +60,10 @@ final class Relocation {
 
   /** Settles every kept transaction of a dataset, the newest first. */
   void settleAll(String datasetRid) {
-    long before = Long.MAX_VALUE;
-    for (Optional<Transaction> next; (next = newestMoved(datasetRid, before)).isPresent(); ) {
+    Optional<Transaction> next = newestMoved(datasetRid, Long.MAX_VALUE);
+    while (next.isPresent()) {
       rewrite(next.get());
-      before = next.get().sequence();
+      next = newestMoved(datasetRid, next.get().sequence());
     }
   }
 

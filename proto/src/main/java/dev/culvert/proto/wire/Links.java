@@ -135,12 +135,9 @@ public final class Links extends Channel implements AutoCloseable {
   }
 
   private synchronized void follow(List<HostPort> wanted) {
-    for (Link link : links) {
-      if (!wanted.contains(link.address)) {
-        links.remove(link);
-        link.channel.shutdown();
-      }
-    }
+    List<Link> gone = links.stream().filter(link -> !wanted.contains(link.address)).toList();
+    links.removeAll(gone);
+    gone.forEach(link -> link.channel.shutdown());
     for (HostPort address : wanted) {
       if (!timer.isShutdown() && links.stream().noneMatch(link -> link.address.equals(address))) {
         links.add(new Link(address));
@@ -180,7 +177,7 @@ public final class Links extends Channel implements AutoCloseable {
                 .feel(PulseRequest.getDefaultInstance()),
             new FutureCallback<PulseReply>() {
               @Override
-              public void onSuccess(PulseReply reply) {
+              public void onSuccess(@Nullable PulseReply reply) {
                 felt = true;
                 next.complete(null);
               }

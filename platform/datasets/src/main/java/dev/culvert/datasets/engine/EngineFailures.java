@@ -1,5 +1,7 @@
 package dev.culvert.datasets.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -13,7 +15,7 @@ public final class EngineFailures {
 
   public static RuntimeException explain(Throwable cause) {
     if (cause instanceof UncheckedIOException wrapped) {
-      return explain(wrapped.getCause());
+      return explain(requireNonNull(wrapped.getCause()));
     } else if (cause instanceof RuntimeException unchecked) {
       return unchecked;
     }

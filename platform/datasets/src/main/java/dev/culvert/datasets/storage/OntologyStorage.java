@@ -91,7 +91,8 @@ public final class OntologyStorage {
       claims.stamp(volume);
     } catch (CulvertException e) {
       throw e.code() == ErrorCode.UNAVAILABLE && !e.isRetryable()
-          ? new CulvertException(ErrorCode.INVALID_ARGUMENT, e.getMessage(), e.failure().hint(), e)
+          ? new CulvertException(
+              ErrorCode.INVALID_ARGUMENT, e.failure().message(), e.failure().hint(), e)
           : e;
     }
   }
