@@ -66,10 +66,14 @@ final class CachedFiles implements LocalFiles {
     Map<String, Copy> fresh = new LinkedHashMap<>();
     keys.stream().filter(unpublished::contains).forEach(key -> fresh.put(key, copy(key)));
     Transfers.forEach(
-        fresh.entrySet(), checkpoint, each -> bucket.upload(each.getValue().path(), each.getKey()));
+        fresh.entrySet(),
+        checkpoint,
+        each -> {
+          bucket.upload(each.getValue().path(), each.getKey());
+          published.add(each.getKey());
+        });
     fresh.values().forEach(cache::keep);
     unpublished.removeAll(fresh.keySet());
-    published.addAll(fresh.keySet());
   }
 
   @Override
