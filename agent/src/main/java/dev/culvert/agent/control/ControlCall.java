@@ -2,6 +2,7 @@ package dev.culvert.agent.control;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.Suppliers;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.network.AnsweringRelay;
 import dev.culvert.agent.network.RelayAccess;
@@ -27,6 +28,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One control call to a relay, from hello until it fails. */
@@ -34,7 +36,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
   private final SiteTunnels tunnels;
   private final RelayAccess access;
   private final Credentials credentials;
-  private final SslContext tunnelTls;
+  private final Supplier<SslContext> tunnelTls;
   private final BiConsumer<String, SignedRelayList> onRelays;
   private final AnsweringRelay relay = new AnsweringRelay();
   private final CompletableFuture<BoxStanding> welcome = new CompletableFuture<>();
@@ -52,7 +54,8 @@ final class ControlCall implements StreamObserver<RelayMessage> {
     this.tunnels = tunnels;
     this.access = access;
     this.credentials = credentials;
-    this.tunnelTls = access.tunnelTls(credentials.identity());
+    // Made when it is needed, since most calls to a relay that is down or idle need none.
+    this.tunnelTls = Suppliers.memoize(() -> access.tunnelTls(credentials.identity()));
     this.onRelays = onRelays;
   }
 
@@ -113,7 +116,7 @@ final class ControlCall implements StreamObserver<RelayMessage> {
     send(AgentMessage.newBuilder().setAccepted(order.getTicket()));
     tunnels.open(
         order,
-        new SiteTunnels.Origin(relay.name(), access, credentials, tunnelTls),
+        new SiteTunnels.Origin(relay.name(), access, credentials, tunnelTls.get()),
         refusal ->
             send(
                 AgentMessage.newBuilder()

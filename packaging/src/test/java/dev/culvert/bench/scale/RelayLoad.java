@@ -23,6 +23,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
@@ -33,6 +34,12 @@ import java.util.stream.IntStream;
  */
 final class RelayLoad {
   private static final int HEAP_MB = 512;
+
+  /**
+   * Linux shares the cores among sessions, and then among their threads. In this JVM's session the
+   * relay would get one share beside those of 2,000 agents, which really have cores of their own.
+   */
+  private static final List<String> OWN_SESSION = List.of("setsid");
 
   private final Node relay;
   private final Map<String, Usage> others;
@@ -73,7 +80,11 @@ final class RelayLoad {
     try (PostgresServer postgres = PostgresServer.start();
         Listener listener = Traffic.source();
         Cluster cluster =
-            Cluster.of(1, 1, 0).postgres(postgres).forBenchmark("-Xmx" + HEAP_MB + "m").start();
+            Cluster.of(1, 1, 0)
+                .postgres(postgres)
+                .under(OWN_SESSION)
+                .forBenchmark("-Xmx" + HEAP_MB + "m")
+                .start();
         Database database = Database.open(cluster.storeUrl())) {
       CertificateAuthority authority =
           CertificateAuthority.open(cluster.server(0).data().resolve("keys/authority.pem"), clock);
