@@ -81,7 +81,7 @@ public final class Rig implements AutoCloseable {
   private final UnaryOperator<RelaySettings> change;
   private final Agents agents =
       new Agents(database, authority.fingerprint(), SitePackage.in(folder), clock);
-  private final RelayTunnels tunnels = newWorker();
+  private final RelayTunnels tunnels;
 
   public Rig() {
     this(standard -> standard);
@@ -96,6 +96,7 @@ public final class Rig implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     first = addRelay(Relays.LOCAL);
+    tunnels = newWorker();
   }
 
   /** Another running relay of this platform. */
@@ -137,7 +138,7 @@ public final class Rig implements AutoCloseable {
         new RelayTunnels(
             database,
             new RenewingIdentity(key -> authority.issue(new Peer.Worker(), key), clock),
-            Liveness.DEFAULT,
+            first.settings.liveness(),
             clock));
   }
 

@@ -15,6 +15,7 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.nodes.Nodes;
 import dev.culvert.store.nodes.Nodes.NodeStatus;
 import dev.culvert.store.nodes.Nodes.NodeView;
+import dev.culvert.store.resources.Rids;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
@@ -89,7 +90,7 @@ public final class NodeRoutes {
   }
 
   private static NodeView revoke(Handle handle, Call call) {
-    String name = call.path("node");
+    String name = Rids.printable(call.path("node"));
     NodeView node =
         find(handle, name)
             .or(() -> Nodes.keyHolder(handle, name))
