@@ -27,10 +27,14 @@ public final class SqlProcesses implements AutoCloseable {
   /** How many requests of users, as opposed to builds, run SQL at once. */
   private static final int REQUESTS = 4;
 
+  /** Each that waits holds a thread of the API, which must keep some for all other calls. */
+  private static final int WAITING = 100;
+
   private final Scratch scratch;
   private final Limits limits;
   private final Deque<SqlProcess> idle = new ArrayDeque<>();
   private final Semaphore turns = new Semaphore(REQUESTS, true);
+  private final Semaphore room = new Semaphore(REQUESTS + WAITING);
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
           1, new ThreadFactoryBuilder().setNameFormat("sql-timer").setDaemon(true).build());
@@ -51,6 +55,21 @@ public final class SqlProcesses implements AutoCloseable {
 
   /** Does work that a user is waiting for. Its wait for a turn counts towards its time limit. */
   public <T> T forRequest(Function<SqlSession, T> work) {
+    if (!room.tryAcquire()) {
+      throw CulvertException.retryable(
+          ErrorCode.UNAVAILABLE,
+          WAITING + " queries are already waiting for their turn on this server",
+          "Try again shortly, or send fewer at once.",
+          null);
+    }
+    try {
+      return inTurn(work);
+    } finally {
+      room.release();
+    }
+  }
+
+  private <T> T inTurn(Function<SqlSession, T> work) {
     long allowed = TimeUnit.SECONDS.toNanos(limits.get(Limit.SQL_SECONDS));
     long start = System.nanoTime();
     if (!Uninterruptibles.tryAcquireUninterruptibly(turns, allowed, TimeUnit.NANOSECONDS)) {
