@@ -96,8 +96,10 @@ final class RelayLoad {
         load.fleet.enroll(agents, source);
         load.idle();
         load.stored(database);
-        load.busy(tunnels, number -> worker.open(load.fleet.route(number, source)));
-        load.restart();
+        try (Traffic stalled =
+            load.busy(tunnels, number -> worker.open(load.fleet.route(number, source)))) {
+          load.restart();
+        }
         worker.open(load.fleet.route(0, source)).close();
       }
     }
@@ -148,7 +150,7 @@ final class RelayLoad {
     figures.add("PostgreSQL's tables for each agent", bytes / 1e3 / agents, "KB");
   }
 
-  private void busy(int tunnels, IntFunction<Socket> open) throws Exception {
+  private Traffic busy(int tunnels, IntFunction<Socket> open) throws Exception {
     Usage usage = usage(relay);
     double cpuBefore = usage.cpu();
     Traffic traffic = new Traffic(tunnels, open);
@@ -194,6 +196,7 @@ final class RelayLoad {
     assertThat(traffic.broken()).as("tunnels that broke").isZero();
     assertThat(relay.daemon().log()).as("the relay's log").doesNotContain("has left");
     assertThat(fleet.online()).as("agents online").isEqualTo(agents);
+    return traffic;
   }
 
   /** A relay is ready after its first report, which has replaced the sessions of its last life. */

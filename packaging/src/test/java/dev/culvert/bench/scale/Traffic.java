@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Tunnels that each read random bytes as fast as they come, until the relay goes. */
-final class Traffic {
+final class Traffic implements AutoCloseable {
   private static final int BLOCK = 64 * 1024;
   private static final int OPENING = 8;
 
@@ -95,5 +95,12 @@ final class Traffic {
 
   int broken() {
     return broken.get();
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Socket socket : sockets) {
+      socket.close();
+    }
   }
 }
