@@ -4,6 +4,7 @@ import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.Write;
+import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
@@ -19,7 +20,9 @@ import dev.culvert.worker.builds.StopSignal;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Builds an import: connect, read, compare, commit. */
 public final class ImportRunner implements BuildRunner {
@@ -69,7 +72,7 @@ public final class ImportRunner implements BuildRunner {
           new WatchedRead(session.read(plan.query()), plan, bounds, () -> compare(run, session));
       run.track(rows::rows, session::bytesRead);
       try (StagedWrite staged = datasets.stage(job.datasetRid(), write(run, job, plan), rows)) {
-        commit(run, job, plan, rows, staged);
+        commit(run, job, plan, rows, staged, session.warnings());
       }
     }
   }
@@ -117,14 +120,22 @@ public final class ImportRunner implements BuildRunner {
   }
 
   private void commit(
-      BuildRun run, ImportJob job, ReadPlan plan, WatchedRead rows, StagedWrite staged) {
+      BuildRun run,
+      ImportJob job,
+      ReadPlan plan,
+      WatchedRead rows,
+      StagedWrite staged,
+      List<BuildWarning> said) {
     run.commit(
         handle -> {
           run.requireUnchanged(handle, job.connection().resource());
           Connections.loginWorked(handle, job.connection());
           plan.advance(handle, clock.instant());
           Transaction transaction = staged.commit(handle, job.build().chainId(), job.build().rid());
-          return plan.result(rows.rows(), transaction, rows.losses());
+          return plan.result(
+              rows.rows(),
+              transaction,
+              Stream.concat(rows.losses().stream(), said.stream()).toList());
         });
   }
 }

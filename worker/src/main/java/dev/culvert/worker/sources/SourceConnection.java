@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources;
 
+import dev.culvert.store.builds.BuildWarning;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -24,6 +25,11 @@ public interface SourceConnection {
   Prepared prepare(String sql) throws SQLException;
 
   SourceClock clock() throws SQLException;
+
+  /** What a build should say of this session, such as a setting that had to be overridden. */
+  default List<BuildWarning> warnings() {
+    return List.of();
+  }
 
   /** What a connection's test should add for this database. */
   default List<Check> advice() throws SQLException {

@@ -1,6 +1,7 @@
 package dev.culvert.worker.sources;
 
 import com.google.common.base.Throwables;
+import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.SourceConnection.Prepared;
@@ -75,6 +76,12 @@ public final class SourceSession implements AutoCloseable {
   /** Ask before reading, so that whatever commits later is also later than this. */
   public SourceClock clock() {
     return take(SourceConnection::clock);
+  }
+
+  /** What a build should say of this session. It can be asked after hanging up. */
+  public List<BuildWarning> warnings() {
+    SourceConnection open = connection;
+    return open == null ? List.of() : open.warnings();
   }
 
   /** What has arrived from the source so far, as it was sent. */
