@@ -48,7 +48,10 @@ record PlainCall(Method method, List<@Nullable Object> values, @Nullable String 
       Option option = parameter.getAnnotation(Option.class);
       if (parameter.getType() == DefinitionFile.class && options.containsKey("--file")) {
         values.add(
-            DefinitionFile.of(options.remove("--file"), options.remove("--dry-run") != null));
+            DefinitionFile.of(
+                options.remove("--file"),
+                options.remove("--dry-run") != null,
+                options.remove("--force") != null));
       } else if (option == null && isOneWord(parameter) && !words.isEmpty()) {
         values.add(words.remove(0));
       } else if (option == null || !add(option, parameter, options, values)) {
@@ -67,7 +70,7 @@ record PlainCall(Method method, List<@Nullable Object> values, @Nullable String 
         return parameter.getType() == boolean.class;
       }
     }
-    return word.equals("--json") || word.equals("--dry-run");
+    return word.equals("--json") || word.equals("--dry-run") || word.equals("--force");
   }
 
   private static boolean looksLikeOption(String word) {

@@ -65,8 +65,10 @@ public final class AutomationsCommand {
   }
 
   @Command(description = "Delete an automation and its runs.")
-  void delete(@Parameters(paramLabel = "NAME") String name) {
-    report("Deleted", cli.api("automations", name).delete());
+  void delete(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    report("Deleted", cli.api("automations", name).query("force", force).delete());
   }
 
   @Command(

@@ -4,6 +4,9 @@ import picocli.CommandLine.Option;
 
 /** The options of every command that puts a definition. */
 public final class DefinitionFile {
+  /** Describes {@code --force}, which deletes take too. */
+  public static final String FORCE = "Do it even if it loses data or breaks what is downstream.";
+
   @Option(
       names = {"--file", "-f"},
       required = true,
@@ -14,17 +17,21 @@ public final class DefinitionFile {
   @Option(names = "--dry-run", description = "Check all that can be checked, and change nothing.")
   private boolean dryRun;
 
+  @Option(names = "--force", description = FORCE)
+  private boolean force;
+
   /** As picocli would fill it. */
-  public static DefinitionFile of(String file, boolean dryRun) {
+  public static DefinitionFile of(String file, boolean dryRun, boolean force) {
     DefinitionFile options = new DefinitionFile();
     options.file = file;
     options.dryRun = dryRun;
+    options.force = force;
     return options;
   }
 
-  /** Adds the file and {@code dryRun} to a request. */
+  /** Adds the file and the flags to a request. */
   public Request into(Request request, Cli cli) {
-    return request.body(cli.read(file)).query("dryRun", dryRun);
+    return request.body(cli.read(file)).query("dryRun", dryRun).query("force", force);
   }
 
   public boolean dryRun() {

@@ -126,8 +126,10 @@ public final class ConnectivityCommand {
   }
 
   @Command(description = "Delete one that nothing uses. An import's dataset stays.")
-  void delete(@Parameters(paramLabel = "RID", description = "Or its name.") String reference) {
-    entries.print(cli.api("connectivity", reference).delete(), "Deleted");
+  void delete(
+      @Parameters(paramLabel = "RID", description = "Or its name.") String reference,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    entries.print(cli.api("connectivity", reference).query("force", force).delete(), "Deleted");
   }
 
   @Command(description = "Cancel a connection's builds, and let nothing reach its source.")

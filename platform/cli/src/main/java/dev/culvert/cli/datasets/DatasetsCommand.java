@@ -3,6 +3,7 @@ package dev.culvert.cli.datasets;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.DefinitionFile;
 import dev.culvert.cli.client.Layout;
 import dev.culvert.cli.client.Request;
 import java.io.IOException;
@@ -107,8 +108,10 @@ public final class DatasetsCommand {
   }
 
   @Command(description = "Delete a dataset that nothing writes or reads, with its history.")
-  void delete(@Parameters(paramLabel = "NAME") String name) {
-    JsonNode dataset = cli.api("datasets", name).delete();
+  void delete(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    JsonNode dataset = cli.api("datasets", name).query("force", force).delete();
     cli.print(dataset, () -> "Deleted the dataset \"" + dataset.path("apiName").asText() + "\".");
   }
 

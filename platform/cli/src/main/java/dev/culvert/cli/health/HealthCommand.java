@@ -6,6 +6,7 @@ import dev.culvert.cli.client.DefinitionFile;
 import dev.culvert.cli.client.Layout;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -48,8 +49,10 @@ public final class HealthCommand {
   }
 
   @Command(description = "Remove the checks of a dataset, agent or stream.")
-  void delete(@Parameters(paramLabel = "NAME", description = NAME) String name) {
-    JsonNode report = cli.api("health", name).delete();
+  void delete(
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    JsonNode report = cli.api("health", name).query("force", force).delete();
     cli.print(report, () -> report.path("apiName").asText() + " has no checks now.");
   }
 

@@ -67,8 +67,10 @@ public final class ObjectTypesCommand {
   }
 
   @Command(description = "Delete an object type with its objects, their edits and their history.")
-  void delete(@Parameters(paramLabel = "NAME") String name) {
-    JsonNode type = cli.api("object-types", name).delete();
+  void delete(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    JsonNode type = cli.api("object-types", name).query("force", force).delete();
     cli.print(type, () -> "Deleted the object type " + type.path("apiName").asText() + ".");
   }
 

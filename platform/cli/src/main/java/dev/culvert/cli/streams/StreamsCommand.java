@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.agent.publisher.PipeCommand;
 import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.DefinitionFile;
 import dev.culvert.cli.client.Trees;
 import java.io.IOException;
 import java.util.List;
@@ -45,10 +46,12 @@ public final class StreamsCommand {
               paramLabel = "NAME",
               description = "Also keep its rows as this dataset.")
           @Nullable String dataset,
-      @Option(names = "--dry-run", description = "Check it, and change nothing.") boolean dryRun) {
+      @Option(names = "--dry-run", description = "Check it, and change nothing.") boolean dryRun,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
     ObjectNode definition = Trees.object().put("apiName", name).put("dataset", dataset);
     key.stream().map(String::strip).forEach(definition.putArray("key")::add);
-    cli.printDetails(cli.api("streams").query("dryRun", dryRun).body(definition).put());
+    cli.printDetails(
+        cli.api("streams").query("dryRun", dryRun).query("force", force).body(definition).put());
     cli.note(
         dryRun
             ? "Nothing was changed."
@@ -79,8 +82,10 @@ public final class StreamsCommand {
   }
 
   @Command(description = "Delete a stream with its rows and publish keys. Its dataset stays.")
-  void delete(@Parameters(paramLabel = "STREAM") String stream) {
-    JsonNode deleted = cli.api("streams", stream).delete();
+  void delete(
+      @Parameters(paramLabel = "STREAM") String stream,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    JsonNode deleted = cli.api("streams", stream).query("force", force).delete();
     cli.print(deleted, () -> "Deleted " + deleted.path("apiName").asText() + ".");
   }
 }

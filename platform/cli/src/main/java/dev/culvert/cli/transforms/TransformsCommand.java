@@ -73,8 +73,10 @@ public final class TransformsCommand {
   }
 
   @Command(description = "Delete a transform. Its dataset stays.")
-  void delete(@Parameters(paramLabel = "NAME") String name) {
-    JsonNode transform = cli.api("transforms", name).delete();
+  void delete(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
+    JsonNode transform = cli.api("transforms", name).query("force", force).delete();
     cli.print(
         transform,
         () ->

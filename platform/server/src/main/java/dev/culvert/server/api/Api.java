@@ -4,7 +4,9 @@ import dev.culvert.store.access.Role;
 import dev.culvert.store.errors.CulvertException;
 import io.javalin.http.HttpStatus;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -133,7 +135,14 @@ public final class Api {
     }
 
     private void add(Route.Reply reply, Route.Handler<?> handler) {
-      routes.add(new Route(method, path, role, summary, query, request, reply, gate, handler));
+      Set<String> names = new LinkedHashSet<>(query);
+      // Whatever has a dry run puts a definition, by either method.
+      if (names.contains("dryRun") || (prefix.equals(WITHIN_ONTOLOGY) && method.equals("DELETE"))) {
+        names.add(Call.FORCE);
+      }
+      routes.add(
+          new Route(
+              method, path, role, summary, List.copyOf(names), request, reply, gate, handler));
     }
   }
 }

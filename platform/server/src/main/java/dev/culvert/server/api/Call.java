@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An authorised request, as its handler sees it. */
 public final class Call {
+  /** The parameter that every put and delete takes. */
+  public static final String FORCE = "force";
+
   /** A client that is still sending when it is refused sees a reset, and not the reason. */
   private static final int DISCARDED_BYTES = 32 << 20;
 
@@ -50,7 +53,8 @@ public final class Call {
   }
 
   public Scope scope() {
-    return Objects.requireNonNull(scope, "this route belongs to no ontology");
+    return Objects.requireNonNull(scope, "this route belongs to no ontology")
+        .withForce(flag(FORCE));
   }
 
   /** A path parameter, which may be any text at all. */
