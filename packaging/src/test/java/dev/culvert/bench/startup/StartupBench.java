@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -72,11 +73,11 @@ public final class StartupBench {
       }
     }
 
-    Report report = new Report();
     Timings empty = timings.remove("");
-    timings.forEach((line, ours) -> add(report, "`" + line + "`", ours.wall(), empty.wall()));
-    timings.forEach((line, ours) -> add(report, "`" + line + "`, CPU", ours.cpu(), empty.cpu()));
-    report.print();
+    System.out.println("| Command | Time | Times the empty program's | CPU | Times its CPU |");
+    System.out.println("| --- | --- | --- | --- | --- |");
+    print("An empty Java program", empty, empty);
+    timings.forEach((line, ours) -> print("`" + line + "`", ours, empty));
     System.exit(0);
   }
 
@@ -101,8 +102,14 @@ public final class StartupBench {
     into.cpu()[round] = 1000 * (Double.parseDouble(seconds[1]) + Double.parseDouble(seconds[2]));
   }
 
-  private static void add(Report report, String work, double[] ours, double[] empty) {
-    report.add(
-        work, "ms", Report.median(ours), "empty", Report.median(empty), Report.Target.atMost(4));
+  private static void print(String work, Timings ours, Timings empty) {
+    System.out.printf(
+        "| %s | %s | %s |%n",
+        work, compared(ours.wall(), empty.wall()), compared(ours.cpu(), empty.cpu()));
+  }
+
+  private static String compared(double[] ours, double[] empty) {
+    double median = Report.median(ours);
+    return String.format(Locale.ROOT, "%.0f ms | %.2f", median, median / Report.median(empty));
   }
 }

@@ -120,7 +120,7 @@ class LauncherTest {
     try (var few =
         new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
       assertThat(called(reached))
-          .as("called by a command that packaging/platform/culvert lists as a client")
+          .as("called by a command that ClientCommands takes for a client")
           .allMatch(name -> few.getResource(name.replace('.', '/') + ".class") != null);
     }
   }

@@ -33,13 +33,11 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParseResult;
 
 /** The {@code culvert} program. */
 @Command(
@@ -107,10 +105,6 @@ public final class Main {
     cli.useJson(
         line.subList(0, line.contains("--") ? line.indexOf("--") : args.length).contains("--json"));
     Optional<NamedCommand> named = NamedCommand.find(COMMANDS, line);
-    Optional<PlainCall> plain = named.isPresent() ? PlainCall.read(named.get()) : Optional.empty();
-    if (plain.isPresent()) {
-      return call(plain.get(), named.get(), cli);
-    }
     Failures failures = new Failures(cli);
     return (named.isPresent() ? alone(named.get(), cli) : allCommands(cli))
         .setExpandAtFiles(false)
@@ -131,23 +125,6 @@ public final class Main {
     }
     // It describes the tree that it is in, so it is never run alone.
     return root.addSubcommand(new CompletionCommand());
-  }
-
-  private static int call(PlainCall plain, NamedCommand named, Cli cli) {
-    cli.useOntology(plain.ontology());
-    Method method = plain.method();
-    method.setAccessible(true);
-    try {
-      method.invoke(factory(cli).create(method.getDeclaringClass()), plain.values().toArray());
-      return 0;
-    } catch (Exception e) {
-      CommandLine line = alone(named, cli);
-      return new Failures(cli)
-          .handleExecutionException(
-              e.getCause() instanceof Exception thrown ? thrown : e,
-              line,
-              ParseResult.builder(line.getCommandSpec()).build());
-    }
   }
 
   static CommandLine alone(NamedCommand named, Cli cli) {

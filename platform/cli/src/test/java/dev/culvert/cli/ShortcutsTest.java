@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +19,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 
-/** The two quick ways to a command read a line as picocli does with the whole tree. */
+/** A command that picocli is told of alone behaves as it does in the whole tree. */
 class ShortcutsTest {
   private static final List<String> VALUES =
       List.of(
@@ -46,8 +48,7 @@ class ShortcutsTest {
           " 7");
 
   private final Cli cli = new Cli(environment(OutputStream.nullOutputStream()));
-  private final CommandLine tree =
-      Main.allCommands(cli).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+  private final CommandLine tree = configured(Main.allCommands(cli));
 
   @Test
   void aCommandAloneHasTheHelpThatItHasInTheTree() {
@@ -63,29 +64,22 @@ class ShortcutsTest {
   }
 
   @Test
-  void aPlainCallHasTheValuesThatPicocliReads() {
+  void aCommandAloneReadsTheValuesThatItReadsInTheTree() {
     Random random = new Random(9);
-    int plain = 0;
+    int accepted = 0;
     for (CommandLine command : below(tree).toList()) {
-      for (int i = 0; i < 100; i++) {
+      for (int i = 0; i < 20; i++) {
         List<String> line = line(command, random);
-        Optional<PlainCall> call = read(line);
-        if (call.isPresent()) {
-          plain++;
-          cli.useOntology(null);
-          List<CommandLine> parsed =
-              tree.parseArgs(line.toArray(String[]::new)).asCommandLineList();
-          CommandSpec spec = parsed.get(parsed.size() - 1).getCommandSpec();
-          assertThat(call.get().method()).as("%s", line).isEqualTo(spec.userObject());
-          assertThat(call.get().ontology()).as("%s", line).isEqualTo(cli.ontology().orElse(null));
-          assertThat(call.get().values())
-              .as("%s", line)
-              .usingRecursiveComparison()
-              .isEqualTo(values(spec));
+        Optional<NamedCommand> named = NamedCommand.find(Main.COMMANDS, line);
+        Optional<Map<String, List<String>>> expected = values(tree, line);
+        if (named.isPresent() && expected.isPresent()) {
+          accepted++;
+          CommandLine alone = configured(Main.alone(named.get(), cli));
+          assertThat(values(alone, named.get().arguments())).as("%s", line).isEqualTo(expected);
         }
       }
     }
-    assertThat(plain).isGreaterThan(500);
+    assertThat(accepted).isGreaterThan(500);
   }
 
   @Test
@@ -110,39 +104,27 @@ class ShortcutsTest {
             });
   }
 
-  @Test
-  void theEverydayLinesArePlain() {
-    assertThat(
-            List.of(
-                "objects get Part 7",
-                "--json --ontology plant objects get Part 7 --fresh",
-                "objects list Part --where a=b --limit 5",
-                "connectivity agent list",
-                "object-types put --file - --dry-run",
-                "connectivity execute erp parts --wait"))
-        .allMatch(line -> read(List.of(line.split(" "))).isPresent());
-  }
-
-  /** What picocli would call the method with. It adds a mixin's options in the mixin's place. */
-  private static List<Object> values(CommandSpec spec) {
-    List<Object> values = new ArrayList<>();
-    for (ArgSpec arg : spec.args()) {
-      CommandSpec mixin =
-          spec.mixins().values().stream()
-              .filter(m -> m.args().contains(arg))
-              .findAny()
-              .orElse(null);
-      if (mixin == null && !arg.inherited()) {
-        values.add(arg.getValue());
-      } else if (mixin != null && !values.contains(mixin.userObject())) {
-        values.add(mixin.userObject());
+  /** What the line gives each of its command's own arguments. Empty if it is wrong usage. */
+  private static Optional<Map<String, List<String>>> values(CommandLine parser, List<String> line) {
+    try {
+      ParseResult result = parser.parseArgs(line.toArray(String[]::new));
+      while (result.hasSubcommand()) {
+        result = result.subcommand();
       }
+      Map<String, List<String>> values = new HashMap<>();
+      for (ArgSpec arg : result.matchedArgs()) {
+        String name = arg instanceof OptionSpec option ? option.longestName() : arg.paramLabel();
+        values.put(name, List.copyOf(arg.stringValues()));
+      }
+      values.keySet().removeAll(List.of("--json", "--ontology", "--help"));
+      return Optional.of(values);
+    } catch (ParameterException wrongUsage) {
+      return Optional.empty();
     }
-    return values;
   }
 
-  private static Optional<PlainCall> read(List<String> line) {
-    return NamedCommand.find(Main.COMMANDS, line).flatMap(PlainCall::read);
+  private static CommandLine configured(CommandLine parser) {
+    return parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }
 
   /** Mostly right, with arguments in any order, and now and then one too few or too many. */

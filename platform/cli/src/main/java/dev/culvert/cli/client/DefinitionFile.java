@@ -20,15 +20,6 @@ public final class DefinitionFile {
   @Option(names = "--force", description = FORCE)
   private boolean force;
 
-  /** As picocli would fill it. */
-  public static DefinitionFile of(String file, boolean dryRun, boolean force) {
-    DefinitionFile options = new DefinitionFile();
-    options.file = file;
-    options.dryRun = dryRun;
-    options.force = force;
-    return options;
-  }
-
   /** Adds the file and the flags to a request. */
   public Request into(Request request, Cli cli) {
     return request.body(cli.read(file)).query("dryRun", dryRun).query("force", force);
