@@ -45,6 +45,11 @@ public interface Dialect {
   /** Failures of the dialer, of the trust and of a socket are recognised before this is asked. */
   Trouble classify(SQLException error);
 
+  /** Whether a server of this kind said so, which shows that the port is the right one. */
+  default boolean isFromServer(SQLException error) {
+    return error.getErrorCode() > 0;
+  }
+
   /** The server's own words. */
   default String message(SQLException error) {
     return String.valueOf(error.getMessage());

@@ -63,7 +63,7 @@ final class Failures {
               SOURCE_TLS_FAILED,
               "admits " + user + " only over TLS: " + said,
               "Set tls to verify, or to unverified for a self-signed server.");
-      case LOGIN_REFUSED, PERMISSION_DENIED ->
+      case LOGIN_REFUSED ->
           lasting(
               SOURCE_LOGIN_FAILED,
               "refused the login of " + user + ": " + said,
@@ -76,11 +76,13 @@ final class Failures {
                   + (login.source().tls() == TlsChoice.OFF
                       ? " If the server requires TLS, set tls to verify."
                       : ""));
-      case UNKNOWN_DATABASE ->
-          lasting(
-              SOURCE_LOGIN_FAILED,
+      case UNKNOWN_DATABASE, PERMISSION_DENIED ->
+          passing(
+              SOURCE_UNREACHABLE,
               "did not open the database for " + user + ": " + said,
-              "Check the database's name in the url, and that the account may connect to it.");
+              "Check the database's name in the url, and that the account may connect to it. If it"
+                  + " is being restored, try again later.",
+              error);
       case NOT_ACCEPTING ->
           passing(
               SOURCE_UNREACHABLE,
@@ -91,7 +93,13 @@ final class Failures {
           cause(error, SocketTimeoutException.class).isPresent()
               ? passing(SOURCE_UNREACHABLE, "did not answer the login", checkPort(), error)
               : passing(CONNECTION_LOST, "broke off the login: " + root(error), checkPort(), error);
-      default -> lasting(SOURCE_UNREACHABLE, "did not complete the login: " + said, checkPort());
+      default ->
+          lasting(
+              SOURCE_UNREACHABLE,
+              "did not complete the login: " + said,
+              dialect.isFromServer(error)
+                  ? "Try the database's own client as " + user + ", and look at the database's log."
+                  : checkPort());
     };
   }
 
@@ -108,6 +116,17 @@ final class Failures {
               SOURCE_QUERY_FAILED,
               "refused the query: " + said,
               "Ask its administrator to grant " + login.source().username() + " SELECT on it.");
+      case LOGIN_REFUSED ->
+          lasting(
+              SOURCE_QUERY_FAILED,
+              "accepted the login, but refused the query: " + said,
+              "Check the account that its view or foreign table runs under.");
+      case MIXED_COLLATIONS ->
+          lasting(
+              SOURCE_QUERY_FAILED,
+              "could not compare two texts: " + said,
+              "If one is a literal or comes from a view, add connectionCollation to the url, with"
+                  + " the other's collation. Otherwise write COLLATE in the query.");
       case LOCK_TIMEOUT ->
           lasting(
               SOURCE_QUERY_FAILED,

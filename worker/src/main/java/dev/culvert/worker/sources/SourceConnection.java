@@ -31,6 +31,11 @@ public interface SourceConnection {
     return List.of();
   }
 
+  /** The error to report for this one, where the session knows more of its cause than it says. */
+  default SQLException explain(SQLException error) {
+    return error;
+  }
+
   /** What a connection's test should add for this database. */
   default List<Check> advice() throws SQLException {
     return List.of();

@@ -192,7 +192,9 @@ public final class SourceSession implements AutoCloseable {
       if (connection != null && Throwables.getRootCause(e) instanceof CulvertException ours) {
         throw ours;
       }
-      CulvertException failure = connection == null ? failures.ofLogin(e) : failures.ofQuery(e);
+      SourceConnection open = connection;
+      CulvertException failure =
+          open == null ? failures.ofLogin(e) : failures.ofQuery(open.explain(e));
       // Only a lost connection leaves a query running, with nobody to read its rows.
       reading &= failure.code() == ErrorCode.CONNECTION_LOST;
       throw failure;

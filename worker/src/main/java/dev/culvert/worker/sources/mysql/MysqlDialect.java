@@ -85,14 +85,18 @@ public final class MysqlDialect implements Dialect {
       case 3159 -> Trouble.TLS_REQUIRED;
       case 1792 -> Trouble.WRITE_REFUSED;
       case 1044, 1142, 1143, 1227, 1370 -> Trouble.PERMISSION_DENIED;
+      case 1267, 1270, 1271 -> Trouble.MIXED_COLLATIONS;
       case 1205 -> Trouble.LOCK_TIMEOUT;
       case 1213 -> Trouble.DEADLOCK;
       case 1969, 3024 -> Trouble.STATEMENT_TIMEOUT;
       case 1053, 1927, 4031 -> Trouble.CONNECTION_LOST;
+      // The server's init_connect failed. Its state is that of a lost connection.
+      case 1184 -> Trouble.QUERY_FAILED;
       default -> ofDriver(error);
     };
   }
 
+  /** The driver gives its own errors no code, and has them in one language. */
   private Trouble ofDriver(SQLException error) {
     String message = error.getErrorCode() == 0 ? message(error) : "";
     if (message.startsWith("SSL Connection required")) {

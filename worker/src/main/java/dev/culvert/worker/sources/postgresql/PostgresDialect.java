@@ -92,6 +92,11 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean isFromServer(SQLException error) {
+    return PostgresErrors.fromServer(error) != null;
+  }
+
+  @Override
   public String message(SQLException error) {
     return PostgresErrors.message(error);
   }

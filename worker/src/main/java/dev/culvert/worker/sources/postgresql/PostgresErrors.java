@@ -60,13 +60,16 @@ final class PostgresErrors {
 
   /** Without the position, which counts in the statement that wraps the user's. */
   static String message(SQLException error) {
-    ServerErrorMessage server =
-        error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
+    ServerErrorMessage server = fromServer(error);
     if (server == null) {
       return String.valueOf(error.getMessage());
     }
     boolean conflict = String.valueOf(server.getSQLState()).startsWith("40");
     return server.getMessage() + aside(conflict ? server.getDetail() : server.getHint());
+  }
+
+  static @Nullable ServerErrorMessage fromServer(SQLException error) {
+    return error instanceof PSQLException driver ? driver.getServerErrorMessage() : null;
   }
 
   private static String aside(@Nullable String text) {

@@ -79,14 +79,13 @@ class PgBouncerTest {
   }
 
   @Test
-  void itsOwnRefusalsAreLoginFailures() {
+  void onlyAWrongPasswordIsAFailedLogin() {
     Source wrongPassword = erp.source(erp.url(), USER, "wrong", port);
     Source wrongDatabase = erp.source(erp.url() + "x", USER, PASSWORD, port);
 
-    for (Source source : List.of(wrongPassword, wrongDatabase)) {
-      assertThat(failure(() -> read(source, new SourceQuery("SELECT 1 AS n"))).code())
-          .isEqualTo(ErrorCode.SOURCE_LOGIN_FAILED);
-    }
+    assertThat(List.of(wrongPassword, wrongDatabase))
+        .map(source -> failure(() -> read(source, new SourceQuery("SELECT 1 AS n"))).code())
+        .containsExactly(ErrorCode.SOURCE_LOGIN_FAILED, ErrorCode.SOURCE_UNREACHABLE);
   }
 
   private Program nextClient() {

@@ -2,6 +2,7 @@ package dev.culvert.worker.sources.sqlserver;
 
 import static dev.culvert.store.errors.ErrorCode.SOURCE_LOGIN_FAILED;
 import static dev.culvert.store.errors.ErrorCode.SOURCE_TLS_FAILED;
+import static dev.culvert.store.errors.ErrorCode.SOURCE_UNREACHABLE;
 import static dev.culvert.store.errors.ErrorCode.TARGET_NOT_ALLOWED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,7 +112,7 @@ class SqlServerLoginTest {
   void anUnknownDatabaseIsNamed() {
     erp = new Responder();
     erp.url += "2";
-    assertThat(erp.failure(SOURCE_LOGIN_FAILED)).hasMessageContaining("open database \"erp2\"");
+    assertThat(erp.failure(SOURCE_UNREACHABLE)).hasMessageContaining("open database \"erp2\"");
     assertThat(erp.server.logins()).hasSize(1);
   }
 

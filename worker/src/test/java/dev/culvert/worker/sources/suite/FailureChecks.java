@@ -42,13 +42,14 @@ public interface FailureChecks {
   }
 
   @Test
-  default void aMissingDatabaseIsNamed() {
+  default void aMissingDatabaseIsNamedAndIsNoWrongPassword() {
     String url = erp().server.url(SourceFixture.HOST, 1, "nowhere");
 
     CulvertException failure =
         failure(() -> read(erp().source(url, USER, PASSWORD, erp().server.port()), ONE));
 
-    assertThat(failure.code()).isEqualTo(ErrorCode.SOURCE_LOGIN_FAILED);
+    assertThat(failure.code()).isEqualTo(ErrorCode.SOURCE_UNREACHABLE);
+    assertThat(failure.isRetryable()).isTrue();
     assertThat(failure.getMessage()).contains("nowhere");
     assertThat(failure.failure().hint()).contains("url");
   }
