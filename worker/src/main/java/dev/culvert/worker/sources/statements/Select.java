@@ -2,7 +2,11 @@ package dev.culvert.worker.sources.statements;
 
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.worker.sources.statements.Token.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A user's query that has been found to be one SELECT that only reads.
@@ -19,6 +23,8 @@ public final class Select {
 
   private final String query;
   private final List<Token> tokens;
+  private final Tokens statement;
+  private final int main;
 
   private Select(Syntax syntax, String text, boolean markers) {
     query = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
@@ -28,8 +34,8 @@ public final class Select {
           case MYSQL -> new MySqlLexer(query).readAll();
           case SQL_SERVER -> new SqlServerLexer(query).readAll();
         };
-    Tokens statement = new Tokens(query, all);
-    int main = QueryShape.check(statement);
+    statement = new Tokens(query, all);
+    main = QueryShape.check(statement);
     switch (syntax) {
       case POSTGRES -> PostgresRules.check(statement);
       case MYSQL -> MySqlRules.check(statement);
@@ -67,7 +73,16 @@ public final class Select {
   }
 
   public int markers() {
-    return (int) tokens.stream().filter(token -> token.kind() == Kind.MARKER).count();
+    return markerIndexes().size();
+  }
+
+  /**
+   * Checks that a later watermark can only leave rows out.
+   *
+   * @throws CulvertException {@code INVALID_DEFINITION}, with the marker's place and the remedy
+   */
+  public void checkMarkers() {
+    markerIndexes().forEach(marker -> MarkerRules.check(statement, marker));
   }
 
   /** The text for the server, of a query that has no marker. */
@@ -75,7 +90,7 @@ public final class Select {
     if (markers() > 0) {
       throw new IllegalStateException("The query's markers need a value");
     }
-    return render("");
+    return render("", Map.of());
   }
 
   /**
@@ -83,11 +98,69 @@ public final class Select {
    * statement with escape processing off: a prepared one would look for markers of its own.
    */
   public String withLiteral(String literal) {
-    // The spaces keep a literal from joining its neighbours, as -1 would in "a-?".
-    return render(" " + literal + " ");
+    return render(literal, Map.of());
   }
 
-  private String render(String marker) {
+  /** The same, but each {@code a > ?} holds for every {@code a} that is not null. */
+  public String withoutLowerBounds(String literal) {
+    Map<Token, String> changed = new HashMap<>();
+    for (int marker : markerIndexes()) {
+      Comparison.around(statement, marker)
+          .filter(term -> !term.isNegated() && term.isLowerBound(marker).orElse(false))
+          .ifPresent(
+              term -> {
+                List<String> words = new ArrayList<>();
+                for (int i = term.start(); i < term.end(); i++) {
+                  Token token = statement.get(i);
+                  boolean apart = i > term.start() && token.start() > statement.get(i - 1).end();
+                  words.add((apart ? " " : "") + sql(token, literal));
+                  changed.put(token, "");
+                }
+                String text = String.join("", words);
+                changed.put(statement.get(marker), " (%1$s OR NOT (%1$s)) ".formatted(text));
+              });
+    }
+    return render(literal, changed);
+  }
+
+  /**
+   * A query for the number of this one's rows, which must have no marker. It suits SQL Server too,
+   * where a subquery can have no WITH, no OPTION, and no ORDER BY for its own sake.
+   */
+  public String counting(String count) {
+    int end = main;
+    int option = statement.size();
+    boolean limited = QueryBlock.around(statement, main).filter(QueryBlock::isLimited).isPresent();
+    for (int i = main; i < statement.size(); i = statement.next(i)) {
+      if (statement.get(i).is("option") && statement.get(i + 1).is('(')) {
+        option = i;
+      }
+      boolean ordering = statement.get(i).is("order") && statement.get(i + 1).is("by");
+      end = end == i && i < option && (limited || !ordering) ? statement.next(i) : end;
+    }
+    Map<Token, String> changed = new HashMap<>();
+    for (int i = end; i < option; i++) {
+      changed.put(statement.get(i), "");
+    }
+    Token first = statement.get(main);
+    changed.put(first, "SELECT " + count + " AS n FROM (" + first.sql());
+    changed.put(statement.get(end - 1), statement.get(end - 1).sql() + ") AS counted ");
+    return render("", changed);
+  }
+
+  private List<Integer> markerIndexes() {
+    return IntStream.range(0, statement.size())
+        .filter(i -> statement.get(i).kind() == Kind.MARKER)
+        .boxed()
+        .toList();
+  }
+
+  /** The spaces keep a literal from joining its neighbours, as -1 would in "a-?". */
+  private static String sql(Token token, String literal) {
+    return token.kind() == Kind.MARKER ? " " + literal + " " : token.sql();
+  }
+
+  private String render(String literal, Map<Token, String> changed) {
     StringBuilder sql = new StringBuilder();
     int end = 0;
     for (Token token : tokens) {
@@ -95,7 +168,7 @@ public final class Select {
         char skipped = query.charAt(i);
         sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');
       }
-      sql.append(token.kind() == Kind.MARKER ? marker : token.sql());
+      sql.append(changed.getOrDefault(token, sql(token, literal)));
       end = token.end();
     }
     return sql.toString();

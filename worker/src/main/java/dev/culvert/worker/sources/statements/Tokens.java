@@ -60,6 +60,23 @@ final class Tokens {
     return closing[open] + 1;
   }
 
+  /** The next token at the same depth, or the parenthesis that ends that depth. */
+  int next(int index) {
+    return get(index).is('(') ? after(index) : index + 1;
+  }
+
+  /** The token before at the same depth, taking parentheses by their opening one; -1 if none. */
+  int before(int index) {
+    if (get(index - 1).is(')')) {
+      return enclosing[index - 1];
+    }
+    return get(index - 1).is('(') ? -1 : index - 1;
+  }
+
+  String place(int index) {
+    return Refusal.place(query, get(index).start());
+  }
+
   /** Refuses the query if these keywords follow each other from {@code index}. */
   void forbid(Refusal refusal, int index, String... phrase) {
     for (int i = 0; i < phrase.length; i++) {

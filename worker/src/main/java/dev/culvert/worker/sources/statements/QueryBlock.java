@@ -1,0 +1,200 @@
+package dev.culvert.worker.sources.statements;
+
+import dev.culvert.worker.sources.statements.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** One SELECT with its clauses, from its keyword at {@code start} up to {@code end}. */
+record QueryBlock(Tokens tokens, int start, int end) {
+  private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
+  private static final Set<String> CLAUSES =
+      Set.of("select", "where", "having", "join", "limit", "offset", "fetch", "option");
+  private static final Set<String> JOIN_KINDS =
+      Set.of("left", "right", "full", "inner", "cross", "natural", "outer");
+  private static final Set<String> AGGREGATES =
+      Set.of(
+          "count",
+          "count_big",
+          "sum",
+          "avg",
+          "min",
+          "max",
+          "array_agg",
+          "string_agg",
+          "group_concat",
+          "json_agg",
+          "jsonb_agg",
+          "json_object_agg",
+          "jsonb_object_agg",
+          "json_arrayagg",
+          "json_objectagg",
+          "xmlagg",
+          "bool_and",
+          "bool_or",
+          "every",
+          "bit_and",
+          "bit_or",
+          "bit_xor",
+          "stddev",
+          "stddev_pop",
+          "stddev_samp",
+          "stdev",
+          "variance",
+          "var_pop",
+          "var_samp",
+          "percentile_cont",
+          "percentile_disc",
+          "any_value");
+
+  /** The block that the token stands in at its own depth, if SELECT comes before it there. */
+  static Optional<QueryBlock> around(Tokens tokens, int index) {
+    int start = index;
+    while (!tokens.get(start).is("select")) {
+      if (isEdge(tokens.get(start))) {
+        return Optional.empty();
+      }
+      start = tokens.before(start);
+    }
+    int end = index;
+    while (!isEdge(tokens.get(end))) {
+      end = tokens.next(end);
+    }
+    return Optional.of(new QueryBlock(tokens, start, end));
+  }
+
+  static boolean startsClause(Tokens tokens, int index) {
+    Token token = tokens.get(index);
+    Token next = tokens.get(index + 1);
+    return token.isAny(CLAUSES)
+        || token.isAny(SET_OPERATORS)
+        || (token.isAny(JOIN_KINDS) && !next.is('('))
+        || (token.is("from") && !tokens.get(index - 1).is("distinct"))
+        || (token.is("on") && !tokens.get(index - 1).is("distinct"))
+        || ((token.is("group") || token.is("order")) && next.is("by"))
+        || (token.is("window") && tokens.get(index + 2).is("as"));
+  }
+
+  /** The keyword of the clause that a token of this block stands in. */
+  Token clauseOf(int index) {
+    int i = index;
+    while (!startsClause(tokens, i)) {
+      i = tokens.before(i);
+    }
+    return tokens.get(i);
+  }
+
+  /** What follows a clause's keyword, and its BY. Empty if the block has no such clause. */
+  SqlExpression clause(String keyword) {
+    int from = start;
+    while (from < end && !(tokens.get(from).is(keyword) && startsClause(tokens, from))) {
+      from = tokens.next(from);
+    }
+    from = Math.min(end, tokens.get(from + 1).is("by") ? from + 2 : from + 1);
+    int to = from;
+    while (to < end && !startsClause(tokens, to)) {
+      to = tokens.next(to);
+    }
+    return new SqlExpression(tokens, from, to);
+  }
+
+  boolean follows(String setOperator) {
+    return tokens.get(start - 1).is(setOperator)
+        || (tokens.get(start - 1).is("all") && tokens.get(start - 2).is(setOperator));
+  }
+
+  /** The arguments of each aggregate that this block computes, after the function's name. */
+  List<SqlExpression> aggregates() {
+    return own().stream()
+        .filter(i -> tokens.get(i).isAny(AGGREGATES) && tokens.get(i + 1).is('('))
+        .filter(i -> !tokens.get(tokens.after(i + 1)).is("over"))
+        .map(i -> new SqlExpression(tokens, i, tokens.after(i + 1)))
+        .toList();
+  }
+
+  /** What each window, and DISTINCT ON, sets apart. A window over all rows has an empty list. */
+  List<SqlExpression> partitions() {
+    List<SqlExpression> partitions = new ArrayList<>();
+    if (tokens.get(start + 1).is("distinct") && tokens.get(start + 2).is("on")) {
+      partitions.add(new SqlExpression(tokens, start + 3, tokens.after(start + 3)));
+    }
+    for (int i : own()) {
+      if (tokens.get(i).is("over") && tokens.get(i - 1).is(')')) {
+        int from = tokens.get(i + 2).is("partition") ? i + 4 : i;
+        int to = from;
+        while (to > i && !tokens.get(to).is(')') && !tokens.get(to).is("order")) {
+          to = tokens.next(to);
+        }
+        partitions.add(new SqlExpression(tokens, from, to));
+      }
+    }
+    return partitions;
+  }
+
+  /** Whether it keeps only some of its rows by their place. */
+  boolean isLimited() {
+    int top = tokens.get(start + 1).is("distinct") ? start + 2 : start + 1;
+    Token count = tokens.get(top + 1);
+    boolean hasTop = tokens.get(top).is("top") && (count.kind() == Kind.LITERAL || count.is('('));
+    return (hasTop && !(count.value().equals("100") && tokens.get(top + 2).is("percent")))
+        || isLimitedAfter(tokens, start);
+  }
+
+  /** Whether LIMIT, or the like, follows a token at its own depth. */
+  static boolean isLimitedAfter(Tokens tokens, int index) {
+    for (int i = index; i < tokens.size() && !tokens.get(i).is(')'); i = tokens.next(i)) {
+      Token next = tokens.get(i + 1);
+      boolean count = next.kind() == Kind.LITERAL || next.kind() == Kind.MARKER || next.is('(');
+      if ((tokens.get(i).is("limit") && count)
+          || (tokens.get(i).is("offset") && count && !next.value().equals("0"))
+          || (tokens.get(i).is("fetch") && (next.is("first") || next.is("next")))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether an outer join gives nulls in place of the rows that a token in FROM leaves out. */
+  boolean isOptional(int index) {
+    int join = index;
+    while (join > start && !tokens.get(join).is("join") && !tokens.get(join).is("apply")) {
+      join = tokens.before(join);
+    }
+    boolean inOn = clauseOf(index).is("on");
+    if (isJoin(join, "left")
+        || isJoin(join, "full")
+        || (inOn && isJoin(join, "right"))
+        || (tokens.get(join).is("apply") && tokens.get(join - 1).is("outer"))) {
+      return true;
+    }
+    for (int i = index; i < end; i = tokens.next(i)) {
+      if (isJoin(i, "right") || isJoin(i, "full")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isJoin(int index, String kind) {
+    int word = tokens.get(index - 1).is("outer") ? index - 2 : index - 1;
+    return tokens.get(index).is("join") && tokens.get(word).is(kind);
+  }
+
+  /** Its tokens at any depth, but for those of its subqueries. */
+  private List<Integer> own() {
+    return IntStream.iterate(start, i -> i < end, i -> opensQuery(i) ? tokens.after(i) : i + 1)
+        .boxed()
+        .toList();
+  }
+
+  private boolean opensQuery(int index) {
+    Token first = tokens.get(index + 1);
+    return tokens.get(index).is('(') && (first.is("select") || first.is("with"));
+  }
+
+  private static boolean isEdge(Token token) {
+    return token.kind() == Kind.NOTHING || token.is(')') || token.isAny(SET_OPERATORS);
+  }
+}
