@@ -1,5 +1,7 @@
 package dev.culvert.agent.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.culvert.agent.cli.Output;
 import dev.culvert.agent.home.Home;
 import dev.culvert.agent.home.RelayBook;
@@ -124,7 +126,7 @@ public final class PipeCommand implements Callable<Integer> {
 
   private PublishKey readKey() {
     try {
-      return PublishKey.parse(Files.readString(keyFile));
+      return PublishKey.parse(new String(Files.readAllBytes(keyFile), UTF_8));
     } catch (IOException e) {
       throw new WireException(
           "INVALID_ARGUMENT",

@@ -85,7 +85,12 @@ class ConnectionsTest {
     assertThat(cli.with("x").error("connectivity secret erp hunter2").toString())
         .contains("its name is Password")
         .doesNotContain("hunter2");
-    cli.with("\uFEFF" + DatabaseServer.PASSWORD + "\r\n").json("connectivity secret erp password");
+    assertThat(cli.with("x\0y\0").error("connectivity secret erp Password").toString())
+        .contains("UTF-16");
+    assertThat(cli.with("x \n").attempt("connectivity secret erp Password").err())
+        .contains("ends with a space");
+    cli.with("\uFEFF" + DatabaseServer.PASSWORD + "\r\n \r\n")
+        .json("connectivity secret erp password");
 
     assertThat(cli.attempt("connectivity test erp").succeeded()).containsPattern("ok +login");
     assertThat(cli.json("connectivity list") + plant.platform().daemon().log())

@@ -21,7 +21,7 @@ public record PublishKey(Invitation invitation, String streamRid, List<String> k
 
   /** Ignores a byte-order mark and white space, such as a mail program's line breaks. */
   public static PublishKey parse(String text) {
-    List<String> parts = Splitter.on('.').splitToList(text.replaceAll("[\\s\\uFEFF]", ""));
+    List<String> parts = Splitter.on('.').splitToList(Invitation.compact(text));
     Invitation invitation = Invitation.parse(Invitation.Kind.PUBLISH_KEY, parts.get(0));
     boolean whole =
         parts.size() == 3

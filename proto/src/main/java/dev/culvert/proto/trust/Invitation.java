@@ -45,9 +45,19 @@ public record Invitation(Kind kind, HostPort relay, Fingerprint authority, Strin
     return new Invitation(kind, relay, authority, HEX.formatHex(secret));
   }
 
-  /** Ignores a byte-order mark and white space, such as a mail program's line breaks. */
+  /** Drops a byte-order mark and white space of any kind, such as a mail program's line breaks. */
+  public static String compact(String text) {
+    return text.replaceAll("[\\s\\h\\u200B\\uFEFF]", "");
+  }
+
   public static Invitation parse(Kind kind, String text) {
-    String compact = text.replaceAll("[\\s\\uFEFF]", "");
+    String compact = compact(text);
+    if (compact.indexOf('\0') >= 0) {
+      throw new WireException(
+          "UNAUTHENTICATED",
+          "This is not " + kind.noun + ": it is not UTF-8 text.",
+          "Save it as UTF-8. Windows PowerShell's > and Notepad's \"Unicode\" write UTF-16.");
+    }
     if (!compact.startsWith(kind.prefix)) {
       throw unreadable(
           kind, compact.isEmpty() ? "it is empty" : "it does not start with " + kind.prefix);

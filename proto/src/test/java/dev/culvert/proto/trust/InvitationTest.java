@@ -1,5 +1,7 @@
 package dev.culvert.proto.trust;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,9 +25,16 @@ class InvitationTest {
     assertThat(
             Invitation.parse(
                 token.kind(),
-                "\uFEFF " + text.substring(0, 72) + "\r\n" + text.substring(72) + "\r\n"))
+                "\uFEFF \u00A0" + text.substring(0, 72) + "\r\n" + text.substring(72) + "\r\n"))
         .isEqualTo(token);
     assertThat(token.toString()).doesNotContain(token.secret());
+  }
+
+  @Test
+  void anotherEncodingIsNamed() {
+    String misread = new String(text.getBytes(UTF_16), UTF_8);
+    assertThatThrownBy(() -> Invitation.parse(token.kind(), misread))
+        .hasMessageContaining("not UTF-8");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.culvert.cli.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Login;
@@ -27,7 +25,7 @@ public final class LoginCommand implements Runnable {
 
   @Override
   public void run() {
-    Login login = new Login(url, new String(cli.readSecret("Token"), UTF_8));
+    Login login = new Login(url, cli.readSecret("Token"));
     JsonNode caller = new Request(login, List.of("caller")).get();
     Path file = login.save(cli.environment());
     cli.print(

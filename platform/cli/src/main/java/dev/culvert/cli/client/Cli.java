@@ -9,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -83,20 +82,31 @@ public final class Cli {
     }
   }
 
-  /** A secret from standard input, less a byte-order mark and one line end. Typed, it is unseen. */
-  public byte[] readSecret(String prompt) {
+  /** A secret from standard input, as {@link #readText} gives it. Typed, it is unseen. */
+  public String readSecret(String prompt) {
     if (environment.errIsTerminal() && System.console() != null) {
       char[] typed = System.console().readPassword("%s: ", prompt);
-      return new String(typed == null ? new char[0] : typed).getBytes(UTF_8);
+      return typed == null ? "" : new String(typed);
     }
-    byte[] bytes = read("-");
-    byte[] mark = "\uFEFF".getBytes(UTF_8);
-    int start = Arrays.equals(Arrays.copyOf(bytes, mark.length), mark) ? mark.length : 0;
-    int end = bytes.length;
-    if (end > start && bytes[end - 1] == '\n') {
-      end -= end - 1 > start && bytes[end - 2] == '\r' ? 2 : 1;
+    return readText("-");
+  }
+
+  /** A file's text, less a byte-order mark, the blank lines around it and its last line end. */
+  public String readText(String file) {
+    String text = new String(read(file), UTF_8);
+    if (text.contains("\0") || text.contains("\uFFFD")) {
+      throw new CommandFailure(
+          "INVALID_ARGUMENT",
+          (file.equals("-") ? "standard input" : file) + " is not UTF-8 text",
+          "Save it as UTF-8. Windows PowerShell's > and Notepad's \"Unicode\" write UTF-16.");
     }
-    return Arrays.copyOfRange(bytes, start, end);
+    List<String> lines =
+        text.replaceFirst("\\A\uFEFF", "").lines().dropWhile(String::isBlank).toList();
+    int end = lines.size();
+    while (end > 0 && lines.get(end - 1).isBlank()) {
+      end--;
+    }
+    return String.join("\n", lines.subList(0, end));
   }
 
   /** Prints the reply under {@code --json}, and else the text. */

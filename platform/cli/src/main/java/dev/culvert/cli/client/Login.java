@@ -19,7 +19,7 @@ public record Login(String url, String token) {
 
   public Login {
     url = normal(url);
-    token = token.strip();
+    token = token.replaceAll("[\\s\\h\\u200B\\uFEFF]", "");
     if (!url.matches("(?i)https?://[^/\\s@?#]+(/[^\\s?#]*)?")) {
       throw new CommandFailure(
           "INVALID_ARGUMENT",

@@ -1,5 +1,7 @@
 package dev.culvert.cli.connectivity;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.agents.AgentCommand;
 import dev.culvert.cli.builds.BuildWaiter;
@@ -67,7 +69,7 @@ public final class ConnectivityCommand {
       @Parameters(paramLabel = "Password", description = "The word Password.") String secret,
       @Option(names = "--empty", description = "The account has no password; read nothing.")
           boolean empty) {
-    byte[] value = empty ? new byte[0] : cli.readSecret("Password");
+    byte[] value = empty ? new byte[0] : cli.readSecret("Password").getBytes(UTF_8);
     if (value.length == 0 && !empty) {
       throw new CommandFailure(
           "INVALID_ARGUMENT",

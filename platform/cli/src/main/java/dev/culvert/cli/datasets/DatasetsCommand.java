@@ -95,14 +95,15 @@ public final class DatasetsCommand {
               description = "Replaced only once the export is complete.")
           @Nullable String output)
       throws IOException {
+    Format written = format != null ? format : formatOf(output);
     Request request =
         cli.api("datasets", name, "export")
             .query("transaction", transaction)
-            .query("format", format != null ? format : formatOf(output));
+            .query("format", written);
     if (output == null || output.equals("-")) {
       request.copyTo(cli.environment().out());
     } else {
-      OutputFile.write(Path.of(output), request);
+      OutputFile.write(Path.of(output), written.name().toLowerCase(Locale.ROOT), request);
       cli.note("Wrote " + output + ".");
     }
   }
@@ -116,9 +117,9 @@ public final class DatasetsCommand {
   }
 
   private static Format formatOf(@Nullable String output) {
-    String name = output == null ? "" : output.toUpperCase(Locale.ROOT);
+    String named = output == null ? "" : OutputFile.formatOf(output).orElse("");
     return Stream.of(Format.values())
-        .filter(format -> name.endsWith("." + format))
+        .filter(format -> format.name().equalsIgnoreCase(named))
         .findFirst()
         .orElse(Format.JSONL);
   }

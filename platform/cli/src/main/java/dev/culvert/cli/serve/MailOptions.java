@@ -7,6 +7,7 @@ import dev.culvert.cli.client.CommandFailure;
 import dev.culvert.server.mail.Address;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.server.mail.SmtpUrl;
+import dev.culvert.store.connectivity.PemText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -59,7 +60,7 @@ final class MailOptions {
     return new Mailer(
         url,
         url.user() == null ? null : password(cli),
-        authorities == null ? null : text(cli, authorities).getBytes(UTF_8),
+        authorities == null ? null : PemText.normal(cli.readText(authorities)).getBytes(UTF_8),
         Address.of(from),
         Mailer.PATIENCE);
   }
@@ -67,18 +68,13 @@ final class MailOptions {
   private String password(Cli cli) {
     return (passwordFile == null
             ? cli.environment().variable(PASSWORD)
-            : Optional.of(text(cli, passwordFile)))
+            : Optional.of(cli.readText(passwordFile)))
         .filter(password -> !password.isEmpty())
         .orElseThrow(
             () ->
                 invalid(
                     "--smtp names a user, but there is no password",
                     "Give it in --smtp-password-file or " + PASSWORD + "."));
-  }
-
-  /** Less a byte-order mark and one line end. */
-  private static String text(Cli cli, String file) {
-    return new String(cli.read(file), UTF_8).replaceAll("\\A\uFEFF|\r?\n\\z", "");
   }
 
   private static CommandFailure invalid(String message, String hint) {

@@ -3,6 +3,8 @@ package dev.culvert.objects.types;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.culvert.objects.values.PropertyType;
 import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.json.Code;
+import dev.culvert.store.json.CodeSyntax;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Property(
-    PropertyType type, @Nullable String displayName, boolean writeback, @Nullable String derived) {
+    PropertyType type,
+    @Nullable String displayName,
+    boolean writeback,
+    @Code(CodeSyntax.CEL) @Nullable String derived) {
   public Property {
     if (writeback && derived != null) {
       throw CulvertException.invalidDefinition(

@@ -8,6 +8,7 @@ import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Saved;
+import dev.culvert.store.connectivity.StrayCharacters;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
@@ -50,7 +51,10 @@ public final class ConnectionSetup {
     Connection connection =
         database.inTransaction(
             handle -> Connections.setPassword(handle, scope, reference, password, sealer));
-    return Entry.of(connection, List.of());
+    String warning =
+        "the password %s, which was stored as a part of it. If it is not, set the password again";
+    return Entry.of(
+        connection, StrayCharacters.in(password).map(warning::formatted).stream().toList());
   }
 
   public TestReport test(Scope scope, String reference) {

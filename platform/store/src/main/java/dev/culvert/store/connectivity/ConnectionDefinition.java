@@ -40,9 +40,7 @@ public record ConnectionDefinition(
     tls = tls == null ? TlsChoice.VERIFY : tls;
     // The same certificate, saved by another editor, must not count as a new one.
     caCertificate =
-        caCertificate == null || caCertificate.isBlank()
-            ? null
-            : caCertificate.strip().replaceAll("\\r\\n?", "\n") + "\n";
+        caCertificate == null || caCertificate.isBlank() ? null : PemText.normal(caCertificate);
     if (username.isBlank() || username.chars().anyMatch(Character::isISOControl)) {
       throw invalidDefinition(
           "username is empty or holds a control character",

@@ -4,6 +4,8 @@ import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.culvert.store.json.Code;
+import dev.culvert.store.json.CodeSyntax;
 import dev.culvert.store.types.ColumnType;
 import java.math.BigDecimal;
 import java.util.Collections;
@@ -28,7 +30,7 @@ public record ImportDefinition(
     @Nullable String displayName,
     @Nullable String dataset,
     Mode importMode,
-    String query,
+    @Code(CodeSyntax.SOURCE_SQL) String query,
     @Nullable List<String> primaryKey,
     @Nullable Incremental incremental,
     @Nullable Map<String, ColumnType> columnTypes,

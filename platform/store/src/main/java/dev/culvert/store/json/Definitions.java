@@ -51,16 +51,35 @@ public final class Definitions {
   private static final String PARSER_ASIDES =
       "(?s)( \\((start marker|for \\w+ starting) at|: enable `| \\(not recognized as one).*";
 
+  private static final String UNQUOTED =
+      " A value that holds \": \" or \" #\" needs quotes, or lines of its own below a |.";
+
   private Definitions() {}
 
   public static <T> T read(byte[] file, Class<T> type, Limits limits) {
     limits.check(Limit.REQUEST_BYTES, file.length, "the definition's size in bytes");
-    JsonNode tree = Shape.conform(parse(text(file), limits), type);
+    String text = text(file);
     try {
-      return Json.MAPPER.treeToValue(tree, type);
+      return Json.MAPPER.treeToValue(Shape.conform(parse(text, limits), type), type);
     } catch (JsonProcessingException e) {
-      throw refusal(e);
+      throw withUnseenCause(refusal(e), text);
+    } catch (CulvertException e) {
+      throw withUnseenCause(e, text);
     }
+  }
+
+  /** A no-break space causes faults of every kind, and none of their messages shows it. */
+  private static CulvertException withUnseenCause(CulvertException refusal, String text) {
+    Failure failure = refusal.failure();
+    return OddSpaces.inSyntax(text)
+        .filter(found -> !failure.hint().equals(OddSpaces.HINT))
+        .map(
+            found ->
+                new CulvertException(
+                    failure.code(),
+                    failure.message() + "; " + found,
+                    OddSpaces.HINT + " " + failure.hint()))
+        .orElse(refusal);
   }
 
   private static String text(byte[] file) {
@@ -79,7 +98,7 @@ public final class Definitions {
       if (parser.nextToken() == null) {
         throw invalidDefinition("the definition is empty", "Give a JSON or YAML object.");
       }
-      JsonNode tree = value(parser, limits);
+      JsonNode tree = value(parser, syntax == YAML ? new YamlSource(text) : null, limits);
       for (JsonToken rest = parser.nextToken(); rest != null; rest = parser.nextToken()) {
         if (rest != JsonToken.VALUE_NULL && !parser.getText().isEmpty()) {
           throw invalidDefinition(
@@ -95,7 +114,7 @@ public final class Definitions {
               : at(e.getLocation()) + ": " + e.getOriginalMessage().replaceAll(PARSER_ASIDES, "");
       throw invalidDefinition(
           "the definition is not valid " + syntax.getFormatName() + problem,
-          "Correct the file at that place.");
+          "Correct the file at that place." + (syntax == YAML ? UNQUOTED : ""));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -128,7 +147,8 @@ public final class Definitions {
   /**
    * The value at the parser's token. Numbers and booleans stay as typed until their use is known.
    */
-  private static JsonNode value(JsonParser parser, Limits limits) throws IOException {
+  private static JsonNode value(JsonParser parser, @Nullable YamlSource source, Limits limits)
+      throws IOException {
     limits.check(
         Limit.REQUEST_DEPTH,
         parser.getParsingContext().getNestingDepth(),
@@ -146,15 +166,18 @@ public final class Definitions {
         ObjectNode object = Json.MAPPER.createObjectNode();
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
           String name = parser.currentName();
+          if (source != null) {
+            source.checkName(parser);
+          }
           parser.nextToken();
-          object.set(name, value(parser, limits));
+          object.set(name, value(parser, source, limits));
         }
         return object;
       }
       case START_ARRAY -> {
         ArrayNode list = Json.MAPPER.createArrayNode();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-          list.add(value(parser, limits));
+          list.add(value(parser, source, limits));
         }
         return list;
       }
@@ -162,7 +185,7 @@ public final class Definitions {
         return NullNode.getInstance();
       }
       case VALUE_STRING -> {
-        return TextNode.valueOf(parser.getText());
+        return source == null ? TextNode.valueOf(parser.getText()) : source.text(parser);
       }
       default -> {
         return new POJONode(new Shape.Unquoted(parser.getText()));

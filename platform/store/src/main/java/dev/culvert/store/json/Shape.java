@@ -126,6 +126,10 @@ final class Shape {
     fields.forEach(
         (name, component) -> {
           if (node.hasNonNull(name)) {
+            Code code = component.getAnnotation(Code.class);
+            if (code != null) {
+              CodeChecks.check(node.get(name), code.value(), child(place, name));
+            }
             JavaType fieldType = Json.MAPPER.constructType(component.getGenericType());
             node.set(name, conform(node.get(name), fieldType, child(place, name)));
           } else if (Fields.isOptional(component)) {
@@ -166,6 +170,10 @@ final class Shape {
     }
     if (!node.isValueNode() || node.isNull()) {
       throw mismatch(node, place, "a single value", "Write text or a number.");
+    }
+    // As in "Pump #2".
+    if (node instanceof YamlText text && text.comment().matches("(?s)#[0-9].*")) {
+      throw text.cutShort(place);
     }
     return TextNode.valueOf(node.asText());
   }

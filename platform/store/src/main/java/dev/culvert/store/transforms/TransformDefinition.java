@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.Ascii;
+import dev.culvert.store.json.Code;
+import dev.culvert.store.json.CodeSyntax;
 import dev.culvert.store.resources.ApiNames;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,7 +27,7 @@ public record TransformDefinition(
     String apiName,
     @Nullable String displayName,
     Map<String, Input> inputs,
-    String sql,
+    @Code(CodeSyntax.DUCKDB_SQL) String sql,
     @Nullable Incremental incremental) {
   private static final Pattern ALIAS = Pattern.compile("[\\p{L}_][\\p{L}\\p{M}\\p{N}_-]{0,99}");
 

@@ -85,6 +85,8 @@ class DefinitionsTest {
           {"query": "q"} {"query": "r"} | more follows the definition at line 1
           {"query": "q", | not valid JSON at line 1
           query: [a | not valid YAML at line 1
+          types: {a: decimal(18,4)} | "4)" at line 1 is a name without a value: between { and }, a comma ends
+          query: Pump #2 | query is cut short at line 1: YAML takes "#2" for a comment
           query: *other | the alias *other
           [1] | the definition must be an object
           `` | the definition is empty
@@ -93,6 +95,22 @@ class DefinitionsTest {
     CulvertException refusal = refusal(file.getBytes(UTF_8));
     assertThat(refusal.code()).isEqualTo(ErrorCode.INVALID_DEFINITION);
     assertThat(refusal).hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "query: q\ntls:~off",
+        "query: q\ntls: ~off",
+        "tls: off\nquery: q~\n",
+        "types:\n~~a: long\nquery: q",
+        "effects:\n-~type: email\nquery: q",
+        "{\n~\"query\": \"q\"}",
+        "{\n\"query\":~\"q\"}"
+      })
+  void aNoBreakSpaceIsNamedWithItsLine(String file) {
+    assertThat(refusal(file.replace('~', '\u00A0').getBytes(UTF_8)))
+        .hasMessageContaining("line 2 has the character U+00A0 (no-break space)");
   }
 
   @Test

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.culvert.store.json.Code;
+import dev.culvert.store.json.CodeSyntax;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +41,8 @@ public sealed interface Condition {
   }
 
   /** Objects move in one of these ways. */
-  record ObjectSet(String objectType, @Nullable String where, @Nullable List<Move> on)
+  record ObjectSet(
+      String objectType, @Code(CodeSyntax.CEL) @Nullable String where, @Nullable List<Move> on)
       implements Condition {
     public ObjectSet {
       on = on == null ? List.of(Move.ADDED) : on.stream().distinct().sorted().toList();
@@ -56,7 +59,11 @@ public sealed interface Condition {
   }
 
   /** A time comes. The run gets the objects that are in the set then, if a type is named. */
-  record Time(Cron cron, Zone zone, @Nullable String objectType, @Nullable String where)
+  record Time(
+      Cron cron,
+      Zone zone,
+      @Nullable String objectType,
+      @Code(CodeSyntax.CEL) @Nullable String where)
       implements Condition {
     public Time {
       if (where != null && objectType == null) {

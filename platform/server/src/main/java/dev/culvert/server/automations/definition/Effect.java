@@ -7,6 +7,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.mail.Address;
 import dev.culvert.store.connectivity.EgressDefinition;
+import dev.culvert.store.json.Code;
+import dev.culvert.store.json.CodeSyntax;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
@@ -27,7 +29,7 @@ public sealed interface Effect {
   String target();
 
   /** Sets writeback properties to the values of CEL expressions. */
-  record Action(Map<String, String> set) implements Effect {
+  record Action(@Code(CodeSyntax.CEL) Map<String, String> set) implements Effect {
     public Action {
       if (set.isEmpty()) {
         throw invalidDefinition("set is empty", "Give a writeback property and its value in CEL.");

@@ -130,8 +130,10 @@ public final class SourcePages {
   }
 
   private Reply setPassword(Visit visit) {
-    setup.setSecret(visit.scope(), visit.name(), "Password", visit.form().exact("password"));
-    return visit.done("source.passwordSaved");
+    String password = visit.form().exact("password");
+    return visit.done(
+        "source.passwordSaved",
+        setup.setSecret(visit.scope(), visit.name(), "Password", password).warnings());
   }
 
   private Reply test(Visit visit) {
