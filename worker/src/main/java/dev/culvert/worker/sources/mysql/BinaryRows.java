@@ -1,6 +1,7 @@
 package dev.culvert.worker.sources.mysql;
 
 import com.google.common.base.Strings;
+import com.mysql.cj.MysqlType;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.JdbcConnection;
@@ -8,15 +9,11 @@ import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.ResultsetRows;
 import com.mysql.cj.protocol.a.NativeProtocol;
 import com.mysql.cj.result.Field;
-import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.SourceConnection;
 import dev.culvert.worker.sources.ValueSink;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Decodes rows where the driver has put them: a streamed result reads each into the connection's
@@ -24,42 +21,40 @@ import java.util.Set;
  * the other values as {@link WireType} says.
  */
 final class BinaryRows implements SourceConnection.Rows {
-  /** The warnings that GROUP_CONCAT was cut, and that too large a result became null. */
-  private static final Set<Integer> VALUE_LOST = Set.of(1260, 1301);
-
-  /** MariaDB ends a recursion at max_recursive_iterations with no more than this warning. */
-  private static final int ROWS_LOST = 1931;
-
-  private final JdbcConnection jdbc;
   private final NativeProtocol protocol;
   private final ResultsetRows rows;
   private final WireField[] fields;
   private final Packet packet = new Packet();
 
+  /** {@code micros} marks a TIMESTAMP that was asked for as {@link Instants#micros}. */
   private record WireField(
-      WireType type, boolean unsigned, int decimals, long length, boolean ofTable) {
-    WireField(Field field) {
-      this(
-          WireType.of(field),
-          field.isUnsigned(),
-          field.getDecimals(),
-          field.getLength(),
-          !Strings.isNullOrEmpty(field.getDatabaseName()));
+      WireType type, boolean unsigned, int decimals, long length, boolean ofTable, boolean micros) {
+    static WireField of(Field announced, Field sent) {
+      boolean micros =
+          announced.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIMESTAMP
+              && WireType.of(sent) == WireType.INT8;
+      return new WireField(
+          WireType.of(sent),
+          sent.isUnsigned(),
+          (micros ? announced : sent).getDecimals(),
+          sent.getLength(),
+          !Strings.isNullOrEmpty(announced.getDatabaseName()),
+          micros);
     }
   }
 
-  BinaryRows(JdbcConnection jdbc, ResultsetRows rows, List<Field> fields) {
-    this.jdbc = jdbc;
+  /** Takes the fields of the user's query, and those that its {@link ExactSelect} sends. */
+  BinaryRows(JdbcConnection jdbc, ResultsetRows rows, List<Field> announced, List<Field> sent) {
     this.protocol = ((NativeSession) jdbc.getSession()).getProtocol();
     this.rows = rows;
-    this.fields = fields.stream().map(WireField::new).toArray(WireField[]::new);
+    this.fields = new WireField[sent.size()];
+    Arrays.setAll(fields, i -> WireField.of(announced.get(i), sent.get(i)));
   }
 
   @Override
   public boolean next(ValueSink[] row) throws SQLException {
     try {
       if (rows.next() == null) {
-        failIfValuesWereLost();
         return false;
       }
     } catch (CJException e) {
@@ -88,7 +83,13 @@ final class BinaryRows implements SourceConnection.Rows {
       case INT4 ->
           Numbers.putWhole(
               unsigned ? Integer.toUnsignedLong(packet.int4()) : packet.int4(), false, sink);
-      case INT8 -> Numbers.putWhole(packet.int8(), unsigned, sink);
+      case INT8 -> {
+        if (field.micros()) {
+          Times.putInstant(packet.int8(), field.decimals(), sink);
+        } else {
+          Numbers.putWhole(packet.int8(), unsigned, sink);
+        }
+      }
       case FLOAT -> Numbers.putFloat(Float.intBitsToFloat(packet.int4()), sink);
       case DOUBLE -> Numbers.putDouble(Double.longBitsToDouble(packet.int8()), sink);
       case BITS -> Bits.put(packet, field.length(), field.ofTable(), sink);
@@ -102,26 +103,6 @@ final class BinaryRows implements SourceConnection.Rows {
       case BYTES -> {
         int length = packet.length();
         sink.putBytes(packet.bytes(), packet.skip(length), length);
-      }
-    }
-  }
-
-  private void failIfValuesWereLost() throws SQLException {
-    try (Statement statement = jdbc.createStatement();
-        ResultSet warnings = statement.executeQuery("SHOW WARNINGS")) {
-      while (warnings.next()) {
-        if (warnings.getInt("Code") == ROWS_LOST) {
-          throw new CulvertException(
-              ErrorCode.SOURCE_QUERY_FAILED,
-              "The source cut the result short: " + warnings.getString("Message"),
-              "Raise the server's max_recursive_iterations, or remove LIMIT ROWS EXAMINED.");
-        }
-        if (VALUE_LOST.contains(warnings.getInt("Code"))) {
-          throw new CulvertException(
-              ErrorCode.SOURCE_QUERY_FAILED,
-              "The source cut a value short: " + warnings.getString("Message"),
-              "Compute smaller values in the query, or raise the server's max_allowed_packet.");
-        }
       }
     }
   }

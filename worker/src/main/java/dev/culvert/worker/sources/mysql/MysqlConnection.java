@@ -3,6 +3,7 @@ package dev.culvert.worker.sources.mysql;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
+import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceConnection;
@@ -14,8 +15,12 @@ import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One read-only transaction. Each query starts with a comment that names the build, which is what
@@ -27,6 +32,8 @@ final class MysqlConnection implements SourceConnection {
   private final JdbcConnection jdbc;
   private final Login login;
   private final String tag;
+  private final Set<BuildWarning> warnings = new LinkedHashSet<>();
+  private @Nullable SessionSettings settings;
 
   MysqlConnection(JdbcConnection jdbc, Login login) {
     this.jdbc = jdbc;
@@ -35,7 +42,7 @@ final class MysqlConnection implements SourceConnection {
   }
 
   @Override
-  public Connection jdbc() {
+  public JdbcConnection jdbc() {
     return jdbc;
   }
 
@@ -45,7 +52,7 @@ final class MysqlConnection implements SourceConnection {
     jdbc.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket).setValue(1 << 30);
     RowSizeGuard.install(((NativeSession) jdbc.getSession()).getProtocol(), login);
     try (Statement statement = jdbc.createStatement()) {
-      SessionSettings.apply(statement, login.options());
+      settings = SessionSettings.apply(statement, login.options());
       // SERIALIZABLE would lock what is read, and a weaker level need not be one snapshot.
       statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
       statement.execute("START TRANSACTION READ ONLY");
@@ -56,15 +63,31 @@ final class MysqlConnection implements SourceConnection {
 
   @Override
   public Prepared prepare(String sql) throws SQLException {
-    return MysqlQuery.prepare(jdbc, tag + sql);
+    warnings.addAll(settings().warnings(sql));
+    return MysqlQuery.describe(this, sql);
+  }
+
+  PreparedStatement tagged(String sql) throws SQLException {
+    return jdbc.serverPrepareStatement(tag + sql);
+  }
+
+  SessionSettings settings() {
+    return Objects.requireNonNull(settings);
+  }
+
+  void warn(BuildWarning warning) {
+    warnings.add(warning);
+  }
+
+  @Override
+  public List<BuildWarning> warnings() {
+    return List.copyOf(warnings);
   }
 
   @Override
   public SourceClock clock() throws SQLException {
     try (Statement statement = jdbc.createStatement();
-        ResultSet row =
-            statement.executeQuery(
-                "SELECT now(6), convert_tz(now(6), '+00:00', @@global.time_zone)")) {
+        ResultSet row = statement.executeQuery("SELECT utc_timestamp(6), now(6)")) {
       row.next();
       return new SourceClock(
           row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC),

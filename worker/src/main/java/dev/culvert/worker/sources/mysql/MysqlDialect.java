@@ -10,11 +10,7 @@ import dev.culvert.worker.sources.SourceUrl;
 import dev.culvert.worker.sources.Trouble;
 import dev.culvert.worker.sources.statements.Syntax;
 import java.sql.SQLException;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** MySQL and MariaDB. */
@@ -22,8 +18,6 @@ public final class MysqlDialect implements Dialect {
   private static final AllowedProperties ALLOWED =
       new AllowedProperties(
           Map.of("useCompression", "true|false", "connectionCollation", "utf8mb4_\\w+"));
-  private static final DateTimeFormatter TIMESTAMP =
-      DateTimeFormatter.ofPattern("'TIMESTAMP '''uuuu-MM-dd HH:mm:ss.SSSSSS''", Locale.ROOT);
 
   @Override
   public String scheme() {
@@ -43,10 +37,9 @@ public final class MysqlDialect implements Dialect {
   @Override
   public String literal(Cursor cursor) {
     if (cursor instanceof Cursor.WallClock time) {
-      return TIMESTAMP.format(time.value());
+      return Instants.literal(time.value());
     } else if (cursor instanceof Cursor.Moment moment) {
-      // The session's zone is UTC.
-      return TIMESTAMP.format(LocalDateTime.ofInstant(moment.value(), ZoneOffset.UTC));
+      return Instants.lowerBound(moment.value());
     } else if (cursor instanceof Cursor.Day day) {
       return "DATE '" + day.value() + "'";
     } else if (cursor instanceof Cursor.Numeric number) {

@@ -2,7 +2,6 @@ package dev.culvert.worker.sources.mysql;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.result.ResultSetImpl;
-import com.mysql.cj.jdbc.result.ResultSetMetaData;
 import com.mysql.cj.result.Field;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -17,16 +16,13 @@ import java.util.List;
  * A statement that the server has prepared. Only then does it send rows in binary, and only binary
  * is exact: as text, a FLOAT keeps six digits.
  */
-record MysqlQuery(JdbcConnection jdbc, PreparedStatement statement, List<Field> announced)
+record MysqlQuery(MysqlConnection connection, String sql, List<Field> announced)
     implements SourceConnection.Prepared {
 
-  static MysqlQuery prepare(JdbcConnection jdbc, String sql) throws SQLException {
-    PreparedStatement statement = jdbc.serverPrepareStatement(sql);
-    return new MysqlQuery(jdbc, statement, fields(statement.getMetaData()));
-  }
-
-  private static List<Field> fields(java.sql.ResultSetMetaData meta) {
-    return meta instanceof ResultSetMetaData known ? List.of(known.getFields()) : List.of();
+  static MysqlQuery describe(MysqlConnection connection, String sql) throws SQLException {
+    try (PreparedStatement statement = connection.tagged(sql)) {
+      return new MysqlQuery(connection, sql, MysqlTypes.fields(statement.getMetaData()));
+    }
   }
 
   @Override
@@ -37,11 +33,14 @@ record MysqlQuery(JdbcConnection jdbc, PreparedStatement statement, List<Field> 
   /** Each decoder writes text if its sink wants a string, so there is nothing to ask the server. */
   @Override
   public SourceConnection.Rows execute(BitSet asText) throws SQLException {
+    JdbcConnection jdbc = connection.jdbc();
+    PreparedStatement statement =
+        connection.tagged(ExactSelect.of(jdbc, connection.settings(), sql));
     // The driver's way to ask for one row at a time.
     statement.setFetchSize(Integer.MIN_VALUE);
     statement.execute();
     ResultSetImpl result = (ResultSetImpl) statement.getResultSet();
-    List<Field> sent = fields(result.getMetaData());
+    List<Field> sent = MysqlTypes.fields(result.getMetaData());
     if (!shape(sent).equals(shape(announced))) {
       throw CulvertException.retryable(
           ErrorCode.SCHEMA_CHANGED,
@@ -50,12 +49,23 @@ record MysqlQuery(JdbcConnection jdbc, PreparedStatement statement, List<Field> 
           "Run it again. If this repeats, CAST the column in the query.",
           null);
     }
-    return new BinaryRows(jdbc, result.getRows(), sent);
+    BinaryRows rows = new BinaryRows(jdbc, result.getRows(), announced, sent);
+    return row -> {
+      boolean more = rows.next(row);
+      if (!more) {
+        ServerWarnings.check(jdbc, sql).forEach(connection::warn);
+      }
+      return more;
+    };
   }
 
-  private static List<String> shape(List<Field> fields) {
-    return fields.stream()
-        .map(field -> field.getColumnLabel() + " " + WireType.of(field).family)
-        .toList();
+  private List<String> shape(List<Field> fields) {
+    return fields.stream().map(field -> field.getColumnLabel() + " " + family(field)).toList();
+  }
+
+  private WireType.Family family(Field field) {
+    return ExactSelect.sendsMicros(field, connection.settings())
+        ? WireType.Family.NUMBER
+        : WireType.of(field).family;
   }
 }

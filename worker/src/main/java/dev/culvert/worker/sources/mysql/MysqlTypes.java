@@ -3,9 +3,11 @@ package dev.culvert.worker.sources.mysql;
 import com.google.common.base.Strings;
 import com.mysql.cj.CharsetMapping;
 import com.mysql.cj.MysqlType;
+import com.mysql.cj.jdbc.result.ResultSetMetaData;
 import com.mysql.cj.result.Field;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.worker.sources.SourceColumn;
+import java.util.List;
 import java.util.Locale;
 
 /** Maps a result's field to its column. */
@@ -17,6 +19,10 @@ final class MysqlTypes {
   private static final int SET_FLAG = 0x800;
 
   private MysqlTypes() {}
+
+  static List<Field> fields(java.sql.ResultSetMetaData meta) {
+    return meta instanceof ResultSetMetaData known ? List.of(known.getFields()) : List.of();
+  }
 
   static SourceColumn column(Field field) {
     return new SourceColumn(
@@ -52,8 +58,12 @@ final class MysqlTypes {
     };
   }
 
+  static boolean hasBinaryCollation(Field field) {
+    return field.getCollationIndex() == CharsetMapping.MYSQL_COLLATION_INDEX_binary;
+  }
+
   private static boolean isBinary(Field field) {
-    return field.getCollationIndex() == CharsetMapping.MYSQL_COLLATION_INDEX_binary
+    return hasBinaryCollation(field)
         && field.getMysqlTypeId() != MysqlType.FIELD_TYPE_JSON
         && field.getMysqlTypeId() != MysqlType.FIELD_TYPE_NULL;
   }

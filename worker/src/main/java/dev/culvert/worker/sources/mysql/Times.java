@@ -5,6 +5,8 @@ import dev.culvert.worker.sources.Loss;
 import dev.culvert.worker.sources.ValueSink;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 
 /** Decodes dates and times. The server leaves out trailing parts that are zero. */
 final class Times {
@@ -21,8 +23,7 @@ final class Times {
     int micros = length >= 11 ? packet.int4() : 0;
     Kind kind = sink.type().kind();
     if (kind == Kind.STRING) {
-      StringBuilder text = new StringBuilder();
-      pad(pad(pad(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+      StringBuilder text = date(year, month, day);
       sink.put((withTime ? clock(text.append(' '), seconds, micros, decimals) : text).toString());
     } else if ((year | month | day | seconds | micros) == 0) {
       sink.count(Loss.Kind.ZERO_DATE);
@@ -33,6 +34,24 @@ final class Times {
       sink.putInt(epochDay(year, month, day, sink));
     } else {
       throw sink.unfit("a time of day");
+    }
+  }
+
+  /** A TIMESTAMP in microseconds since 1970, where 0 is the zero date. As text it is in UTC. */
+  static void putInstant(long micros, int decimals, ValueSink sink) {
+    if (sink.type().kind() == Kind.STRING) {
+      LocalDateTime utc = LocalDateTime.ofEpochSecond(micros / 1_000_000, 0, ZoneOffset.UTC);
+      StringBuilder text =
+          micros == 0
+              ? date(0, 0, 0)
+              : date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
+      int seconds = utc.toLocalTime().toSecondOfDay();
+      sink.put(clock(text.append(' '), seconds, (int) (micros % 1_000_000), decimals).toString());
+    } else if (micros == 0) {
+      sink.count(Loss.Kind.ZERO_DATE);
+      sink.putNull();
+    } else {
+      sink.putLong(micros);
     }
   }
 
@@ -55,6 +74,10 @@ final class Times {
     } catch (DateTimeException e) {
       throw sink.unfit("a date that is in no calendar");
     }
+  }
+
+  private static StringBuilder date(int year, int month, int day) {
+    return pad(pad(pad(new StringBuilder(), year, 4).append('-'), month, 2).append('-'), day, 2);
   }
 
   /** An expression may have no fixed number of decimals, and then shows all or none. */

@@ -80,16 +80,20 @@ abstract class MysqlSuite extends SourceSuite implements HugeRowChecks {
         .sql(
             """
             DROP TABLE IF EXISTS bits;
-            CREATE TABLE bits (id integer, one bit(1), eight bit(8), many bit(16));
-            INSERT INTO bits VALUES (1, 1, 17, 17185);
+            CREATE TABLE bits (id integer, one bit(1), eight bit(8), many bit(16), at timestamp NULL);
+            INSERT INTO bits VALUES (1, 1, 17, 17185, now());
             CREATE OR REPLACE VIEW view_one AS SELECT coalesce(one, one) AS v FROM bits;
             CREATE OR REPLACE VIEW view_eight AS SELECT coalesce(eight, eight) AS v FROM bits;
             CREATE OR REPLACE VIEW view_many AS SELECT coalesce(many, many) AS v FROM bits
             """);
 
-    assertThat(erp().read(query.formatted("one")).get(0).get(0)).isIn("true", "1");
-    assertThat(erp().read(query.formatted("eight"))).containsExactly(List.of("17"));
-    assertThat(erp().read(query.formatted("many"))).containsExactly(List.of("17185"));
+    // A TIMESTAMP beside them puts the query inside another.
+    for (String sql :
+        List.of(query, "SELECT *, (SELECT at FROM bits) AS at FROM (" + query + ") b")) {
+      assertThat(erp().read(sql.formatted("one")).get(0).get(0)).isIn("true", "1");
+      assertThat(erp().read(sql.formatted("eight"))).map(row -> row.get(0)).containsExactly("17");
+      assertThat(erp().read(sql.formatted("many"))).map(row -> row.get(0)).containsExactly("17185");
+    }
   }
 
   @Test
@@ -196,25 +200,79 @@ abstract class MysqlSuite extends SourceSuite implements HugeRowChecks {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CONVERT(x'53f872656e' USING utf8mb4)",
+        "CONVERT('车' USING latin1)",
+        "unmapped",
+        "CAST(word AS SIGNED)",
+        "CAST(word AS DECIMAL(9,2))",
+        "CAST(word AS CHAR(2))",
+        "CAST(word AS DATE)",
+        "CAST(1000 * id AS DECIMAL(3,1))",
+        "STR_TO_DATE(word, '%d.%m.%Y')"
+      })
+  void aConversionThatTheServerOnlyWarnsOfFailsTheRead(String value) {
+    createLegacy();
+    String afterHarmlessWarnings =
+        "SELECT IF(n < 200, 1 / 0 + '1x', NULL) AS early, IF(n = 200, CONCAT(%s), NULL) AS v FROM legacy, numbers WHERE n <= 200";
+
+    assertThat(List.of("SELECT %s AS v FROM legacy", afterHarmlessWarnings))
+        .map(query -> failure(() -> erp().read(query.formatted(value))).code())
+        .containsOnly(ErrorCode.VALUE_NOT_REPRESENTABLE);
+  }
+
   @Test
-  void theServersOwnDefaultsChangeNoResult() {
-    erp().sql("CREATE TABLE padded (v char(5)); INSERT INTO padded VALUES ('a'), ('a')");
+  void harmlessWarningsFailNothing() {
+    createLegacy();
+    SourceQuery harmless =
+        new SourceQuery(
+            "SELECT id / 0 AS a, CAST(blank AS SIGNED) AS b, STR_TO_DATE(blank, 'x%Y') > 0 AS c, mapped FROM legacy WHERE zero <> '1999-01-01'");
+    try (SourceSession session = erp().open()) {
+      assertThat(texts(session.read(harmless)).get(0)).startsWith(null, "0").endsWith("车间");
+      assertThat(session.warnings()).isEmpty();
+
+      assertThat(texts(session.read(new SourceQuery("SELECT id FROM legacy WHERE word = 12"))))
+          .hasSize(1);
+      assertThat(session.warnings())
+          .singleElement()
+          .satisfies(warning -> assertThat(warning.message()).contains("12,5x"));
+    }
+  }
+
+  private void createLegacy() {
     erp()
         .sql(
-            "SET GLOBAL sql_mode = 'NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH',"
-                + " GLOBAL sql_select_limit = 1, GLOBAL group_concat_max_len = 4");
-    try {
-      assertThat(
-              erp()
-                  .read(
-                      "SELECT v, 'it\\'s' AS w, (SELECT group_concat(d ORDER BY d) FROM digits) AS g FROM padded"))
-          .hasSize(2)
-          .containsOnly(List.of("a", "it's", "0,1,2,3,4,5,6,7,8,9"));
-    } finally {
-      erp()
-          .sql(
-              "SET GLOBAL sql_mode = '', GLOBAL sql_select_limit = DEFAULT,"
-                  + " GLOBAL group_concat_max_len = DEFAULT");
-    }
+            """
+            CREATE TABLE IF NOT EXISTS legacy (id integer PRIMARY KEY, word varchar(9), blank char(1),
+              zero date, unmapped varchar(9) CHARSET cp1250, mapped varchar(9) CHARSET gbk);
+            REPLACE INTO legacy VALUES (1, '12,5x', '', 0, x'81', '车间')
+            """);
+  }
+
+  @Test
+  void aMixOfCollationsNamesThePropertyThatMendsIt() {
+    erp()
+        .sql(
+            "SET NAMES utf8mb4 COLLATE utf8mb4_unicode_ci;"
+                + " CREATE VIEW stage AS SELECT IF(d > 0, 'open', 'done') AS state FROM digits");
+    SourceQuery query = new SourceQuery("SELECT * FROM stage WHERE state = 'done'");
+    String url = erp().url() + "?connectionCollation=utf8mb4_unicode_ci";
+
+    assertThat(failure(() -> erp().read(query.sql())).failure().hint())
+        .contains("connectionCollation");
+    assertThat(SourceFixture.read(erp().source(url, USER, PASSWORD, erp().server.port()), query))
+        .hasSize(1);
+  }
+
+  @Test
+  void aDatabaseThatIsClosedToTheAccountIsNoWrongPassword() {
+    String user = "outsider" + erp().database;
+    erp().sql("CREATE USER %s@'%%' IDENTIFIED BY '%s'".formatted(user, PASSWORD));
+    Source outsider = erp().source(erp().url(), user, PASSWORD, erp().server.port());
+
+    assertThat(failure(() -> SourceFixture.read(outsider, ONE)).code())
+        .isEqualTo(ErrorCode.SOURCE_UNREACHABLE);
   }
 }

@@ -1,0 +1,48 @@
+package dev.culvert.worker.sources.statements;
+
+import dev.culvert.worker.sources.statements.Token.Kind;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Makes a checked MySQL query fit to stand in a FROM clause, with the meaning it has alone. */
+public final class MySqlSubquery {
+  /** Only an outermost SELECT may have these, and none changes its rows. */
+  private static final Pattern OUTER_OPTION =
+      Pattern.compile(
+          "(?i)(/\\*M?!\\d*\\s*)?"
+              + "(sql_(no_cache|cache|buffer_result|calc_found_rows)|high_priority)(\\s*\\*/)?");
+
+  /** The last two end an OFFSET. */
+  private static final Set<String> LIMITS = Set.of("limit", "fetch", "rows", "row");
+
+  private MySqlSubquery() {}
+
+  /** The text to put between the parentheses. */
+  public static String of(String sql) {
+    List<Token> all = new MySqlLexer(sql).readAll();
+    StringBuilder text = new StringBuilder(sql);
+    for (Token token : all) {
+      if ((token.kind() == Kind.WORD || token.kind() == Kind.HINT)
+          && OUTER_OPTION.matcher(token.sql()).matches()) {
+        text.replace(token.start(), token.end(), " ".repeat(token.end() - token.start()));
+      }
+    }
+    // The server ignores the order of a subquery that has no limit.
+    return text + (endsInOrder(new Tokens(sql, all)) ? " LIMIT 18446744073709551615" : "");
+  }
+
+  private static boolean endsInOrder(Tokens tokens) {
+    for (int i = tokens.size() - 1; i >= 0; i--) {
+      if (tokens.enclosing(i) == Tokens.TOP_LEVEL) {
+        Token token = tokens.get(i);
+        if (token.isAny(LIMITS)) {
+          return false;
+        } else if (token.is("order")) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}
