@@ -2,7 +2,6 @@ package dev.culvert.server.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.io.ByteStreams;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.errors.CulvertException;
@@ -22,18 +21,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
-import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.util.IO;
 import org.jspecify.annotations.Nullable;
 
 /** An authorised request, as its handler sees it. */
 public final class Call {
   /** The parameter that every put and delete takes. */
   public static final String FORCE = "force";
-
-  /** A client that is still sending when it is refused sees a reset, and not the reason. */
-  private static final int DISCARDED_BYTES = 32 << 20;
 
   private final Context http;
   private final Caller caller;
@@ -126,24 +119,7 @@ public final class Call {
 
   /** Answers the call by work that goes on after the handler has returned. */
   public void answerLater(Supplier<CompletableFuture<?>> work) {
-    http.future(
-        () -> {
-          CompletableFuture<Boolean> answered = new CompletableFuture<>();
-          var unused =
-              work.get()
-                  .whenComplete(
-                      (result, thrown) -> {
-                        if (thrown == null) {
-                          answered.complete(true);
-                        } else if (http.res().isCommitted()) {
-                          // Jetty ends a request that is broken off, so Javalin must not go on.
-                          ErrorReplies.send(thrown, http);
-                        } else {
-                          answered.completeExceptionally(thrown);
-                        }
-                      });
-          return answered;
-        });
+    AsyncReplies.later(http, work);
   }
 
   boolean hasBodyToSend() {
@@ -152,14 +128,7 @@ public final class Call {
 
   /** Completes when the client has all that {@link #send} was given. */
   CompletableFuture<?> sendBody() {
-    if (body == null) {
-      return CompletableFuture.completedFuture(this);
-    }
-    Callback.Completable sent = new Callback.Completable();
-    ServletContextRequest.getServletContextRequest(http.req())
-        .getHttpOutput()
-        .sendContent(body, sent);
-    return sent.whenComplete((result, thrown) -> IO.close(body));
+    return body == null ? CompletableFuture.completedFuture(this) : AsyncReplies.send(http, body);
   }
 
   /** For what the rest of this class does not cover, such as an asynchronous reply. */
@@ -167,13 +136,10 @@ public final class Call {
     return http;
   }
 
+  /** {@link RequestBodies} has them in memory already. */
   private byte[] bytes() {
-
-    int most = (int) Math.min(limits.get(Limit.REQUEST_BYTES), Integer.MAX_VALUE - 16);
     try {
-      InputStream in = http.req().getInputStream();
-      byte[] sent = in.readNBytes(most + 1);
-      ByteStreams.exhaust(ByteStreams.limit(in, DISCARDED_BYTES));
+      byte[] sent = http.req().getInputStream().readAllBytes();
       limits.check(Limit.REQUEST_BYTES, sent.length, "the request's size in bytes");
       return sent;
     } catch (IOException e) {

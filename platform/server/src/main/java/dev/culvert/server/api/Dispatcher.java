@@ -87,10 +87,6 @@ final class Dispatcher {
       Json.MAPPER.writeValue(body, reply);
       ByteSource bytes = body.asByteSource();
       call.http().res().setContentLengthLong(bytes.size());
-      if (bytes.size() <= REPLY_BYTES_IN_MEMORY) {
-        bytes.copyTo(call.stream(ContentType.JSON));
-        return;
-      }
       call.send(
           ContentType.JSON,
           new FilterInputStream(bytes.openStream()) {

@@ -76,6 +76,8 @@ public final class HttpServer implements AutoCloseable {
         Javalin.create(
             config -> {
               configure(config, settings, probes.metrics());
+              config.routes.before(RequestBodies::requireReceived);
+              config.routes.after(AsyncReplies::sendResult);
               probes.addTo(config.routes);
               config.routes.exception(Exception.class, ErrorReplies::send);
               rest.accept(config.routes);
@@ -106,6 +108,7 @@ public final class HttpServer implements AutoCloseable {
     config.router.javaLangErrorHandler(
         (response, error) ->
             response.setStatus(ErrorReplies.status(ErrorReplies.explain(error).code())));
+    config.jetty.modifyServer(server -> server.setHandler(new RequestBodies(settings.limits())));
     config.jetty.addConnector((server, http) -> connector(server, settings));
     config.requestLogger.http(
         (http, millis) ->
