@@ -77,6 +77,44 @@ class DefinitionPagesTest {
   }
 
   @Test
+  void aSaveOrADeleteThatWouldLoseEditsAsksFirst() throws IOException {
+    Client cli = Platform.shared().newOntology();
+    new Pipe(cli, "pumps", "id").program().input("{\"id\": 1}").run().succeeded();
+    String pump =
+        """
+        apiName: Pump
+        primaryKey: id
+        properties: {id: {type: long}, note: {type: string, writeback: true}, tag: {type: string, writeback: true}}
+        datasources: [{type: stream, stream: pumps, mode: mirror, propertyMapping: {id: id}}]
+        """;
+    cli.put("object-types put", pump, "--wait");
+    cli.json("objects edit Pump 1 --set note=rush --set tag=red");
+    try (Tab tab = Tab.signedIn(cli)) {
+      tab.open("object-types/Pump");
+      tab.page().locator("details summary").click();
+      tab.fill("definition", pump.replace("tag:", "label:"));
+      tab.press("Save");
+      tab.sees(".result", "discard the edits of \"tag\" in 1 object");
+      tab.fill("definition", pump.replace("note:", "remark:"));
+      assertThat(tab.button("Make the change anyway").count()).isZero();
+      tab.press("Save");
+      tab.sees(".result", "discard the edits of \"note\" in 1 object");
+      EveryPageTest.keepPicture(tab, "losses");
+      assertThat(cli.json("object-types show Pump").path("properties").has("note")).isTrue();
+      tab.press("Make the change anyway");
+      tab.sees(".result", "Saved");
+      assertThat(cli.json("object-types show Pump").path("properties").has("note")).isFalse();
+
+      tab.press("Delete Pump");
+      tab.sees("#notice", "discard the edits of \"tag\" in 1 object");
+      assertThat(cli.json("object-types list")).hasSize(1);
+      tab.press("Make the change anyway");
+      tab.page().waitForURL(tab.url("object-types"));
+      assertThat(cli.json("object-types list")).isEmpty();
+    }
+  }
+
+  @Test
   void aFailedRunIsReplayed() throws IOException {
     Client cli = Platform.shared().newOntology();
     new Pipe(cli, "counts", "id").program().input("{\"id\": 1, \"n\": 0}").run().succeeded();

@@ -115,7 +115,7 @@ class ObjectsTest {
     cli.json("objects edit Order A --set note=old");
     String cursor = cli.json("objects list Order").path("cursor").asText();
     assertThat(code(cli.error("datasets delete orders"))).isEqualTo("CONFLICT");
-    cli.json("object-types delete Order");
+    cli.json("object-types delete Order --force");
     assertThat(cli.json("object-types list")).isEmpty();
     cli.put("object-types put", ORDER, "--wait");
     assertThat(cli.json("objects get Order A").at("/properties/note").isNull()).isTrue();

@@ -129,6 +129,9 @@ record Operation(
       String placed = path.substring(path.lastIndexOf('/') + 1) + "?" + name;
       if (NAMING.containsKey(placed)) {
         query.add(name + "=" + NAMING.get(placed));
+      } else if (name.equals("force")) {
+        // It must open no door to a stranger, and lets the owner delete what has been edited.
+        query.add("force=true");
       } else if (parameter.path("in").asText().equals("query")) {
         assertThat(NOT_NAMING).as("can %s name a thing?", placed).containsAnyOf(name, placed);
       }

@@ -70,7 +70,7 @@ class StreamsApiTest {
 
       assertThat(code(cli.error("streams delete mes"))).isEqualTo("CONFLICT");
       cli.json("object-types delete Report");
-      cli.json("streams delete mes");
+      cli.json("streams delete mes --force");
       Pipe.print(publisher, "{\"id\": 3}\n");
       assertThat(publisher.process().waitFor()).isEqualTo(1);
     }

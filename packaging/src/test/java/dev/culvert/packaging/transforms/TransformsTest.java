@@ -132,7 +132,10 @@ class TransformsTest {
                 .at("/0/reason")
                 .asText())
         .contains("columns");
-    plant.define("moves", "SELECT id, item FROM moves", "allowSchemaChanges", true);
+    cli.put(
+        "connectivity import erp",
+        "apiName: moves\nimportMode: SNAPSHOT\nquery: SELECT id, item FROM moves\nallowSchemaChanges: true",
+        "--force");
     JsonNode error = plant.failure("moves");
     assertThat(error.path("code").asText()).isEqualTo("TRANSFORM_FAILED");
     assertThat(error.path("message").asText()).contains("line 1, column 18", "qty");
@@ -242,7 +245,7 @@ class TransformsTest {
                 .asText())
         .isEqualTo("FORBIDDEN");
 
-    cli.json("transforms delete", rid);
+    cli.json("transforms delete --force", rid);
     assertThat(work.change("DELETE FROM moves", "moves")).isEmpty();
     assertThat(work.rows("first")).hasSize(3);
   }

@@ -89,13 +89,4 @@ class DefinitionsTest {
     assertThat(shop.define(PROPERTIES + "datasources: []").rowsRemoved()).isEqualTo(1);
     assertThat(shop.objects().get("a").sourceVanished()).isTrue();
   }
-
-  @Test
-  void warnsBeforeEditsAreDropped() {
-    shop.put(SOUND);
-    assertThat(shop.put(SOUND.replace(", writeback: true", "")).warnings())
-        .singleElement()
-        .asString()
-        .contains("\"note\"", "drops its edits");
-  }
 }

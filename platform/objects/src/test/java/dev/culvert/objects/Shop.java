@@ -65,6 +65,7 @@ final class Shop {
   final Scope scope;
   long stagingBytes = 1 << 20;
   Consumer<String> atPhase = phase -> {};
+  boolean force;
   Resource type;
 
   private final Map<String, Table> tables = new HashMap<>();
@@ -100,7 +101,8 @@ final class Shop {
         Definitions.read(whole.getBytes(UTF_8), ObjectTypeDefinition.class, Limits.DEFAULTS);
     ObjectTypes types =
         new ObjectTypes(STATES, rid -> tables.get(rid).latest().map(DatasetVersion::columns));
-    ObjectTypes.Put put = DATABASE.inTransaction(handle -> types.put(handle, scope, definition));
+    ObjectTypes.Put put =
+        DATABASE.inTransaction(handle -> types.put(handle, scope.withForce(force), definition));
     type = put.resource();
     return put;
   }

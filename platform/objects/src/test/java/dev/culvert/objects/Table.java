@@ -5,6 +5,7 @@ import com.google.common.collect.Multisets;
 import dev.culvert.objects.writing.DatasetVersion;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -59,7 +60,15 @@ final class Table {
 
     @Override
     public List<Column> columns() {
-      return names.stream().map(name -> new Column(name, ColumnType.STRING)).toList();
+      return names.stream().map(name -> new Column(name, typeAt(names.indexOf(name)))).toList();
+    }
+
+    /** Only decimals are told from other values. */
+    private ColumnType typeAt(int column) {
+      List<List<Object>> rows = transactions.get(sequence - 1);
+      return !rows.isEmpty() && rows.get(0).get(column) instanceof BigDecimal number
+          ? ColumnType.parse("decimal(38," + number.scale() + ")")
+          : ColumnType.STRING;
     }
 
     @Override

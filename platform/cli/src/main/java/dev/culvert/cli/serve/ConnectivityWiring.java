@@ -1,5 +1,6 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.connectivity.ConnectionSetup;
 import dev.culvert.server.connectivity.ConnectivityRoutes;
 import dev.culvert.server.connectivity.Exploration;
@@ -24,7 +25,7 @@ final class ConnectivityWiring {
 
   private ConnectivityWiring() {}
 
-  static Services wire(Assembly assembly, Sealer sealer, Channel worker) {
+  static Services wire(Assembly assembly, Sealer sealer, Channel worker, SqlProcesses processes) {
     Database database = assembly.database();
     SourceClient sources = new SourceClient(database, worker);
     Services services =
@@ -32,7 +33,7 @@ final class ConnectivityWiring {
             new Inventory(database),
             new ConnectionSetup(database, sources, sealer),
             new Exploration(database, sources),
-            new ImportSetup(database, sources, assembly.limits()));
+            new ImportSetup(database, sources, processes, assembly.limits()));
     ConnectivityRoutes.addTo(assembly.api(), services.inventory());
     ConnectivityRoutes.addTo(assembly.api(), services.connections());
     ConnectivityRoutes.addTo(assembly.api(), services.exploration());

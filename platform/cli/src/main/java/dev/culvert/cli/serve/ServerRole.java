@@ -57,7 +57,7 @@ final class ServerRole {
     SigningSecrets signing = new SigningSecrets(secrets.automations());
     AutomationsWiring automations = new AutomationsWiring(assembly, signing);
     ConnectivityWiring.Services sources =
-        ConnectivityWiring.wire(assembly, secrets.sealing(), worker);
+        ConnectivityWiring.wire(assembly, secrets.sealing(), worker, processes);
     TransformCatalog transforms = TransformsWiring.wire(assembly, datasets, objects, processes);
     HealthCatalog health = HealthWiring.wire(assembly, datasets);
     new KeyRoutes(assembly.database(), worker, signing).addTo(assembly.api());

@@ -1,14 +1,12 @@
 package dev.culvert.objects.reading;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeState;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.Tokens;
 import dev.culvert.store.errors.CulvertException;
@@ -107,12 +105,6 @@ public final class ObjectReader {
     } while (token != null);
   }
 
-  /** The id of a key as a user types it: "1.5" finds a decimal key "1.50". */
-  public static ObjectId idOf(Layout layout, String key) {
-    return ObjectId.of(
-        requireNonNullElse(Conversion.convert(layout.primaryKey().type(), key), key));
-  }
-
   public static CulvertException missing(Resource type, String key) {
     return new CulvertException(
         ErrorCode.NOT_FOUND,
@@ -132,7 +124,7 @@ public final class ObjectReader {
     return handle
         .select(
             "SELECT " + columns + " FROM " + type.objectTable() + " WHERE id = ? AND version > 0",
-            (Object) idOf(layout, key).bytes())
+            (Object) layout.idOfText(key).bytes())
         .map((row, context) -> mapper.map(row))
         .findOne()
         .orElseThrow(() -> missing(resource, key));

@@ -21,7 +21,7 @@ public sealed interface Datasource {
   /** The dataset's or the stream's name. */
   String name();
 
-  Datasource named(String name);
+  Datasource with(String name, Map<String, String> propertyMapping);
 
   /** Whether an object lives by having its key here. */
   boolean holdsKeys();
@@ -54,7 +54,7 @@ public sealed interface Datasource {
     }
 
     @Override
-    public Datasource named(String name) {
+    public Datasource with(String name, Map<String, String> propertyMapping) {
       return new FromDataset(name, propertyMapping);
     }
 
@@ -78,7 +78,7 @@ public sealed interface Datasource {
     }
 
     @Override
-    public Datasource named(String name) {
+    public Datasource with(String name, Map<String, String> propertyMapping) {
       return new FromStream(name, mode, propertyMapping);
     }
 

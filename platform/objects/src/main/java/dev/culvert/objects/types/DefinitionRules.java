@@ -6,6 +6,9 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ColumnType.Kind;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What makes an object type sound. */
 public final class DefinitionRules {
@@ -25,11 +29,15 @@ public final class DefinitionRules {
   private static final Pattern TYPE_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9]*");
   private static final Pattern PROPERTY_NAME = Pattern.compile("[a-z][A-Za-z0-9]*");
 
+  private static final Set<Kind> NUMBERS =
+      Set.of(Kind.INTEGER, Kind.LONG, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+
   private DefinitionRules() {}
 
   static void check(ObjectTypeDefinition type) {
     checkNames(type);
     checkPrimaryKey(type);
+    checkRenames(type);
     if (type.sources().size() > MAX_DATASOURCES || type.properties().size() > MAX_PROPERTIES) {
       throw invalidDefinition(
           "an object type has %s datasources and %s properties at most"
@@ -81,6 +89,52 @@ public final class DefinitionRules {
             });
   }
 
+  /**
+   * Why the type would no longer sync if its datasets had other columns.
+   *
+   * @param before the known columns by the name of their dataset, as is {@code after}
+   */
+  public static List<String> misfits(
+      ObjectTypeDefinition type,
+      Map<String, List<Column>> before,
+      Map<String, List<Column>> after) {
+    List<String> misfits = new ArrayList<>();
+    for (Datasource source : type.sources()) {
+      if (source instanceof Datasource.FromDataset) {
+        Map<String, ColumnType> earlier = types(before.getOrDefault(source.name(), List.of()));
+        Map<String, ColumnType> later = types(after.getOrDefault(source.name(), List.of()));
+        source
+            .propertyMapping()
+            .forEach(
+                (property, column) -> {
+                  ColumnType was = earlier.get(column);
+                  ColumnType now = later.get(column);
+                  if (was != null && (now == null || !takes(type.property(property), was, now))) {
+                    misfits.add(
+                        "its property \"%s\" reads the column \"%s\" of %s, which would be %s"
+                            .formatted(
+                                property, column, source.described(), now == null ? "gone" : now));
+                  }
+                });
+      }
+    }
+    return misfits;
+  }
+
+  private static Map<String, ColumnType> types(List<Column> columns) {
+    return columns.stream().collect(Collectors.toMap(Column::name, Column::type));
+  }
+
+  /** Whether values may still convert. Only a sync can tell whether each one does. */
+  private static boolean takes(Property property, ColumnType was, ColumnType now) {
+    Kind wanted = property.type().kind();
+    return now.kind() == was.kind()
+        || now.kind() == wanted
+        || now.kind() == Kind.STRING
+        || wanted == Kind.STRING
+        || NUMBERS.containsAll(List.of(wanted, now.kind()));
+  }
+
   static void checkStreamKey(ObjectTypeDefinition type, Datasource source, List<String> key) {
     if (!key.equals(List.of(type.keyField(source)))) {
       throw invalidDefinition(
@@ -112,6 +166,26 @@ public final class DefinitionRules {
             "Rename one, so that SQL can tell them apart.");
       }
     }
+  }
+
+  private static void checkRenames(ObjectTypeDefinition type) {
+    Map<String, String> newNames = new HashMap<>();
+    type.properties()
+        .forEach(
+            (name, property) -> {
+              String old = property.renamedFrom();
+              if (name.equals(old)) {
+                throw invalidDefinition(
+                    "the property \"" + name + "\" is renamedFrom itself",
+                    "Give its earlier name, or leave renamedFrom out.");
+              }
+              String other = old == null ? null : newNames.put(old, name);
+              if (other != null) {
+                throw invalidDefinition(
+                    "both \"%s\" and \"%s\" are renamedFrom \"%s\"".formatted(other, name, old),
+                    "Only one property can keep its values. Take renamedFrom off the other.");
+              }
+            });
   }
 
   private static void checkPrimaryKey(ObjectTypeDefinition type) {

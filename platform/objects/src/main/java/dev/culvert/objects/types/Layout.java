@@ -1,9 +1,15 @@
 package dev.culvert.objects.types;
 
+import static com.google.common.collect.ImmutableSetMultimap.toImmutableSetMultimap;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.culvert.objects.values.Conversion;
+import dev.culvert.objects.values.Decimals;
+import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.PropertyType;
 import dev.culvert.objects.values.Tokens;
 import dev.culvert.store.errors.CulvertException;
@@ -12,6 +18,7 @@ import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.types.ColumnType;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,12 +29,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A definition with the place of each property among an object's {@link Tokens}. A name keeps its
- * slot for good, so objects and changes that were written under earlier definitions stay readable.
+ * A definition with the place of each property among an object's {@link Tokens}. A property keeps
+ * its slot for good, also when it is renamed, so objects and changes that were written under
+ * earlier definitions stay readable.
  */
 public final class Layout {
   /** Holds the key as a string, which outlasts a change of the primary key. */
   public static final int KEY_SLOT = 0;
+
+  private static final Set<ColumnType.Kind> EXACT_NUMBERS =
+      Set.of(ColumnType.Kind.INTEGER, ColumnType.Kind.LONG, ColumnType.Kind.DECIMAL);
 
   /** A property and its place. */
   public record Slot(int index, String name, Property property) {
@@ -53,7 +64,12 @@ public final class Layout {
   }
 
   /** A column or field, and the property that it fills. */
-  public record Mapping(String field, Slot slot) {}
+  public record Mapping(String field, Slot slot) {
+    /** Whether a later layout's mapping fills the same property from the same field. */
+    public boolean isContinuedBy(Mapping later) {
+      return field.equals(later.field) && slot.index() == later.slot.index();
+    }
+  }
 
   /**
    * A datasource with its place in the definition.
@@ -64,7 +80,11 @@ public final class Layout {
       int index, String rid, Datasource datasource, String keyField, List<Mapping> mappings) {}
 
   record Stored(
-      long version, ObjectTypeDefinition definition, List<String> slots, List<String> sourceRids) {}
+      long version,
+      ObjectTypeDefinition definition,
+      List<String> slots,
+      List<String> sourceRids,
+      boolean numericKeys) {}
 
   private final Stored stored;
   private final Map<String, Slot> byName = new HashMap<>();
@@ -104,11 +124,23 @@ public final class Layout {
     derivations = Suppliers.memoize(() -> new Derivations(all));
   }
 
+  /**
+   * @param takenSlots the names that an earlier layout's slots have now
+   */
   static Layout of(
-      long version, ObjectTypeDefinition type, List<String> sourceRids, @Nullable Layout earlier) {
-    Set<String> slots = new LinkedHashSet<>(earlier == null ? List.of("") : earlier.slotNames());
+      long version, ObjectTypeDefinition type, List<String> sourceRids, List<String> takenSlots) {
+    Set<String> slots = new LinkedHashSet<>(List.of(""));
+    slots.addAll(takenSlots);
     slots.addAll(type.properties().keySet());
-    return new Layout(new Stored(version, type, List.copyOf(slots), sourceRids));
+    return new Layout(new Stored(version, type, List.copyOf(slots), sourceRids, false));
+  }
+
+  /** This layout, with {@link #hasNumericKeys} as given. */
+  public Layout withNumericKeys(boolean numeric) {
+    return numeric == hasNumericKeys()
+        ? this
+        : new Layout(
+            new Stored(version(), definition(), slotNames(), stored.sourceRids(), numeric));
   }
 
   static Layout fromJson(String json) {
@@ -148,6 +180,49 @@ public final class Layout {
 
   public Optional<Slot> find(String name) {
     return Optional.ofNullable(byName.get(name));
+  }
+
+  /** The property in a slot, which may be one of a later or an earlier layout. */
+  public Optional<Slot> at(int index) {
+    return index < width() ? find(slotNames().get(index)) : Optional.empty();
+  }
+
+  /**
+   * Whether the primary key is a string that comes from a decimal column. Then "2.5" and "2.50" are
+   * one key, in every datasource, since the column's scale is no part of it.
+   */
+  public boolean hasNumericKeys() {
+    return stored.numericKeys();
+  }
+
+  /** The id of a value of the primary key. */
+  public ObjectId idOf(Object key) {
+    return ObjectId.of(
+        hasNumericKeys() && key instanceof String text ? Decimals.shortest(text) : key);
+  }
+
+  /** The id of a key in its text form. */
+  public ObjectId idOfText(String key) {
+    return idOf(requireNonNullElse(Conversion.convert(primaryKey.type(), key), key));
+  }
+
+  /** Whether a row stands for the same object as under an earlier layout. */
+  boolean hasKeysOf(Layout earlier) {
+    Set<ColumnType.Kind> kinds =
+        EnumSet.of(primaryKey.type().kind(), earlier.primaryKey.type().kind());
+    if (kinds.size() > 1 && !EXACT_NUMBERS.containsAll(kinds)) {
+      return false;
+    }
+    Set<String> shared = Sets.intersection(keyFields().keySet(), earlier.keyFields().keySet());
+    return shared.isEmpty()
+        ? primaryKey.index() == earlier.primaryKey.index()
+        : shared.stream()
+            .allMatch(rid -> keyFields().get(rid).equals(earlier.keyFields().get(rid)));
+  }
+
+  /** The columns or fields that hold the keys, by the rid of their dataset or stream. */
+  public SetMultimap<String, String> keyFields() {
+    return sources.stream().collect(toImmutableSetMultimap(Source::rid, Source::keyField));
   }
 
   /** The property that a user names. */

@@ -4,8 +4,11 @@ import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,31 @@ public record ObjectTypeDefinition(
   /** The column or field that holds a datasource's keys. */
   public String keyField(Datasource source) {
     return requireNonNull(source.propertyMapping().get(primaryKey));
+  }
+
+  /**
+   * The new name of each of an earlier definition's properties that this one renames. A {@code
+   * renamedFrom} that the earlier one has too has done its work.
+   */
+  Map<String, String> renamesSince(ObjectTypeDefinition earlier) {
+    Map<String, String> newNames = new HashMap<>();
+    properties.forEach(
+        (name, property) -> {
+          String old = property.renamedFrom();
+          Property namesake = earlier.properties.get(name);
+          if (old != null
+              && earlier.properties.containsKey(old)
+              && (namesake == null || !old.equals(namesake.renamedFrom()))) {
+            newNames.put(old, name);
+          }
+        });
+    return newNames;
+  }
+
+  /** As it is to one who knows none of these properties. */
+  public ObjectTypeDefinition without(Set<String> names) {
+    Map<String, Property> rest = Maps.filterKeys(properties, name -> !names.contains(name));
+    return new ObjectTypeDefinition(apiName, displayName, primaryKey, rest, datasources, freshness);
   }
 
   ObjectTypeDefinition with(List<Datasource> sources) {

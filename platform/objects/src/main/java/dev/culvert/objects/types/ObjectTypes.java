@@ -7,6 +7,7 @@ import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
@@ -14,9 +15,11 @@ import dev.culvert.store.streams.Streams;
 import dev.culvert.store.types.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +34,16 @@ public final class ObjectTypes {
    * What a put did.
    *
    * @param sync null if the objects follow this definition already
+   * @param renamed the earlier names of the properties that it renamed
+   * @param losses for the caller to {@link Loss#check}
    */
-  public record Put(Resource resource, @Nullable Build sync, List<String> warnings) {}
+  public record Put(
+      Resource resource,
+      Optional<ObjectTypeDefinition> before,
+      Set<String> renamed,
+      @Nullable Build sync,
+      List<String> warnings,
+      List<Loss> losses) {}
 
   private final TypeStates states;
   private final Columns columns;
@@ -48,9 +59,13 @@ public final class ObjectTypes {
         Resources.find(handle, scope.ontologyRid(), ResourceKind.OBJECT_TYPE, given.apiName())
             .map(resource -> resource.definition(ObjectTypeDefinition.class));
     List<String> warnings = new ArrayList<>();
+    Map<String, String> newNames = before.map(given::renamesSince).orElse(Map.of());
     List<Datasource> sources = given.sources();
     if (given.datasources() == null) {
-      sources = before.map(ObjectTypeDefinition::sources).orElse(List.of());
+      sources =
+          before.map(ObjectTypeDefinition::sources).orElse(List.of()).stream()
+              .map(source -> renamed(source, newNames))
+              .toList();
       warnings.add(
           sources.isEmpty()
               ? "The type has no datasources, so it gets no objects."
@@ -62,16 +77,16 @@ public final class ObjectTypes {
             .toList();
     List<Datasource> named = new ArrayList<>();
     for (int i = 0; i < sources.size(); i++) {
-      named.add(sources.get(i).named(inputs.get(i).apiName()));
+      named.add(sources.get(i).with(inputs.get(i).apiName(), sources.get(i).propertyMapping()));
     }
     ObjectTypeDefinition type = given.with(named);
     DefinitionRules.check(type);
-    Layout.of(0, type, inputs.stream().map(Resource::rid).toList(), null).derivations();
+    Layout.of(0, type, inputs.stream().map(Resource::rid).toList(), List.of()).derivations();
     Map<String, Lineage.Relation> links = new HashMap<>();
     for (int i = 0; i < named.size(); i++) {
       links.put(inputs.get(i).rid(), check(handle, type, named.get(i), inputs.get(i), warnings));
     }
-    before.ifPresent(earlier -> warnOfLostEdits(earlier, type, warnings));
+    before.ifPresent(earlier -> warnOfUnknownNames(earlier, type, warnings));
 
     Resources.Put put =
         Resources.put(handle, scope, ResourceKind.OBJECT_TYPE, type.apiName(), type);
@@ -80,12 +95,24 @@ public final class ObjectTypes {
     if (put.before().isEmpty()) {
       handle.execute("INSERT INTO object_type (rid) VALUES (?)", resource.rid());
     }
-    Layout layout = states.get(handle, resource.rid()).layout();
+    if (!newNames.isEmpty()) {
+      Redefinitions.recordRenames(handle, resource, newNames);
+    }
+    TypeState state = states.get(handle, resource.rid());
+    Layout layout = state.layout();
     boolean synced = layout != null && layout.version() == resource.version();
     return new Put(
         resource,
+        before,
+        newNames.keySet(),
         synced ? null : BuildQueue.request(handle, resource, Trigger.DEFINITION, false),
-        warnings);
+        warnings,
+        synced ? List.of() : losses(handle, scope, resource, state));
+  }
+
+  /** What a delete would destroy, for the caller to {@link Loss#check}. */
+  public List<Loss> lossesOfDelete(Handle handle, Resource type) {
+    return ObjectLosses.find(handle, type, states.get(handle, type.rid()), null);
   }
 
   /** Leaves the type's tables, which may be in use, for {@code Upkeep} to drop. */
@@ -106,7 +133,9 @@ public final class ObjectTypes {
             .map(each -> Resources.find(handle, type.ontologyRid(), each.kind(), each.name()))
             .map(found -> found.orElseThrow().rid())
             .toList();
-    return Layout.of(type.version(), definition, rids, present);
+    List<String> slots =
+        present == null ? List.of() : Redefinitions.slotNames(handle, type, present);
+    return Layout.of(type.version(), definition, rids, slots);
   }
 
   private Lineage.Relation check(
@@ -130,18 +159,40 @@ public final class ObjectTypes {
     return Lineage.Relation.TRIGGERS;
   }
 
-  private static void warnOfLostEdits(
+  private static Datasource renamed(Datasource source, Map<String, String> newNames) {
+    Map<String, String> mapping = new LinkedHashMap<>();
+    source
+        .propertyMapping()
+        .forEach((name, field) -> mapping.put(newNames.getOrDefault(name, name), field));
+    return source.with(source.name(), mapping);
+  }
+
+  private static void warnOfUnknownNames(
       ObjectTypeDefinition before, ObjectTypeDefinition after, List<String> warnings) {
-    before
+    Set<String> known = before.properties().keySet();
+    after
         .properties()
         .forEach(
             (name, property) -> {
-              Property now = after.properties().get(name);
-              if (property.writeback() && (now == null || !now.writeback())) {
+              String old = property.renamedFrom();
+              if (old != null && !known.contains(old) && !known.contains(name)) {
                 warnings.add(
-                    "\"%s\" is no longer a writeback property, so the sync drops its edits."
-                        .formatted(name));
+                    "The type had no property \"%s\", so \"%s\" is a new one."
+                        .formatted(old, name));
               }
             });
+  }
+
+  /** What the sync of the type's definition will destroy, unless that has been accepted already. */
+  private static List<Loss> losses(Handle handle, Scope scope, Resource type, TypeState state) {
+    if (Redefinitions.isForced(handle, type)) {
+      return List.of();
+    }
+    List<Loss> losses =
+        ObjectLosses.find(handle, type, state, layoutFor(handle, type, state.layout()));
+    if (scope.force() && !losses.isEmpty()) {
+      Redefinitions.recordForce(handle, type);
+    }
+    return losses;
   }
 }

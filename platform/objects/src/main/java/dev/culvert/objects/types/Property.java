@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writeback whether editors set it, rather than a datasource
  * @param derived a CEL expression over the object's other properties
+ * @param renamedFrom its name in the definition before, whose values and history it keeps
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Property(
     PropertyType type,
     @Nullable String displayName,
     boolean writeback,
-    @Code(CodeSyntax.CEL) @Nullable String derived) {
+    @Code(CodeSyntax.CEL) @Nullable String derived,
+    @Nullable String renamedFrom) {
   public Property {
     if (writeback && derived != null) {
       throw CulvertException.invalidDefinition(

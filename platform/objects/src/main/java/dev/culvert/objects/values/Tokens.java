@@ -107,6 +107,11 @@ public final class Tokens {
     return tokens;
   }
 
+  /** SQL for one token of the joined ones, which is empty for a null. */
+  public static String sql(String joined, int slot) {
+    return "split_part(%s, chr(%s), %s)".formatted(joined, (int) SEPARATOR, slot + 1);
+  }
+
   private static String quote(String text) {
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);

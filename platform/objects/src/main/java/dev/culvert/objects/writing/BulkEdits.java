@@ -3,7 +3,6 @@ package dev.culvert.objects.writing;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.Change;
-import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeState;
@@ -35,8 +34,7 @@ public final class BulkEdits {
       Function<PropertyValues, Map<String, @Nullable Object>> values,
       String chainId) {
     Layout layout = requireNonNull(type.layout());
-    List<ObjectId> ids =
-        keys.stream().map(key -> ObjectReader.idOf(layout, key)).distinct().toList();
+    List<ObjectId> ids = keys.stream().map(layout::idOfText).distinct().toList();
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
     StreamRows.useIndexes(handle);
     writer.fetch(ids);

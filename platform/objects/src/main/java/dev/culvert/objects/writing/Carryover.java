@@ -20,26 +20,29 @@ import org.jspecify.annotations.Nullable;
 final class Carryover {
   private final Layout from;
   private final Layout to;
+  private final boolean forced;
+  private final List<Layout.Slot> dropped = new ArrayList<>();
   private final List<Layout.Slot> kept = new ArrayList<>();
 
-  Carryover(Layout from, Layout to) {
+  /**
+   * @param forced whether edits may be discarded
+   */
+  Carryover(Layout from, Layout to, boolean forced) {
+    this.forced = forced;
     this.from = from;
     this.to = to;
-    for (Layout.Slot slot : to.properties()) {
-      if (slot.property().writeback()
-          && from.find(slot.name()).filter(old -> old.property().writeback()).isPresent()) {
-        kept.add(slot);
+    for (Layout.Slot slot : from.properties()) {
+      if (slot.property().writeback()) {
+        to.at(slot.index())
+            .filter(next -> next.property().writeback())
+            .ifPresentOrElse(kept::add, () -> dropped.add(slot));
       }
     }
     for (Layout.Source stream : to.streams()) {
       List<Layout.Mapping> earlier =
           from.stream(stream.rid()).map(Layout.Source::mappings).orElse(List.of());
       for (Layout.Mapping mapping : stream.mappings()) {
-        if (earlier.stream()
-            .anyMatch(
-                old ->
-                    old.field().equals(mapping.field())
-                        && old.slot().index() == mapping.slot().index())) {
+        if (earlier.stream().anyMatch(old -> old.isContinuedBy(mapping))) {
           kept.add(mapping.slot());
         }
       }
@@ -52,7 +55,13 @@ final class Carryover {
         Tokens.split(requireNonNullElse(object.waiting(), object.shown()), to.width());
     @Nullable String[] tokens = convert(old, kept);
     String key = old[Layout.KEY_SLOT];
-    if (key != null && inputs.stream().noneMatch(input -> input.kind() == Input.Kind.ROW)) {
+    if (!forced) {
+      dropped.forEach(slot -> requireNoEdit(old, slot));
+    }
+    // A key keeps its spelling, unless its type changes and a row gives it another.
+    if (key != null
+        && (from.primaryKey().type().equals(to.primaryKey().type())
+            || inputs.stream().noneMatch(input -> input.kind() == Input.Kind.ROW))) {
       tokens[to.primaryKey().index()] = Conversion.token(to.primaryKey().type(), Tokens.text(key));
     }
     String lastShown =
@@ -70,6 +79,17 @@ final class Carryover {
       }
     }
     return draft;
+  }
+
+  /** The put found none, but one may have been made since. */
+  private static void requireNoEdit(@Nullable String[] tokens, Layout.Slot slot) {
+    if (tokens[slot.index()] != null) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          "the new definition would discard the edit of \"%s\" in the object %s"
+              .formatted(slot.name(), Tokens.shortened(requireNonNull(tokens[Layout.KEY_SLOT]))),
+          "Put the type with that writeback property again, or with --force to discard its edits.");
+    }
   }
 
   private long holders(StoredObject object) {
@@ -98,9 +118,9 @@ final class Carryover {
     return tokens;
   }
 
-  /** An edit exists nowhere else, so one that does not fit fails the sync. */
+  /** An edit exists nowhere else, so one that does not fit fails the sync unless that is forced. */
   private @Nullable String convert(String token, Layout.Slot slot, String key) {
-    Layout.Slot earlier = from.require(slot.name());
+    Layout.Slot earlier = from.at(slot.index()).orElseThrow();
     if (slot.property().writeback() && !earlier.property().writeback()) {
       return null;
     }
@@ -109,13 +129,13 @@ final class Carryover {
     }
     String text = Tokens.text(token);
     String converted = Conversion.token(slot.type(), text);
-    if (converted == null && slot.property().writeback()) {
+    if (converted == null && slot.property().writeback() && !forced) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
           "the edit %s of the object %s does not fit the %s property \"%s\""
               .formatted(
                   Tokens.shown(text), Tokens.shown(Tokens.text(key)), slot.type(), slot.name()),
-          "Edit that object and put the type again, or keep the property's type "
+          "Edit that object and put the type again, put it with --force to discard such edits, or keep the property's type "
               + earlier.type()
               + ".");
     }

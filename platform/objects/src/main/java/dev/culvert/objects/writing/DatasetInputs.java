@@ -1,12 +1,13 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.DefinitionRules;
 import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.Tokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.ColumnType;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -18,15 +19,16 @@ final class DatasetInputs {
   private final DatasetVersion dataset;
   private final List<String> columns;
   private final int[] columnOfMapping;
+  private final boolean keyScaleMayGrow;
 
   DatasetInputs(Layout layout, Layout.Source source, DatasetVersion dataset) {
-    DefinitionRules.checkColumns(source.datasource(), dataset.columns(), ErrorCode.SCHEMA_CHANGED);
     this.layout = layout;
     this.source = source;
     this.dataset = dataset;
     List<String> fields = source.mappings().stream().map(Layout.Mapping::field).toList();
     columns = Stream.concat(Stream.of(source.keyField()), fields.stream()).distinct().toList();
     columnOfMapping = fields.stream().mapToInt(columns::indexOf).toArray();
+    keyScaleMayGrow = dataset.type(source.keyField()).precision() == ColumnType.MAX_PRECISION;
   }
 
   Layout.Source source() {
@@ -52,7 +54,7 @@ final class DatasetInputs {
             afterSequence,
             columns,
             row ->
-                inputs.accept(Input.of(ObjectId.of(key(row)), source.index(), Input.Kind.REMOVAL)),
+                inputs.accept(Input.of(layout.idOf(key(row)), source.index(), Input.Kind.REMOVAL)),
             row -> inputs.accept(row(row)));
   }
 
@@ -87,6 +89,10 @@ final class DatasetInputs {
           "%s has a row with null in the key column \"%s\""
               .formatted(source.datasource().described(), source.keyField()),
           "Leave such rows out in the query, or map another column to the primary key.");
+    }
+    if (keyScaleMayGrow) {
+      // So a key is spelt the same whichever values came before it.
+      key = new BigDecimal(ObjectId.identity(key));
     }
     return convert(key, source.keyField(), layout.primaryKey(), key);
   }

@@ -1,6 +1,7 @@
 package dev.culvert.objects.writing;
 
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,15 @@ public interface DatasetVersion {
   long rows();
 
   List<Column> columns();
+
+  /** Of a column that it is known to have. */
+  default ColumnType type(String column) {
+    return columns().stream()
+        .filter(each -> each.name().equals(column))
+        .findAny()
+        .orElseThrow()
+        .type();
+  }
 
   void readAll(List<String> columns, Consumer<Row> rows);
 

@@ -81,7 +81,7 @@ public final class Edits {
     if (layout == null) {
       throw ObjectReader.missing(resource, edit.key());
     }
-    ObjectId id = ObjectReader.idOf(layout, edit.key());
+    ObjectId id = layout.idOfText(edit.key());
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
     StreamRows.useIndexes(handle);
     writer.fetch(List.of(id));

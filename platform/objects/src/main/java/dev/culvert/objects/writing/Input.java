@@ -37,7 +37,7 @@ record Input(ObjectId id, int source, Kind kind, @Nullable String[] tokens) {
     String token = Tokens.of(key);
     tokens[layout.primaryKey().index()] = token;
     tokens[Layout.KEY_SLOT] = token.charAt(0) == '"' ? token : '"' + token + '"';
-    return new Input(ObjectId.of(key), source.index(), Kind.ROW, tokens);
+    return new Input(layout.idOf(key), source.index(), Kind.ROW, tokens);
   }
 
   /** Roughly, in the heap. */

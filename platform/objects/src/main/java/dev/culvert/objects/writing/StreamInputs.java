@@ -45,7 +45,7 @@ final class StreamInputs {
       return Optional.empty();
     }
     if (change.deleted()) {
-      return Optional.of(Input.of(ObjectId.of(key), source.index(), Input.Kind.REMOVAL));
+      return Optional.of(Input.of(layout.idOf(key), source.index(), Input.Kind.REMOVAL));
     }
     Input row = Input.row(layout, source, key);
     try {

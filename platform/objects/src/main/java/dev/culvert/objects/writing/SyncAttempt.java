@@ -3,14 +3,19 @@ package dev.culvert.objects.writing;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.types.DefinitionRules;
 import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.ObjectTypes;
+import dev.culvert.objects.types.Redefinitions;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.streams.StreamRows;
+import dev.culvert.store.types.ColumnType;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,16 +50,22 @@ final class SyncAttempt {
     this.job = job;
     this.hold = hold;
     atStart = type;
-    layout = ObjectTypes.layoutFor(handle, job.type(), type.layout());
+    job.phase("read");
+    Layout defined = ObjectTypes.layoutFor(handle, job.type(), type.layout());
+    Map<Layout.Source, DatasetVersion> versions = new LinkedHashMap<>();
+    for (Layout.Source source : defined.datasets()) {
+      job.latest(source.rid()).ifPresent(dataset -> versions.put(source, dataset));
+    }
+    versions.forEach(
+        (source, dataset) ->
+            DefinitionRules.checkColumns(
+                source.datasource(), dataset.columns(), ErrorCode.SCHEMA_CHANGED));
+    layout = defined.withNumericKeys(hasNumericKeys(defined, type.layout(), versions));
+    versions.forEach((source, dataset) -> datasets.add(new DatasetInputs(layout, source, dataset)));
     staging = new Staging(handle, layout.width(), stagingBytes);
   }
 
   void run() {
-    job.phase("read");
-    for (Layout.Source source : layout.datasets()) {
-      job.latest(source.rid())
-          .ifPresent(dataset -> datasets.add(new DatasetInputs(layout, source, dataset)));
-    }
     Layout earlier = atStart.layout();
     String reason = whyInFull(earlier);
     if (reason == null && !stageChanges()) {
@@ -85,9 +96,29 @@ final class SyncAttempt {
     if (earlier == null) {
       load(type, writer, direct);
     } else {
-      merge(type, writer, reason == null ? null : new Carryover(earlier, layout));
+      if (earlier.hasNumericKeys() != layout.hasNumericKeys()) {
+        Rekeying.run(handle, type, layout);
+      }
+      boolean forced = reason != null && Redefinitions.isForced(handle, job.type());
+      Carryover carryover = reason == null ? null : new Carryover(earlier, layout, forced);
+      merge(type, writer, carryover, new DecimalScales(earlier, layout, datasets));
     }
     commit(type, writer, reason);
+  }
+
+  /** Keys stay numeric when their column goes back to text, which may spell them otherwise. */
+  private static boolean hasNumericKeys(
+      Layout layout, @Nullable Layout earlier, Map<Layout.Source, DatasetVersion> versions) {
+    return layout.primaryKey().type().kind() == ColumnType.Kind.STRING
+        && versions.entrySet().stream()
+            .anyMatch(
+                each -> {
+                  String column = each.getKey().keyField();
+                  return each.getValue().type(column).kind() == ColumnType.Kind.DECIMAL
+                      || (earlier != null
+                          && earlier.hasNumericKeys()
+                          && earlier.keyFields().containsEntry(each.getKey().rid(), column));
+                });
   }
 
   private @Nullable String whyInFull(@Nullable Layout earlier) {
@@ -95,6 +126,8 @@ final class SyncAttempt {
       return "it is the first sync";
     } else if (earlier.version() != layout.version()) {
       return "the definition changed";
+    } else if (earlier.hasNumericKeys() != layout.hasNumericKeys()) {
+      return "the keys are numbers now, whatever their scale";
     }
     return job.build().full() ? "a full sync was asked for" : null;
   }
@@ -153,7 +186,8 @@ final class SyncAttempt {
   /**
    * @param carryover null unless the inputs are all that the datasources hold
    */
-  private void merge(TypeState type, ObjectWriter writer, @Nullable Carryover carryover) {
+  private void merge(
+      TypeState type, ObjectWriter writer, @Nullable Carryover carryover, DecimalScales scales) {
     if (carryover != null) {
       staging.visitAll(type);
     }
@@ -163,18 +197,20 @@ final class SyncAttempt {
           batch.add(inputs);
           inputs.forEach(input -> batchBytes += input.bytes());
           if (batch.size() >= BATCH_KEYS || batchBytes >= BATCH_BYTES) {
-            mergeBatch(writer, carryover);
+            mergeBatch(writer, carryover, scales);
           }
         });
-    mergeBatch(writer, carryover);
+    mergeBatch(writer, carryover, scales);
   }
 
-  private void mergeBatch(ObjectWriter writer, @Nullable Carryover carryover) {
+  private void mergeBatch(
+      ObjectWriter writer, @Nullable Carryover carryover, DecimalScales scales) {
     job.checkpoint(rowsRead);
     String chainId = job.build().chainId();
     writer.fetch(batch.stream().map(inputs -> inputs.get(0).id()).toList());
     for (List<Input> inputs : batch) {
       StoredObject object = writer.current(inputs.get(0).id());
+      scales.keep(object, inputs);
       Draft draft = carryover == null ? new Draft(layout, object) : carryover.draft(object, inputs);
       writer.save(apply(draft, inputs), chainId);
     }
@@ -185,7 +221,10 @@ final class SyncAttempt {
 
   private Draft apply(Draft draft, List<Input> inputs) {
     for (Input input : inputs) {
-      if (input.kind() == Input.Kind.ROW && draft.isHeldBy(input.source())) {
+      // A stream may spell a numeric key in two ways, and no row of its own fails a sync.
+      if (input.kind() == Input.Kind.ROW
+          && draft.isHeldBy(input.source())
+          && layout.datasets().contains(layout.sources().get(input.source()))) {
         throw DatasetInputs.repeatedKey(
             layout.sources().get(input.source()),
             requireNonNull(input.tokens()[layout.primaryKey().index()]));

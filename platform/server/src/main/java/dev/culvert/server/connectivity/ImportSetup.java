@@ -1,9 +1,10 @@
 package dev.culvert.server.connectivity;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.write.SchemaRules;
 import dev.culvert.server.builds.BuildReport;
+import dev.culvert.server.datasets.DatasetLosses;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
@@ -18,22 +19,33 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
+import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.store.types.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
-/** Puts imports and asks for their builds. Of these, only a dry run reaches the source. */
+/**
+ * Puts imports and asks for their builds. A put reaches the source only in a dry run, or to learn
+ * whether it would take away a column that is needed.
+ */
 public final class ImportSetup {
 
   private final Database database;
   private final SourceClient sources;
+  private final SqlProcesses processes;
   private final Limits limits;
 
-  public ImportSetup(Database database, SourceClient sources, Limits limits) {
+  public ImportSetup(
+      Database database, SourceClient sources, SqlProcesses processes, Limits limits) {
+    this.processes = processes;
     this.database = database;
     this.sources = sources;
     this.limits = limits;
@@ -43,9 +55,39 @@ public final class ImportSetup {
       Scope scope, String reference, ImportDefinition definition, boolean dryRun) {
     Connection connection = database.query(handle -> Connections.get(handle, scope, reference));
     check(connection, definition);
-    List<String> warnings = dryRun ? checkWithSource(scope, connection, definition) : List.of();
+    ColumnChange change =
+        database.query(handle -> new ColumnChange(handle, connection, definition));
+    List<String> warnings = new ArrayList<>();
+    Optional<List<Column>> columns =
+        dryRun || change.mayCauseLosses()
+            ? describe(connection, definition, dryRun, warnings)
+            : Optional.empty();
+    Function<Resource, List<Loss>> ofColumns = change.losses(columns, processes);
     return database.inTransaction(
-        dryRun, handle -> store(handle, scope, connection, definition, warnings));
+        dryRun,
+        handle -> {
+          Entry.OfImport stored = store(handle, scope, connection, definition, warnings, ofColumns);
+          if (dryRun) {
+            columns.ifPresent(described -> checkColumns(definition, described, change.held()));
+          }
+          return stored;
+        });
+  }
+
+  /** Its dataset stays. */
+  static void delete(Handle handle, Scope scope, Import target) {
+    Loss.check(
+        handle, scope, DatasetLosses.ofLeaving(handle, target.resource(), leave(handle, target)));
+    Imports.delete(handle, scope, target.resource());
+  }
+
+  /** The dataset that an import has written under a definition that is about to go. */
+  private static Optional<Resource> leave(Handle handle, Import earlier) {
+    Optional<Resource> dataset = Lineage.output(handle, earlier.rid());
+    if (earlier.definition().keepsHistory()) {
+      dataset.ifPresent(kept -> DatasetLosses.markIrreplaceable(handle, kept));
+    }
+    return dataset;
   }
 
   static Entry.OfImport store(
@@ -53,9 +95,22 @@ public final class ImportSetup {
       Scope scope,
       Connection connection,
       ImportDefinition definition,
-      List<String> warnings) {
+      List<String> warnings,
+      Function<Resource, List<Loss>> ofColumns) {
+    Resources.lock(handle, scope.ontologyRid());
+    Optional<Resource> left =
+        Resources.find(handle, scope.ontologyRid(), ResourceKind.IMPORT, definition.apiName())
+            .flatMap(earlier -> leave(handle, Import.of(earlier)))
+            .filter(earlier -> !earlier.apiName().equals(definition.dataset()));
     Saved<Import> saved = Imports.put(handle, scope, connection.rid(), definition);
-    Datasets.declare(handle, scope, definition.dataset(), saved.value().resource());
+    Resource resource = saved.value().resource();
+    Resource dataset = Datasets.declare(handle, scope, definition.dataset(), resource);
+    List<Loss> losses = new ArrayList<>(ofColumns.apply(resource));
+    losses.addAll(DatasetLosses.ofLeaving(handle, resource, left));
+    if (!definition.keepsHistory()) {
+      losses.addAll(DatasetLosses.ofReplacing(handle, resource, dataset));
+    }
+    Loss.check(handle, scope, losses);
     return Entry.of(
         handle,
         saved.value(),
@@ -78,15 +133,29 @@ public final class ImportSetup {
     }
   }
 
-  /** Makes the checks that a build makes before it reads, or warns that it cannot. */
-  private List<String> checkWithSource(
-      Scope scope, Connection connection, ImportDefinition definition) {
-    Optional<Failure> obstacle = connection.obstacle();
-    if (obstacle.isPresent()) {
-      return List.of("the source has not checked the query, as " + obstacle.get().message());
+  /** The query's columns, or a warning. A source that cannot answer fails only a dry run. */
+  private Optional<List<Column>> describe(
+      Connection connection, ImportDefinition definition, boolean dryRun, List<String> warnings) {
+    Optional<Failure> obstacle =
+        dryRun ? connection.obstacle() : connection.obstacleToAutomaticUse();
+    if (obstacle.isEmpty()) {
+      try {
+        return Optional.of(sources.describe(connection, definition));
+      } catch (CulvertException e) {
+        if (dryRun) {
+          throw e;
+        }
+        obstacle = Optional.of(e.failure());
+      }
     }
-    List<Column> held = database.query(handle -> heldColumns(handle, scope, definition));
-    ResultColumns columns = new ResultColumns(sources.describe(connection, definition), held);
+    warnings.add("the source has not checked the query, as " + obstacle.get().message());
+    return Optional.empty();
+  }
+
+  /** Makes the checks that a build makes before it reads. */
+  private static void checkColumns(
+      ImportDefinition definition, List<Column> described, List<Column> held) {
+    ResultColumns columns = new ResultColumns(described, held);
     columns.primaryKey(definition);
     if (definition.incremental() != null) {
       columns.cursor(definition.incremental());
@@ -94,14 +163,6 @@ public final class ImportSetup {
     if (!definition.allowSchemaChanges()) {
       SchemaRules.checkChange(held, columns.returned());
     }
-    return List.of();
-  }
-
-  private static List<Column> heldColumns(Handle handle, Scope scope, ImportDefinition definition) {
-    return Resources.find(handle, scope.ontologyRid(), ResourceKind.DATASET, definition.dataset())
-        .flatMap(dataset -> Datasets.latest(handle, dataset.rid()))
-        .map(Transaction::columns)
-        .orElse(List.of());
   }
 
   public BuildReport execute(Scope scope, String reference, String name, boolean reconcile) {

@@ -6,7 +6,7 @@ import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.EgressDefinition;
 import dev.culvert.store.connectivity.EgressPolicies;
 import dev.culvert.store.connectivity.EgressPolicy;
-import dev.culvert.store.connectivity.Imports;
+import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.Saved;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -55,7 +55,7 @@ public final class Inventory {
           Entry last = Entry.of(handle, resource);
           switch (resource.kind()) {
             case EGRESS -> EgressPolicies.delete(handle, scope, resource);
-            case IMPORT -> Imports.delete(handle, scope, resource);
+            case IMPORT -> ImportSetup.delete(handle, scope, Import.of(resource));
             default -> Resources.delete(handle, scope, resource);
           }
           return last;

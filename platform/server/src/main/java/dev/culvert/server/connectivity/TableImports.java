@@ -62,7 +62,8 @@ final class TableImports {
             table.getSchema() + "." + table.getName(),
             detail.getSelectAll(),
             detail.getPrimaryKeyList());
-    return ImportSetup.store(handle, scope, connection, definition, List.of());
+    return ImportSetup.store(
+        handle, scope, connection, definition, List.of(), resource -> List.of());
   }
 
   private boolean isFree(String name) {

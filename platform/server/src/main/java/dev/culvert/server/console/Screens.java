@@ -11,6 +11,7 @@ import dev.culvert.server.console.text.Language;
 import dev.culvert.server.console.text.Messages;
 import dev.culvert.server.console.text.Wording;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.Loss;
 import gg.jte.output.StringOutput;
 import io.javalin.http.Context;
 import java.time.Clock;
@@ -66,10 +67,13 @@ final class Screens {
     http.res().resetBuffer();
     http.res().setHeader("Content-Disposition", null);
     http.status(ErrorReplies.status(failure.code()));
-    send(
-        html(
-            isPart(http) ? views.partsFailure(ui, failure, null) : views.frameRefusal(ui, failure)),
-        http);
+    if (!isPart(http)) {
+      send(html(views.frameRefusal(ui, failure)), http);
+    } else if (Loss.caused(failure)) {
+      send(html(views.partsLosses(ui, failure, "notice".equals(http.header("HX-Target")))), http);
+    } else {
+      send(html(views.partsFailure(ui, failure, null)), http);
+    }
   }
 
   private static boolean isPart(Context http) {

@@ -9,6 +9,7 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
@@ -83,6 +84,8 @@ public final class DatasetCatalog {
                 dataset.described() + " is produced by " + producer.get().described(),
                 "Delete that first.");
           }
+          Resources.requireUnused(handle, dataset);
+          Loss.check(handle, scope, DatasetLosses.ofReplacing(handle, dataset, dataset));
           Resources.delete(handle, scope, dataset);
         });
     return view;

@@ -8,13 +8,20 @@ import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.server.automations.definition.AutomationDefinition;
+import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.builds.BuildReport;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +53,7 @@ public final class ObjectTypeCatalog {
   private final Freshness freshness;
   private final Upkeep upkeep;
   private final ObjectTypes types;
+  private final Programs programs = new Programs();
 
   public ObjectTypeCatalog(
       Database database, TypeStates states, Datasets datasets, Freshness freshness, Upkeep upkeep) {
@@ -61,6 +69,9 @@ public final class ObjectTypeCatalog {
         dryRun,
         handle -> {
           ObjectTypes.Put put = types.put(handle, scope, definition);
+          List<Loss> losses = new ArrayList<>(put.losses());
+          put.before().ifPresent(before -> losses.addAll(brokenAutomations(handle, put, before)));
+          Loss.check(handle, scope, losses);
           return new Saved(
               describe(handle, put.resource()),
               put.warnings(),
@@ -87,6 +98,8 @@ public final class ObjectTypeCatalog {
             handle -> {
               Resource type = get(handle, scope, reference);
               ObjectType last = describe(handle, type);
+              Resources.requireUnused(handle, type);
+              Loss.check(handle, scope, types.lossesOfDelete(handle, type));
               ObjectTypes.delete(handle, scope, type);
               return last;
             });
@@ -96,6 +109,30 @@ public final class ObjectTypeCatalog {
 
   static Resource get(Handle handle, Scope scope, String reference) {
     return Resources.get(handle, scope, ResourceKind.OBJECT_TYPE, reference);
+  }
+
+  /** One that uses a renamed property is broken even if another property has taken that name. */
+  private List<Loss> brokenAutomations(
+      Handle handle, ObjectTypes.Put put, ObjectTypeDefinition before) {
+    Resource type = put.resource();
+    ObjectTypeDefinition after = type.definition(ObjectTypeDefinition.class).without(put.renamed());
+    List<Loss> losses = new ArrayList<>();
+    for (Resource user : Lineage.users(handle, type.rid())) {
+      AutomationDefinition automation = user.definition(AutomationDefinition.class);
+      misfit(after, automation)
+          .filter(why -> misfit(before, automation).isEmpty())
+          .ifPresent(why -> losses.add(Loss.breaking(type, user, why)));
+    }
+    return losses;
+  }
+
+  private Optional<String> misfit(ObjectTypeDefinition type, AutomationDefinition automation) {
+    try {
+      programs.check(type, automation);
+      return Optional.empty();
+    } catch (CulvertException e) {
+      return Optional.of(e.failure().message());
+    }
   }
 
   private ObjectType describe(Handle handle, Resource type) {

@@ -4,9 +4,12 @@ import dev.culvert.datasets.Datasets;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.Relays;
+import dev.culvert.server.datasets.DatasetLosses;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
+import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.store.streams.DatasetBacklog;
@@ -15,7 +18,9 @@ import dev.culvert.store.streams.Stream;
 import dev.culvert.store.streams.StreamDefinition;
 import dev.culvert.store.streams.StreamRows;
 import dev.culvert.store.streams.Streams;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
@@ -49,13 +54,19 @@ public final class StreamCatalog {
         handle -> {
           Stream stream = Streams.put(handle, scope, definition);
           String dataset = definition.dataset();
+          Optional<Resource> left =
+              Lineage.output(handle, stream.rid()).filter(old -> !old.apiName().equals(dataset));
+          List<Loss> losses =
+              new ArrayList<>(DatasetLosses.ofLeaving(handle, stream.resource(), left));
           if (dataset == null) {
             Lineage.clearOutput(handle, stream.resource());
             DatasetBacklog.attach(handle, stream, null);
           } else {
-            String rid = Datasets.declare(handle, scope, dataset, stream.resource()).rid();
-            DatasetBacklog.attach(handle, stream, rid);
+            Resource output = Datasets.declare(handle, scope, dataset, stream.resource());
+            losses.addAll(DatasetLosses.ofReplacing(handle, stream.resource(), output));
+            DatasetBacklog.attach(handle, stream, output.rid());
           }
+          Loss.check(handle, scope, losses);
           return StreamReport.of(handle, stream);
         });
   }
@@ -78,6 +89,16 @@ public final class StreamCatalog {
         handle -> {
           Stream stream = Streams.get(handle, scope, name);
           StreamReport report = StreamReport.of(handle, stream);
+          Resources.requireUnused(handle, stream.resource());
+          Optional<Resource> output = Lineage.output(handle, stream.rid());
+          List<Loss> losses =
+              new ArrayList<>(DatasetLosses.ofLeaving(handle, stream.resource(), output));
+          long rows = Streams.activity(handle, stream.rid()).rows();
+          if (rows > 0) {
+            losses.add(new Loss(stream.resource(), "discard its " + Loss.count(rows, "row")));
+          }
+          Loss.check(handle, scope, losses);
+          output.ifPresent(dataset -> DatasetLosses.markIrreplaceable(handle, dataset));
           Streams.delete(handle, scope, stream);
           return report;
         });

@@ -2,14 +2,9 @@ package dev.culvert.server.transforms;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.sql.Increments;
-import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlProcesses;
-import dev.culvert.datasets.sql.SqlSession;
-import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.TableName;
 import dev.culvert.server.builds.BuildReport;
+import dev.culvert.server.datasets.DatasetLosses;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Builds;
@@ -17,6 +12,7 @@ import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Lineage.Relation;
+import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
@@ -24,6 +20,7 @@ import dev.culvert.store.transforms.Basis;
 import dev.culvert.store.transforms.TransformDefinition;
 import dev.culvert.store.transforms.Transforms;
 import dev.culvert.store.types.Column;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,15 +58,25 @@ public final class TransformCatalog {
                         + "\" has no columns yet, so the first build finishes checking the SQL")
             .toList();
     Optional<List<Column>> columns =
-        processes.forRequest(session -> check(session, definition, inputs));
+        processes.forRequest(session -> TransformColumns.check(session, definition, inputs));
+    ColumnReaders readers =
+        database.query(
+            handle -> new ColumnReaders(handle, scope.ontologyRid(), definition.apiName()));
+    List<ColumnReaders.Broken> broken =
+        columns.map(next -> readers.brokenBy(next, processes)).orElse(List.of());
     return database.inTransaction(
         dryRun,
         handle -> {
           Resources.Put put = store(handle, scope, definition);
+          Resource transform = put.resource();
+          Resource output = Lineage.output(handle, transform.rid()).orElseThrow();
+          List<Loss> losses = new ArrayList<>(DatasetLosses.ofReplacing(handle, transform, output));
           if (put.changed()) {
-            Transforms.expect(handle, put.resource().rid(), columns.orElse(null));
+            broken.forEach(reader -> losses.add(reader.by(transform)));
+            Transforms.expect(handle, transform.rid(), columns.orElse(null));
           }
-          return view(handle, put.resource(), warnings);
+          Loss.check(handle, scope, losses);
+          return view(handle, transform, warnings);
         });
   }
 
@@ -97,7 +104,12 @@ public final class TransformCatalog {
   public TransformView delete(Scope scope, String name) {
     return database.inTransaction(
         handle -> {
+          Resources.lock(handle, scope.ontologyRid());
           Resource transform = get(handle, scope, name);
+          Loss.check(
+              handle,
+              scope,
+              DatasetLosses.ofLeaving(handle, transform, Lineage.output(handle, transform.rid())));
           TransformView view = view(handle, transform, List.of());
           Resources.delete(handle, scope, transform);
           BuildQueue.cancelAll(handle, transform.rid());
@@ -142,32 +154,10 @@ public final class TransformCatalog {
         .inputs()
         .forEach(
             (alias, input) ->
-                columnsOf(
+                TransformColumns.of(
                         handle, Resources.get(handle, scope, ResourceKind.DATASET, input.dataset()))
                     .ifPresent(known -> columns.put(alias, known)));
     return columns;
-  }
-
-  /** What a transform is about to give counts, so a chain can be put before any of it is built. */
-  private static Optional<List<Column>> columnsOf(Handle handle, Resource dataset) {
-    return Lineage.producer(handle, dataset.rid())
-        .flatMap(producer -> Transforms.expectedColumns(handle, producer.rid()))
-        .or(() -> Datasets.latest(handle, dataset.rid()).map(Transaction::columns));
-  }
-
-  private static Optional<List<Column>> check(
-      SqlSession session, TransformDefinition definition, Map<String, List<Column>> columns) {
-    List<TableName> aliases = definition.inputs().keySet().stream().map(TableName::of).toList();
-    if (columns.size() < aliases.size()) {
-      session.checkText(definition.sql(), aliases, definition.incremental() != null);
-      return Optional.empty();
-    }
-    List<Query.Input> inputs =
-        columns.entrySet().stream()
-            .map(each -> new Query.Input(TableName.of(each.getKey()), Table.empty(each.getValue())))
-            .toList();
-    return Optional.of(
-        session.check(new Query(definition.sql(), inputs, Increments.of(definition))));
   }
 
   private static Resource get(Handle handle, Scope scope, String name) {
@@ -195,7 +185,7 @@ public final class TransformCatalog {
         transform.rid(),
         definition,
         Lineage.output(handle, transform.rid())
-            .flatMap(dataset -> columnsOf(handle, dataset))
+            .flatMap(dataset -> TransformColumns.of(handle, dataset))
             .orElse(List.of()),
         changedSnapshots,
         Builds.of(handle, transform.rid(), 1).stream().findFirst().orElse(null),

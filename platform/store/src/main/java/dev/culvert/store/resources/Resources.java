@@ -115,7 +115,14 @@ public final class Resources {
 
   /** Deletes a resource that nothing uses, with the rows that cascade from it, and audits it. */
   public static void delete(Handle handle, Scope scope, Resource resource) {
-    lock(handle, scope.ontologyRid());
+    requireUnused(handle, resource);
+    handle.execute("DELETE FROM resource WHERE rid = ?", resource.rid());
+    audit(handle, scope, "delete", resource);
+  }
+
+  /** Takes the {@link #lock}, and refuses what others name. No force lifts this: they would name nothing. */
+  public static void requireUnused(Handle handle, Resource resource) {
+    lock(handle, resource.ontologyRid());
     List<Resource> users = Lineage.users(handle, resource.rid());
     if (!users.isEmpty()) {
       String some = users.stream().limit(5).map(Resource::described).collect(joining(", "));
@@ -127,8 +134,6 @@ public final class Resources {
               + (users.size() > 5 ? " and " + (users.size() - 5) + " more" : ""),
           "Delete or change those first.");
     }
-    handle.execute("DELETE FROM resource WHERE rid = ?", resource.rid());
-    audit(handle, scope, "delete", resource);
   }
 
   /** Audits an act on a resource other than a put or a delete, such as {@code pause}. */

@@ -72,6 +72,9 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// What a visitor is asked to agree to holds only for the text that was sent.
+document.addEventListener("input", ({ target }) => target.form?.querySelector(".losses")?.remove());
+
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-copy]")) {
     const label = target.textContent;

@@ -1,0 +1,146 @@
+package dev.culvert.server.transforms;
+
+import com.google.common.collect.Lists;
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.objects.types.DefinitionRules;
+import dev.culvert.objects.types.ObjectTypeDefinition;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.transforms.TransformDefinition;
+import dev.culvert.store.types.Column;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * The transforms and object types downstream of a dataset, however far, and which of them other
+ * columns would break. They are read at once, so that no connection is held while SQL is checked.
+ */
+public final class ColumnReaders {
+  /** A definition that would no longer work. */
+  public record Broken(Resource reader, String why) {
+    public Loss by(Resource changed) {
+      return Loss.breaking(changed, reader, why);
+    }
+  }
+
+  private final String dataset;
+
+  /** By rid, each after all those that read what it writes. */
+  private final Map<String, Resource> readers = new LinkedHashMap<>();
+
+  /** By the name of their dataset, as far as they are known. */
+  private final Map<String, List<Column>> columns = new HashMap<>();
+
+  /** The datasets' names by their rids, as a transform may give either. */
+  private final Map<String, String> names = new HashMap<>();
+
+  /** Of the dataset with this name, which need not exist. */
+  public ColumnReaders(Handle handle, String ontologyRid, String dataset) {
+    this.dataset = dataset;
+    Resources.find(handle, ontologyRid, ResourceKind.DATASET, dataset)
+        .ifPresent(found -> addReadersOf(handle, found));
+  }
+
+  /** Whether no columns could break anything. */
+  public boolean isEmpty() {
+    return !columns.containsKey(dataset);
+  }
+
+  /** Those that fit the dataset's present columns, and would not fit these. */
+  public List<Broken> brokenBy(List<Column> next, SqlProcesses processes) {
+    if (isEmpty()) {
+      return List.of();
+    }
+    Map<String, List<Column>> after = new HashMap<>(columns);
+    after.put(dataset, next);
+    List<Broken> broken = new ArrayList<>();
+    for (Resource reader : Lists.reverse(List.copyOf(readers.values()))) {
+      if (reader.kind() == ResourceKind.TRANSFORM) {
+        follow(reader, after, processes).ifPresent(why -> broken.add(new Broken(reader, why)));
+      } else {
+        DefinitionRules.misfits(reader.definition(ObjectTypeDefinition.class), columns, after)
+            .forEach(why -> broken.add(new Broken(reader, why)));
+      }
+    }
+    return broken;
+  }
+
+  private void addReadersOf(Handle handle, Resource source) {
+    for (Resource reader : Lineage.users(handle, source.rid())) {
+      if (!readers.containsKey(reader.rid())) {
+        Lineage.inputs(handle, reader.rid()).stream()
+            .filter(input -> input.kind() == ResourceKind.DATASET)
+            .forEach(input -> addColumnsOf(handle, input));
+        Lineage.output(handle, reader.rid()).ifPresent(output -> addReadersOf(handle, output));
+        readers.put(reader.rid(), reader);
+      }
+    }
+  }
+
+  private void addColumnsOf(Handle handle, Resource input) {
+    names.put(input.rid(), input.apiName());
+    TransformColumns.of(handle, input).ifPresent(known -> columns.put(input.apiName(), known));
+  }
+
+  /** Puts the transform's new columns among the others, or says why it would have none. */
+  private Optional<String> follow(
+      Resource transform, Map<String, List<Column>> after, SqlProcesses processes) {
+    TransformDefinition definition = transform.definition(TransformDefinition.class);
+    Map<String, List<Column>> present = inputs(definition, columns);
+    Map<String, List<Column>> next = inputs(definition, after);
+    if (next.equals(present)) {
+      return Optional.empty();
+    }
+    Optional<String> fault =
+        fault(
+            () ->
+                processes
+                    .forRequest(session -> TransformColumns.check(session, definition, next))
+                    .ifPresent(output -> after.put(transform.apiName(), output)));
+    return fault.filter(
+        why ->
+            fault(
+                    () ->
+                        processes.forRequest(
+                            session -> TransformColumns.check(session, definition, present)))
+                .isEmpty());
+  }
+
+  private Map<String, List<Column>> inputs(
+      TransformDefinition definition, Map<String, List<Column>> byDataset) {
+    Map<String, List<Column>> byAlias = new LinkedHashMap<>();
+    definition
+        .inputs()
+        .forEach(
+            (alias, input) -> {
+              List<Column> known =
+                  byDataset.get(names.getOrDefault(input.dataset(), input.dataset()));
+              if (known != null) {
+                byAlias.put(alias, known);
+              }
+            });
+    return byAlias;
+  }
+
+  private static Optional<String> fault(Runnable check) {
+    try {
+      check.run();
+      return Optional.empty();
+    } catch (CulvertException e) {
+      if (e.code() != ErrorCode.INVALID_DEFINITION && e.code() != ErrorCode.NOT_INCREMENTAL) {
+        throw e;
+      }
+      return e.failure().message().lines().findFirst();
+    }
+  }
+}
