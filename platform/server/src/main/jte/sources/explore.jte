@@ -19,10 +19,11 @@
           <ul class="card rows picker">
             @for(Exploration.Table table : tables.items())
               !{String reference = ExplorePages.reference(table.schema(), table.name());}
-              <li>
+              <li class="${table.partitionOf() == null ? null : "partition"}">
                 <input type="checkbox" name="table" value="${reference}" aria-label="${ui.t("explore.tick", reference)}">
                 <button type="button" class="link" hx-post="${self}/table?table=${Addresses.encode(reference)}" hx-target="#table" hx-sync="#table:replace"><span class="muted">${table.schema()}.</span>${table.name()}</button>
                 @if(table.kind().equals("VIEW"))<span class="tag">${ui.t("explore.view")}</span>@endif
+                @if(table.partitionOf() != null)<span class="tag">${ui.t("explore.partitionOf", table.partitionOf())}</span>@endif
               </li>
             @endfor
           </ul>

@@ -1,4 +1,5 @@
 @import dev.culvert.server.connectivity.TableDetail
+@import dev.culvert.server.connectivity.TableNote
 @import dev.culvert.server.console.Addresses
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.parts.Grid
@@ -26,6 +27,7 @@
       </tr>
     @endfor
   `)
+  @for(TableNote note : table.notes())<p>${ui.t("explore.note." + note.code())}</p>@endfor
   @if(!source.route().direct())<p class="muted">${ui.t("explore.noPreview")}</p>@endif
 </section>
 @if(preview != null)

@@ -20,12 +20,12 @@ public interface Dialect {
   /** A SQL expression of exactly this value, whatever the session's language or date format. */
   String literal(Cursor cursor);
 
-  /** A schema's or table's name as it stands in SQL. */
+  /** A schema's, table's or column's name as it stands in SQL. */
   String quote(String name);
 
-  /** A query for all columns of the first rows of a table, whose name is quoted already. */
-  default String firstRows(String table, int count) {
-    return "SELECT * FROM " + table + " LIMIT " + count;
+  /** A query for the first rows of a table. All names are quoted already. */
+  default String firstRows(String selectList, String table, int count) {
+    return "SELECT " + selectList + " FROM " + table + " LIMIT " + count;
   }
 
   CatalogQueries catalog();

@@ -1,15 +1,21 @@
 package dev.culvert.worker.sources;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.Comparators;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.proto.v1.WireTableNote;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.worker.sources.CatalogQueries.Access;
+import dev.culvert.worker.sources.CatalogQueries.Trait;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,11 +26,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows what a source holds. Names are matched here, so that none is ever a pattern in SQL. */
 final class Explorer {
+  private static final Comparator<TableName> BY_NAME =
+      Comparator.comparing(TableName::schema).thenComparing(TableName::name);
+
   private final SourceSession session;
   private final CatalogQueries catalog;
 
   /** The kind is TABLE or VIEW. */
-  record Table(TableName name, String kind) {}
+  record Table(TableName name, String kind, Trait trait, @Nullable TableName partitionOf) {
+    static Table of(List<String> row) {
+      return new Table(
+          new TableName(row.get(0), row.get(1)),
+          row.get(2),
+          Trait.valueOf(row.get(3)),
+          row.get(5).isEmpty() ? null : new TableName(row.get(4), row.get(5)));
+    }
+  }
 
   record ForeignKey(
       TableName table,
@@ -38,27 +55,47 @@ final class Explorer {
       List<String> primaryKey,
       List<ForeignKey> foreignKeys,
       List<ForeignKey> referencedBy,
-      String selectAll) {}
+      String selectList,
+      String quotedName,
+      List<WireTableNote> notes) {
+    String query() {
+      return select(selectList, quotedName);
+    }
+  }
+
+  private record Selected(Selection selection, List<SourceColumn> columns) {}
 
   Explorer(SourceSession session) {
     this.session = session;
     this.catalog = session.dialect().catalog();
   }
 
-  /** Text with a dot is looked for in SCHEMA.NAME, and other text in the name alone. */
+  /**
+   * By name, with partitions after their parent. Text with a dot is looked for in SCHEMA.NAME, and
+   * other text in the name alone.
+   */
   List<Table> tables(String search) {
     String wanted = fold(search);
-    return rows(catalog.tables()).stream()
-        .map(row -> new Table(new TableName(row.get(0), row.get(1)), row.get(2)))
-        .filter(
-            table -> {
-              String schema = wanted.contains(".") ? table.name().schema() + "." : "";
-              return fold(schema + table.name().name()).contains(wanted);
-            })
-        .sorted(
-            Comparator.comparing((Table table) -> table.name().schema())
-                .thenComparing(table -> table.name().name()))
+    Map<TableName, Table> found = new HashMap<>();
+    for (List<String> row : rows(catalog.tables())) {
+      Table table = Table.of(row);
+      String schema = wanted.contains(".") ? table.name().schema() + "." : "";
+      if (fold(schema + table.name().name()).contains(wanted)) {
+        found.put(table.name(), table);
+      }
+    }
+    return found.values().stream()
+        .sorted(Comparator.comparing(table -> path(table, found), Comparators.lexicographical(BY_NAME)))
         .toList();
+  }
+
+  /** The names from a table's outermost parent in the list down to its own. */
+  private static List<TableName> path(Table table, Map<TableName, Table> listed) {
+    List<TableName> path = new ArrayList<>();
+    for (Table each = table; each != null; each = listed.get(each.partitionOf())) {
+      path.add(0, each.name());
+    }
+    return path;
   }
 
   List<Detail> describe(List<TableName> names) {
@@ -69,7 +106,7 @@ final class Explorer {
   /** Each row as a JSON object. */
   List<String> preview(Detail detail, int rows, int maxBytes) {
     SourceRead read =
-        session.read(new SourceQuery(session.dialect().firstRows(quoted(detail.table()), rows)));
+        session.read(new SourceQuery(session.dialect().firstRows(detail.selectList(), detail.quotedName(), rows)));
     RowBatch batch = new RowBatch(read.columns(), 1);
     List<String> shown = new ArrayList<>();
     long bytes = 0;
@@ -106,17 +143,67 @@ final class Explorer {
 
   private Detail describe(Table table) {
     TableName name = table.name();
-    String selectAll = "SELECT * FROM " + quoted(table);
+    if (table.trait() == Trait.MISENCODED) {
+      throw new CulvertException(
+          ErrorCode.INVALID_ARGUMENT,
+          "No query can name " + name + ", whose bytes are not text in the database's encoding",
+          "Ask its administrator to rename it, or to make a view of it under another name.");
+    }
+    Map<String, Access> access = new LinkedHashMap<>();
+    rows(catalog.columns(), name.schema(), name.name())
+        .forEach(row -> access.put(row.get(0), Access.valueOf(row.get(1))));
+    Selected selected = session.take(open -> selectable(open, table, Selection.of(access)));
+    List<WireTableNote> notes = new ArrayList<>(selected.selection().notes());
+    List<String> key =
+        rows(catalog.primaryKey(), name.schema(), name.name()).stream()
+            .map(row -> row.get(0))
+            .toList();
+    if (!selected.columns().stream().map(SourceColumn::name).toList().containsAll(key)) {
+      notes.add(WireTableNote.WIRE_TABLE_NOTE_KEY_UNREADABLE);
+      key = List.of();
+    }
+    if (table.trait() == Trait.INHERITED) {
+      notes.add(WireTableNote.WIRE_TABLE_NOTE_INHERITED);
+      key = List.of();
+    }
     List<ForeignKey> keys = foreignKeys(name);
     return new Detail(
         table,
-        session.describeUnchecked(selectAll),
-        rows(catalog.primaryKey(), name.schema(), name.name()).stream()
-            .map(row -> row.get(0))
-            .toList(),
-        keys.stream().filter(key -> key.table().equals(name)).toList(),
-        keys.stream().filter(key -> key.referenced().equals(name)).toList(),
-        selectAll);
+        selected.columns(),
+        key,
+        keys.stream().filter(each -> each.table().equals(name)).toList(),
+        keys.stream().filter(each -> each.referenced().equals(name)).toList(),
+        selected.selection().sql(session.dialect()::quote),
+        quoted(table),
+        notes);
+  }
+
+  /** MySQL's catalog leaves out the columns that are denied, so only a refusal tells of them. */
+  private Selected selectable(SourceConnection open, Table table, Selection selection)
+      throws SQLException {
+    try {
+      return prepare(open, table, selection);
+    } catch (SQLException refusal) {
+      if (session.dialect().classify(refusal) != Trouble.PERMISSION_DENIED) {
+        throw refusal;
+      }
+      try {
+        return prepare(open, table, selection.withoutStar());
+      } catch (SQLException again) {
+        refusal.addSuppressed(again);
+        throw refusal;
+      }
+    }
+  }
+
+  private Selected prepare(SourceConnection open, Table table, Selection selection)
+      throws SQLException {
+    String query = select(selection.sql(session.dialect()::quote), quoted(table));
+    return new Selected(selection, open.prepare(query).columns());
+  }
+
+  private static String select(String list, String table) {
+    return "SELECT " + list + " FROM " + table;
   }
 
   private String quoted(Table table) {

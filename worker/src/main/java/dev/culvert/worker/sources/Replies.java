@@ -9,6 +9,7 @@ import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.store.errors.CulvertException;
 import java.util.List;
+import java.util.Objects;
 
 /** What the worker found, as the messages that carry it to the server. */
 final class Replies {
@@ -58,6 +59,7 @@ final class Replies {
         .setSchema(table.name().schema())
         .setName(table.name().name())
         .setKind(table.kind())
+        .setPartitionOf(Objects.toString(table.partitionOf(), ""))
         .build();
   }
 
@@ -67,7 +69,9 @@ final class Replies {
             .setTable(table(detail.table()))
             .addAllColumns(columns(detail.columns()))
             .addAllPrimaryKey(detail.primaryKey())
-            .setSelectAll(detail.selectAll())
+            .setQuery(detail.query())
+.setQuotedName(detail.quotedName())
+.addAllNotes(detail.notes())
             .addAllPreviewRows(preview);
     detail.foreignKeys().forEach(key -> reply.addForeignKeys(reference(key.referenced(), key)));
     detail.referencedBy().forEach(key -> reply.addReferencedBy(reference(key.table(), key)));

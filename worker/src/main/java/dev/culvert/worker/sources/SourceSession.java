@@ -60,11 +60,6 @@ public final class SourceSession implements AutoCloseable {
     return plan(prepare(query), query).columns();
   }
 
-  /** The columns of a statement of our own, even if no dataset could have them. */
-  List<SourceColumn> describeUnchecked(String sql) {
-    return take(open -> open.prepare(sql)).columns();
-  }
-
   /** Starts the query. */
   public SourceRead read(SourceQuery query) {
     Prepared prepared = prepare(query);

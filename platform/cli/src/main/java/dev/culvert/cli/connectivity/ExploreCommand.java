@@ -81,7 +81,7 @@ final class ExploreCommand implements Runnable {
           search == null ? "The account can see no table." : "No table's name holds that text.",
           "schema",
           "name",
-          "kind");
+          "kind", "partitionOf");
     }
   }
 
@@ -104,6 +104,7 @@ final class ExploreCommand implements Runnable {
             .body(selection)
             .post();
     cli.printTable(imports, "No table was named.", "apiName", "primaryKey", "query");
+    imports.forEach(each -> each.path("warnings").forEach(warning -> cli.note("warning: " + warning.asText())));
     cli.note(
         dryRun
             ? "This was a dry run: nothing has changed."
@@ -122,6 +123,7 @@ final class ExploreCommand implements Runnable {
     for (JsonNode key : detail.path("referencedBy")) {
       text.add("Referenced by: %s (%s)".formatted(cell(key, "table"), cell(key, "columns")));
     }
+    detail.path("notes").forEach(note -> text.add("Note: " + note.path("message").asText()));
     if (detail.has("rows")) {
       List<String> names = detail.path("columns").findValuesAsText("name");
       List<List<String>> cells = new ArrayList<>(List.of(names));

@@ -1,5 +1,7 @@
 package dev.culvert.server.connectivity;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.Connection;
@@ -8,11 +10,18 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Shows what a source holds, and makes imports of its tables. */
 public final class Exploration {
-  /** A table or view in a listing. */
-  public record Table(String schema, String name, String kind) {}
+  /** A table or view in a listing, where a partition follows its parent. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Table(String schema, String name, String kind, @Nullable String partitionOf) {
+    static Table of(WireTable wire) {
+      String parent = wire.getPartitionOf();
+      return new Table(wire.getSchema(), wire.getName(), wire.getKind(), parent.isEmpty() ? null : parent);
+    }
+  }
 
   private final Database database;
   private final SourceClient sources;
@@ -24,7 +33,7 @@ public final class Exploration {
 
   public List<Table> list(Scope scope, String reference, String search) {
     return sources.tables(connection(scope, reference), search).stream()
-        .map(table -> new Table(table.getSchema(), table.getName(), table.getKind()))
+        .map(Table::of)
         .toList();
   }
 

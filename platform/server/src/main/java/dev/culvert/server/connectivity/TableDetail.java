@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's table or view.
  *
+ * @param primaryKey the key of its import: empty if one of the notes says why
+ * @param query what its import selects
  * @param rows a preview, if one was asked for; it passes through and is never stored
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -22,6 +24,8 @@ public record TableDetail(
     List<String> primaryKey,
     List<Reference> foreignKeys,
     List<Reference> referencedBy,
+    String query,
+    List<TableNote> notes,
     @Nullable List<RawValue> rows) {
   /** A column, with the dataset type that it arrives as. */
   public record SourceColumn(String name, String sourceType, String type, boolean nullable) {
@@ -47,6 +51,8 @@ public record TableDetail(
         wire.getPrimaryKeyList(),
         wire.getForeignKeysList().stream().map(Reference::of).toList(),
         wire.getReferencedByList().stream().map(Reference::of).toList(),
+        wire.getQuery(),
+        TableNote.of(wire),
         withRows ? wire.getPreviewRowsList().stream().map(RawValue::new).toList() : null);
   }
 }

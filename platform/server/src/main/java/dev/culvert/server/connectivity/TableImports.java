@@ -10,10 +10,10 @@ import dev.culvert.store.resources.ApiNames;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -35,18 +35,39 @@ final class TableImports {
   /** A table that already has such an import on this connection gives that one, as it is. */
   List<Entry.OfImport> create(List<WireTableDetail> tables) {
     Resources.lock(handle, scope.ontologyRid());
-    Map<String, Import> byQuery = new HashMap<>();
-    Lineage.users(handle, connection.rid()).stream()
-        .map(Import::of)
-        .forEach(each -> byQuery.putIfAbsent(each.definition().query(), each));
+    List<Import> imports = Lineage.users(handle, connection.rid()).stream().map(Import::of).toList();
     return tables.stream()
         .distinct()
-        .map(
-            table -> {
-              Import existing = byQuery.get(table.getSelectAll());
-              return existing == null ? create(table) : Entry.of(handle, existing, List.of());
-            })
+        .map(table -> find(imports, table).map(found -> existing(found, table)).orElseGet(() -> create(table)))
         .toList();
+  }
+
+  /** The best match. One made here may list other columns, from before a change of the table. */
+  private static Optional<Import> find(List<Import> imports, WireTableDetail table) {
+    String from = " FROM " + table.getQuotedName();
+    String title = title(table.getTable());
+    return Stream.<Predicate<ImportDefinition>>of(
+            each -> each.query().equals(table.getQuery()),
+            each -> each.query().equals("SELECT *" + from),
+            each -> each.query().endsWith(from) && title.equals(each.displayName()))
+        .flatMap(matches -> imports.stream().filter(each -> matches.test(each.definition())))
+        .findFirst();
+  }
+
+  private Entry.OfImport existing(Import found, WireTableDetail table) {
+    ImportDefinition definition = found.definition();
+    List<String> key = table.getPrimaryKeyList();
+    if (definition.query().equals(table.getQuery()) && key.equals(definition.primaryKey())) {
+      return Entry.of(handle, found, List.of());
+    }
+    String warning =
+        "Import %s is left as it is. A new one would have the query %s and the primaryKey %s."
+            .formatted(definition.apiName(), table.getQuery(), key);
+    return Entry.of(handle, found, List.of(warning));
+  }
+
+  private static String title(WireTable table) {
+    return table.getSchema() + "." + table.getName();
   }
 
   private Entry.OfImport create(WireTableDetail detail) {
@@ -59,11 +80,11 @@ final class TableImports {
     ImportDefinition definition =
         ImportDefinition.snapshot(
             name,
-            table.getSchema() + "." + table.getName(),
-            detail.getSelectAll(),
+title(table), detail.getQuery(),
             detail.getPrimaryKeyList());
-    return ImportSetup.store(
-        handle, scope, connection, definition, List.of(), resource -> List.of());
+    List<String> warnings =
+        TableNote.of(detail).stream().map(note -> title(table) + ": " + note.message()).toList();
+    return ImportSetup.store(handle, scope, connection, definition, warnings, resource -> List.of());
   }
 
   private boolean isFree(String name) {

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 final class MysqlCatalog {
   private static final String TABLES =
       """
-      SELECT table_schema, table_name, IF(table_type = 'VIEW', 'VIEW', 'TABLE')
+      SELECT table_schema, table_name, IF(table_type = 'VIEW', 'VIEW', 'TABLE'), 'NONE', '', ''
       FROM information_schema.tables
       WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW')
         AND IF(database() IS NULL,
@@ -18,11 +18,28 @@ final class MysqlCatalog {
                table_schema = database())
       """;
 
+  private static final String COLUMNS =
+      """
+      SELECT c.column_name,
+             CASE WHEN NOT find_in_set('select', c.privileges) THEN 'DENIED'
+                  WHEN EXISTS (
+                    SELECT 1 FROM information_schema.column_privileges p
+                    WHERE p.table_schema = c.table_schema AND p.table_name = c.table_name
+                      AND p.privilege_type = 'SELECT'
+                      AND replace(p.grantee, '''', '') = current_user()) THEN 'GRANTED'
+                  WHEN c.extra LIKE '%INVISIBLE%' THEN 'HIDDEN'
+                  ELSE 'STAR' END
+      FROM information_schema.columns c
+      WHERE c.table_schema = ? AND c.table_name = ?
+      ORDER BY c.ordinal_position
+      """;
+
+  /** key_column_usage would add the implicit row_end of a system-versioned table. */
   private static final String PRIMARY_KEY =
       """
-      SELECT column_name FROM information_schema.key_column_usage
-      WHERE table_schema = ? AND table_name = ? AND constraint_name = 'PRIMARY'
-      ORDER BY ordinal_position
+      SELECT column_name FROM information_schema.statistics
+      WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY'
+      ORDER BY seq_in_index
       """;
 
   private static final String FOREIGN_KEYS =
@@ -38,7 +55,7 @@ final class MysqlCatalog {
 
   /** information_schema leaves out what an account holds through a role. */
   static final CatalogQueries QUERIES =
-      new CatalogQueries(TABLES, PRIMARY_KEY, FOREIGN_KEYS, "SHOW GRANTS");
+      new CatalogQueries(TABLES, COLUMNS, PRIMARY_KEY, FOREIGN_KEYS, "SHOW GRANTS");
 
   private static final Pattern GRANT = Pattern.compile("GRANT (.+?) ON (.+?) TO ");
   private static final Pattern WRITING =

@@ -1,21 +1,45 @@
 package dev.culvert.worker.sources.postgresql;
 
+import static dev.culvert.worker.sources.postgresql.CatalogNames.expand;
+
 import dev.culvert.worker.sources.CatalogQueries;
 
-/** Reads pg_catalog, since information_schema hides keys from an account that may only SELECT. */
+/** Reads pg_catalog, since information_schema hides keys from an account that may only SELECT. {@link CatalogNames} defines {@code shown} and {@code is_text}. */
 final class PostgresCatalog {
   private static final String TABLES =
       """
-      SELECT n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN 'VIEW' ELSE 'TABLE' END
+      SELECT shown(n.nspname), shown(c.relname),
+             CASE WHEN c.relkind IN ('v', 'm') THEN 'VIEW' ELSE 'TABLE' END,
+             CASE WHEN NOT (is_text(n.nspname) AND is_text(c.relname)) THEN 'MISENCODED'
+                  WHEN c.relkind <> 'p' AND c.oid IN (SELECT inhparent FROM pg_catalog.pg_inherits)
+                    THEN 'INHERITED'
+                  ELSE 'NONE' END,
+             coalesce(shown(pn.nspname), ''), coalesce(shown(p.relname), '')
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+      LEFT JOIN (pg_catalog.pg_inherits i
+                 JOIN pg_catalog.pg_class p ON p.oid = i.inhparent AND p.relkind = 'p'
+                 JOIN pg_catalog.pg_namespace pn ON pn.oid = p.relnamespace) ON i.inhrelid = c.oid
       WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm')
         AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
         AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
       """;
 
+  private static final String COLUMNS =
+      """
+      SELECT shown(a.attname),
+             CASE WHEN NOT has_column_privilege(c.oid, a.attnum, 'SELECT') THEN 'DENIED'
+                  WHEN NOT is_text(a.attname) THEN 'MISENCODED'
+                  WHEN has_table_privilege(c.oid, 'SELECT') THEN 'STAR'
+                  ELSE 'GRANTED' END
+      FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+      JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+      WHERE n.nspname = ? AND c.relname = ?
+      ORDER BY a.attnum
+      """;
+
   private static final String PRIMARY_KEY =
       """
-      SELECT a.attname
+      SELECT shown(a.attname)
       FROM pg_catalog.pg_constraint k
       JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
       JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -27,7 +51,8 @@ final class PostgresCatalog {
 
   private static final String FOREIGN_KEYS =
       """
-      SELECT k.conname, n.nspname, c.relname, a.attname, rn.nspname, rc.relname, ra.attname
+      SELECT shown(k.conname), shown(n.nspname), shown(c.relname), shown(a.attname),
+             shown(rn.nspname), shown(rc.relname), shown(ra.attname)
       FROM pg_catalog.pg_constraint k
       JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
       JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -45,7 +70,7 @@ final class PostgresCatalog {
       """
       SELECT 'SUPERUSER' FROM pg_catalog.pg_roles WHERE rolname = current_user AND rolsuper
       UNION ALL
-      (SELECT privilege || ' on ' || n.nspname || '.' || c.relname
+      (SELECT privilege || ' on ' || shown(n.nspname) || '.' || shown(c.relname)
        FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
        CROSS JOIN unnest(ARRAY['INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) AS privilege
        WHERE c.relkind IN ('r', 'p', 'f', 'v')
@@ -56,7 +81,7 @@ final class PostgresCatalog {
                   ELSE has_table_privilege(c.oid, privilege) END
        LIMIT 10)
       UNION ALL
-      SELECT 'CREATE in schema ' || nspname FROM pg_catalog.pg_namespace
+      SELECT 'CREATE in schema ' || shown(nspname) FROM pg_catalog.pg_namespace
       WHERE nspname !~ '^pg_' AND has_schema_privilege(oid, 'CREATE')
       UNION ALL
       SELECT 'the role ' || rolname FROM pg_catalog.pg_roles
@@ -65,7 +90,7 @@ final class PostgresCatalog {
       """;
 
   static final CatalogQueries QUERIES =
-      new CatalogQueries(TABLES, PRIMARY_KEY, FOREIGN_KEYS, WRITE_RIGHTS);
+      new CatalogQueries(expand(TABLES), expand(COLUMNS), expand(PRIMARY_KEY), expand(FOREIGN_KEYS), expand(WRITE_RIGHTS));
 
   private PostgresCatalog() {}
 }

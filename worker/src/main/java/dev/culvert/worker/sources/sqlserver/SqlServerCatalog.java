@@ -6,11 +6,30 @@ import dev.culvert.worker.sources.CatalogQueries;
 final class SqlServerCatalog {
   private static final String TABLES =
       """
-      SELECT s.name, o.name, CASE o.type WHEN 'V' THEN 'VIEW' ELSE 'TABLE' END
+      SELECT s.name, o.name, CASE o.type WHEN 'V' THEN 'VIEW' ELSE 'TABLE' END, 'NONE', '', ''
       FROM sys.objects o
       JOIN sys.schemas s ON s.schema_id = o.schema_id
-      WHERE o.type IN ('U', 'V') AND o.is_ms_shipped = 0
+      WHERE o.type IN ('U', 'ET', 'V') AND o.is_ms_shipped = 0
       ORDER BY s.name, o.name
+      """;
+
+  /**
+   * COLUMNPROPERTY is null for what an older version lacks, where sys.columns would fail. Of hidden
+   * columns, a period's and a ledger's can be selected, and a graph table's own cannot.
+   */
+  private static final String COLUMNS =
+      """
+      SELECT c.name,
+             CASE WHEN HAS_PERMS_BY_NAME(t.name, 'OBJECT', 'SELECT', c.name, 'COLUMN') = 0
+                    THEN 'DENIED'
+                  WHEN HAS_PERMS_BY_NAME(t.name, 'OBJECT', 'SELECT') = 0 THEN 'GRANTED'
+                  WHEN COLUMNPROPERTY(c.object_id, c.name, 'IsHidden') = 1 THEN 'HIDDEN'
+                  ELSE 'STAR' END
+      FROM (SELECT QUOTENAME(?) + '.' + QUOTENAME(?)) t (name)
+      JOIN sys.columns c ON c.object_id = OBJECT_ID(t.name)
+      WHERE ISNULL(COLUMNPROPERTY(c.object_id, c.name, 'IsHidden'), 0) = 0
+         OR COLUMNPROPERTY(c.object_id, c.name, 'GeneratedAlwaysType') > 0
+      ORDER BY c.column_id
       """;
 
   private static final String PRIMARY_KEY =
@@ -60,7 +79,7 @@ final class SqlServerCatalog {
       """;
 
   static final CatalogQueries QUERIES =
-      new CatalogQueries(TABLES, PRIMARY_KEY, FOREIGN_KEYS, WRITE_RIGHTS);
+      new CatalogQueries(TABLES, COLUMNS, PRIMARY_KEY, FOREIGN_KEYS, WRITE_RIGHTS);
 
   private SqlServerCatalog() {}
 }

@@ -48,8 +48,8 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
-  public String firstRows(String table, int count) {
-    return "SELECT TOP (" + count + ") * FROM " + table;
+  public String firstRows(String selectList, String table, int count) {
+    return "SELECT TOP (" + count + ") " + selectList + " FROM " + table;
   }
 
   @Override

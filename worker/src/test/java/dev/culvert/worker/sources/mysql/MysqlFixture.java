@@ -81,9 +81,13 @@ public class MysqlFixture extends SourceFixture {
   }
 
   @Override
+  public void createAccount(String user) {
+    sql("CREATE USER %s@'%%' IDENTIFIED BY '%s'".formatted(user, DatabaseServer.PASSWORD));
+  }
+
+  @Override
   public void createReader(String user) {
-    sql(
-        "CREATE USER %1$s@'%%' IDENTIFIED BY '%2$s'; GRANT SELECT ON %3$s.* TO %1$s@'%%'"
-            .formatted(user, DatabaseServer.PASSWORD, database));
+    createAccount(user);
+    sql("GRANT SELECT ON %s.* TO %s@'%%'".formatted(database, user));
   }
 }

@@ -91,9 +91,13 @@ public class PostgresFixture extends SourceFixture {
   }
 
   @Override
+  public void createAccount(String user) {
+    sql("CREATE ROLE %s LOGIN PASSWORD '%s'".formatted(user, DatabaseServer.PASSWORD));
+  }
+
+  @Override
   public void createReader(String user) {
-    sql(
-        "CREATE ROLE %1$s LOGIN PASSWORD '%2$s'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO %1$s"
-            .formatted(user, DatabaseServer.PASSWORD));
+    createAccount(user);
+    sql("GRANT SELECT ON ALL TABLES IN SCHEMA public TO " + user);
   }
 }

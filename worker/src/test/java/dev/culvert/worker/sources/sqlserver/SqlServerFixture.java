@@ -130,8 +130,14 @@ final class SqlServerFixture extends SourceFixture {
   }
 
   @Override
-  public void createReader(String user) {
+  public void createAccount(String user) {
     container.createLogin(user);
-    sql("CREATE USER %1$s FOR LOGIN %1$s; GRANT SELECT ON SCHEMA::dbo TO %1$s".formatted(user));
+    sql("CREATE USER %1$s FOR LOGIN %1$s".formatted(user));
+  }
+
+  @Override
+  public void createReader(String user) {
+    createAccount(user);
+    sql("GRANT SELECT ON SCHEMA::dbo TO " + user);
   }
 }

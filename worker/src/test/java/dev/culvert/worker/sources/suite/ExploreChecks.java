@@ -14,6 +14,7 @@ import dev.culvert.proto.v1.WireSourceCheck;
 import dev.culvert.proto.v1.WireSourceColumn;
 import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
+import dev.culvert.proto.v1.WireTableNote;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -85,7 +86,41 @@ public interface ExploreChecks {
 
     assertThat(reply.hasFailure()).as("%s", reply).isFalse();
     assertThat(reply.getTables(0).getPreviewRowsList()).containsExactly("{\"n\":7}", "{\"n\":7}");
-    assertThat(erp().read(reply.getTables(0).getSelectAll())).hasSize(3);
+    assertThat(erp().read(reply.getTables(0).getQuery())).hasSize(3);
+  }
+
+  @Test
+  default void aQueryListsItsColumnsOnlyUnderGrantsOfSingleColumns() {
+    String user = "narrow" + UUID.randomUUID().toString().substring(0, 8);
+    erp().createAccount(user);
+    erp()
+        .sql(
+            """
+            CREATE TABLE whole (id integer PRIMARY KEY, shift integer);
+            CREATE TABLE staff (id integer PRIMARY KEY, pay integer, shift integer);
+            CREATE TABLE bonus (site integer, pay integer, shift integer, PRIMARY KEY (site, pay));
+            CREATE TABLE rota (id integer PRIMARY KEY);
+            INSERT INTO staff VALUES (1, 9, 2);
+            GRANT SELECT ON whole TO %1$s; GRANT SELECT (id, shift) ON staff TO %1$s;
+            GRANT SELECT (site, shift) ON bonus TO %1$s; GRANT SELECT (id) ON rota TO %1$s
+            """
+                .formatted(user));
+    Calls calls = new Calls(erp().source(erp().url(), user, PASSWORD, erp().server.port()));
+
+    DescribeTablesReply reply = calls.describe("whole, staff, bonus, rota", 1);
+
+    assertThat(reply.getTablesList())
+        .as("%s", reply)
+        .extracting(
+            table -> table.getQuery().replaceAll("SELECT | FROM .*|[\"`\\[\\]]", ""),
+            table -> List.copyOf(table.getPrimaryKeyList()),
+            table -> table.getNotesList().contains(WireTableNote.WIRE_TABLE_NOTE_COLUMNS_LISTED))
+        .containsExactly(
+            tuple("*", List.of("id"), false),
+            tuple("id, shift", List.of("id"), true),
+            tuple("site, shift", List.of(), true),
+            tuple("id", List.of("id"), true));
+    assertThat(reply.getTables(1).getPreviewRowsList()).containsExactly("{\"id\":1,\"shift\":2}");
   }
 
   @Test

@@ -77,6 +77,9 @@ public abstract class SourceFixture {
   /** Keeps readers out of the table until the transaction or the connection ends. */
   public abstract String lock(String table);
 
+  /** Creates an account with the usual password and no rights. */
+  public abstract void createAccount(String user);
+
   /** Creates an account with the usual password that may only read this database. */
   public abstract void createReader(String user);
 

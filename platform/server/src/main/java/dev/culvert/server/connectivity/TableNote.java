@@ -1,0 +1,32 @@
+package dev.culvert.server.connectivity;
+
+import dev.culvert.proto.v1.WireTableDetail;
+import dev.culvert.proto.v1.WireTableNote;
+import java.util.List;
+
+/** How the import of a table differs from {@code SELECT *} with the key that the table declares. */
+public record TableNote(String code, String message) {
+  static List<TableNote> of(WireTableDetail table) {
+    return table.getNotesList().stream()
+        .map(note -> new TableNote(note.name().replace("WIRE_TABLE_NOTE_", ""), message(note)))
+        .toList();
+  }
+
+  private static String message(WireTableNote note) {
+    return switch (note) {
+      case WIRE_TABLE_NOTE_COLUMNS_LISTED ->
+          "The query lists the columns that the account can read. Add a new column to it yourself.";
+      case WIRE_TABLE_NOTE_COLUMN_MISENCODED ->
+          "A column is left out, because its name is not text in the database's encoding. Rename it"
+              + " there, or import a view that does.";
+      case WIRE_TABLE_NOTE_KEY_UNREADABLE ->
+          "The account cannot read the whole primary key, so the import has none. Ask for SELECT on"
+              + " the key's columns.";
+      case WIRE_TABLE_NOTE_INHERITED ->
+          "The query also gives the rows of the tables that inherit from this one. No key holds"
+              + " across them, so the import has none. For the table's own rows, write FROM ONLY and"
+              + " set primaryKey.";
+      case WIRE_TABLE_NOTE_UNSPECIFIED, UNRECOGNIZED -> "A newer worker has a note on this table.";
+    };
+  }
+}
