@@ -54,6 +54,23 @@ class FirstPipelineTest {
   }
 
   @Test
+  void exploringShowsPartitionsAndWhyAnImportHasNoKey() {
+    try (Plant plant = Plant.direct();
+        Tab tab = Tab.signedIn(plant.admin())) {
+      plant.sql(
+          """
+          CREATE TABLE sale (id int) PARTITION BY LIST (id); CREATE TABLE early PARTITION OF sale DEFAULT;
+          CREATE TABLE ticket (id int PRIMARY KEY); CREATE TABLE ticket_old () INHERITS (ticket)
+          """);
+      tab.open("sources/erp/tables");
+      tab.sees(".picker li:has-text('sale') + li.partition", "Partition of public.sale");
+      tab.press("public.ticket");
+      tab.sees("#table", "the tables that inherit from it");
+      keepPicture(tab, "explore-partitions");
+    }
+  }
+
+  @Test
   void theRouteOfADeletedSourceCanBeUsedAgainOrDeleted() {
     try (Plant plant = Plant.direct();
         Tab tab = Tab.signedIn(plant.admin())) {

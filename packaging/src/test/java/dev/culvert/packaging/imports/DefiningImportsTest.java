@@ -96,7 +96,8 @@ class DefiningImportsTest {
 
   @Test
   void anImportIsFoundAgainAfterItsTableHasChanged() {
-    plant.sql("CREATE TABLE ticket (id integer PRIMARY KEY); CREATE TABLE note (id integer PRIMARY KEY)");
+    plant.sql(
+        "CREATE TABLE ticket (id integer PRIMARY KEY); CREATE TABLE note (id integer PRIMARY KEY)");
     JsonNode made = cli.json("connectivity explore erp --create-imports ticket").path(0);
     plant.sql("CREATE TABLE old.ticket () INHERITS (public.ticket, note)");
 
@@ -105,7 +106,8 @@ class DefiningImportsTest {
     assertThat(again.at("/0/rid")).isEqualTo(made.path("rid"));
     assertThat(again.at("/0/warnings/0").asText()).contains("left as it is", "primaryKey []");
     assertThat(again.at("/1/warnings/0").asText()).contains("public.note: ", "FROM ONLY");
-    assertThat(cli.attempt("connectivity explore erp --table note").succeeded()).contains("inherit");
+    assertThat(cli.attempt("connectivity explore erp --table note").succeeded())
+        .contains("inherit");
   }
 
   @Test

@@ -85,7 +85,8 @@ final class Explorer {
       }
     }
     return found.values().stream()
-        .sorted(Comparator.comparing(table -> path(table, found), Comparators.lexicographical(BY_NAME)))
+        .sorted(
+            Comparator.comparing(table -> path(table, found), Comparators.lexicographical(BY_NAME)))
         .toList();
   }
 
@@ -106,7 +107,9 @@ final class Explorer {
   /** Each row as a JSON object. */
   List<String> preview(Detail detail, int rows, int maxBytes) {
     SourceRead read =
-        session.read(new SourceQuery(session.dialect().firstRows(detail.selectList(), detail.quotedName(), rows)));
+        session.read(
+            new SourceQuery(
+                session.dialect().firstRows(detail.selectList(), detail.quotedName(), rows)));
     RowBatch batch = new RowBatch(read.columns(), 1);
     List<String> shown = new ArrayList<>();
     long bytes = 0;

@@ -70,8 +70,8 @@ final class Replies {
             .addAllColumns(columns(detail.columns()))
             .addAllPrimaryKey(detail.primaryKey())
             .setQuery(detail.query())
-.setQuotedName(detail.quotedName())
-.addAllNotes(detail.notes())
+            .setQuotedName(detail.quotedName())
+            .addAllNotes(detail.notes())
             .addAllPreviewRows(preview);
     detail.foreignKeys().forEach(key -> reply.addForeignKeys(reference(key.referenced(), key)));
     detail.referencedBy().forEach(key -> reply.addReferencedBy(reference(key.table(), key)));

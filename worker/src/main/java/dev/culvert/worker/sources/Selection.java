@@ -44,7 +44,10 @@ record Selection(Map<String, Access> columns, boolean star) {
   }
 
   private List<String> named() {
-    return columns.entrySet().stream().filter(column -> isNamed(column.getValue())).map(Map.Entry::getKey).toList();
+    return columns.entrySet().stream()
+        .filter(column -> isNamed(column.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private boolean isNamed(Access access) {

@@ -81,7 +81,8 @@ final class ExploreCommand implements Runnable {
           search == null ? "The account can see no table." : "No table's name holds that text.",
           "schema",
           "name",
-          "kind", "partitionOf");
+          "kind",
+          "partitionOf");
     }
   }
 
@@ -104,7 +105,8 @@ final class ExploreCommand implements Runnable {
             .body(selection)
             .post();
     cli.printTable(imports, "No table was named.", "apiName", "primaryKey", "query");
-    imports.forEach(each -> each.path("warnings").forEach(warning -> cli.note("warning: " + warning.asText())));
+    imports.forEach(
+        each -> each.path("warnings").forEach(warning -> cli.note("warning: " + warning.asText())));
     cli.note(
         dryRun
             ? "This was a dry run: nothing has changed."

@@ -19,7 +19,8 @@ public final class Exploration {
   public record Table(String schema, String name, String kind, @Nullable String partitionOf) {
     static Table of(WireTable wire) {
       String parent = wire.getPartitionOf();
-      return new Table(wire.getSchema(), wire.getName(), wire.getKind(), parent.isEmpty() ? null : parent);
+      return new Table(
+          wire.getSchema(), wire.getName(), wire.getKind(), parent.isEmpty() ? null : parent);
     }
   }
 
@@ -32,9 +33,7 @@ public final class Exploration {
   }
 
   public List<Table> list(Scope scope, String reference, String search) {
-    return sources.tables(connection(scope, reference), search).stream()
-        .map(Table::of)
-        .toList();
+    return sources.tables(connection(scope, reference), search).stream().map(Table::of).toList();
   }
 
   /** With so many of its rows, which may be none. */

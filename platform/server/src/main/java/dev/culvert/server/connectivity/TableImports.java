@@ -35,10 +35,15 @@ final class TableImports {
   /** A table that already has such an import on this connection gives that one, as it is. */
   List<Entry.OfImport> create(List<WireTableDetail> tables) {
     Resources.lock(handle, scope.ontologyRid());
-    List<Import> imports = Lineage.users(handle, connection.rid()).stream().map(Import::of).toList();
+    List<Import> imports =
+        Lineage.users(handle, connection.rid()).stream().map(Import::of).toList();
     return tables.stream()
         .distinct()
-        .map(table -> find(imports, table).map(found -> existing(found, table)).orElseGet(() -> create(table)))
+        .map(
+            table ->
+                find(imports, table)
+                    .map(found -> existing(found, table))
+                    .orElseGet(() -> create(table)))
         .toList();
   }
 
@@ -79,12 +84,11 @@ final class TableImports {
             .orElseThrow();
     ImportDefinition definition =
         ImportDefinition.snapshot(
-            name,
-title(table), detail.getQuery(),
-            detail.getPrimaryKeyList());
+            name, title(table), detail.getQuery(), detail.getPrimaryKeyList());
     List<String> warnings =
         TableNote.of(detail).stream().map(note -> title(table) + ": " + note.message()).toList();
-    return ImportSetup.store(handle, scope, connection, definition, warnings, resource -> List.of());
+    return ImportSetup.store(
+        handle, scope, connection, definition, warnings, resource -> List.of());
   }
 
   private boolean isFree(String name) {

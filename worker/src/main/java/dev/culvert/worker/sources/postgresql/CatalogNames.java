@@ -22,7 +22,9 @@ final class CatalogNames {
       "CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN '^(%s)*$' %s ELSE '' END"
           .formatted(
               UTF_8,
-              IntStream.rangeClosed(1250, 1258).mapToObj(CatalogNames::codePage).collect(joining(" ")));
+              IntStream.rangeClosed(1250, 1258)
+                  .mapToObj(CatalogNames::codePage)
+                  .collect(joining(" ")));
 
   private CatalogNames() {}
 

@@ -4,7 +4,10 @@ import static dev.culvert.worker.sources.postgresql.CatalogNames.expand;
 
 import dev.culvert.worker.sources.CatalogQueries;
 
-/** Reads pg_catalog, since information_schema hides keys from an account that may only SELECT. {@link CatalogNames} defines {@code shown} and {@code is_text}. */
+/**
+ * Reads pg_catalog, since information_schema hides keys from an account that may only SELECT.
+ * {@link CatalogNames} defines {@code shown} and {@code is_text}.
+ */
 final class PostgresCatalog {
   private static final String TABLES =
       """
@@ -90,7 +93,12 @@ final class PostgresCatalog {
       """;
 
   static final CatalogQueries QUERIES =
-      new CatalogQueries(expand(TABLES), expand(COLUMNS), expand(PRIMARY_KEY), expand(FOREIGN_KEYS), expand(WRITE_RIGHTS));
+      new CatalogQueries(
+          expand(TABLES),
+          expand(COLUMNS),
+          expand(PRIMARY_KEY),
+          expand(FOREIGN_KEYS),
+          expand(WRITE_RIGHTS));
 
   private PostgresCatalog() {}
 }

@@ -87,7 +87,8 @@ class PostgresCatalogTest {
   void aNameThatIsNotTextHidesNothingElse(String encoding) {
     String database = ERP.database + encoding.toLowerCase(Locale.ROOT);
     ERP.sql(
-        "CREATE DATABASE %s ENCODING '%s' LOCALE 'C' TEMPLATE template0".formatted(database, encoding));
+        "CREATE DATABASE %s ENCODING '%s' LOCALE 'C' TEMPLATE template0"
+            .formatted(database, encoding));
     ERP.server.sql(
         database,
         """
@@ -101,7 +102,8 @@ class PostgresCatalogTest {
         """);
     int port = ERP.server.port();
     Calls legacy =
-        new Calls(ERP.source(ERP.server.url(SourceFixture.HOST, port, database), USER, PASSWORD, port));
+        new Calls(
+            ERP.source(ERP.server.url(SourceFixture.HOST, port, database), USER, PASSWORD, port));
 
     assertThat(legacy.search("").getTablesList())
         .extracting(table -> table.getSchema() + "." + table.getName())
