@@ -149,7 +149,7 @@ final class Failures {
       case BAD_ENCODING ->
           lasting(
               VALUE_NOT_REPRESENTABLE,
-              "holds text that is not in the character set it declares: " + said,
+              "met text that is not in the character set it declares: " + said,
               "Select the column as convert(convert_to(name, 'SQL_ASCII'), 'GBK', 'UTF8'), with its"
                   + " real character set for GBK, and give it the type string in columnTypes.");
       case CONNECTION_LOST, NOT_ACCEPTING ->

@@ -59,7 +59,7 @@ public final class BinaryCopyTarget implements Target {
 
   private List<String> rows(InputStream in) throws SQLException {
     // Only the driver's reads wait for room.
-    CopyRows copy = new CopyRows(driver, new BackendMessages(in, OPTIONS, null), TYPES, null);
+    CopyRows copy = new CopyRows(driver, new BackendMessages(in, OPTIONS, null), TYPES);
     List<String> rows = new ArrayList<>();
     while (true) {
       RowBatch batch = new RowBatch(COLUMNS, 1);

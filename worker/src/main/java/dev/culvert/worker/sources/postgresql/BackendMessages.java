@@ -1,9 +1,12 @@
 package dev.culvert.worker.sources.postgresql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.culvert.worker.sources.RowRoom;
 import dev.culvert.worker.sources.SessionOptions;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 
 /**
  * The server's messages, each a type byte and a length that counts itself. The driver is handed one
@@ -14,6 +17,8 @@ final class BackendMessages extends InputStream {
   private static final int HEADER_BYTES = 5;
   private static final byte COPY_DATA = 'd';
   private static final byte DATA_ROW = 'D';
+  private static final byte PARAMETER_STATUS = 'S';
+  private static final byte[] DATE_STYLE = "DateStyle\0".getBytes(US_ASCII);
 
   private final InputStream in;
   private final SessionOptions options;
@@ -61,6 +66,9 @@ final class BackendMessages extends InputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
+    if (owed == 0) {
+      skipDateStyle();
+    }
     if (!fill(owed == 0 ? HEADER_BYTES : 1)) {
       return -1;
     }
@@ -78,6 +86,22 @@ final class BackendMessages extends InputStream {
   public int read() throws IOException {
     byte[] one = new byte[1];
     return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+  }
+
+  /** The driver hangs up on any style but ISO, which only the transaction sets. */
+  private void skipDateStyle() throws IOException {
+    while (fill(HEADER_BYTES) && buffer[start] == PARAMETER_STATUS) {
+      long size = 1L + CopyRows.intAt(buffer, start + 1);
+      if (size < HEADER_BYTES + DATE_STYLE.length || size > buffer.length || !fill((int) size)) {
+        return;
+      }
+      int name = start + HEADER_BYTES;
+      if (!Arrays.equals(
+          buffer, name, name + DATE_STYLE.length, DATE_STYLE, 0, DATE_STYLE.length)) {
+        return;
+      }
+      start += (int) size;
+    }
   }
 
   private long checkedSize() throws IOException {

@@ -5,7 +5,6 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceConnection;
 import dev.culvert.worker.sources.ValueSink;
 import java.io.IOException;
@@ -13,7 +12,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.SQLException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
 /**
@@ -38,15 +36,12 @@ final class CopyRows implements SourceConnection.Rows {
   private final CopyOut copy;
   private final BackendMessages messages;
   private final WireType[] types;
-  private final @Nullable Source standby;
   private boolean pastHeader;
 
-  /** Takes the source only if it is a hot standby. */
-  CopyRows(CopyOut copy, BackendMessages messages, List<WireType> types, @Nullable Source standby) {
+  CopyRows(CopyOut copy, BackendMessages messages, List<WireType> types) {
     this.copy = copy;
     this.messages = messages;
     this.types = types.toArray(WireType[]::new);
-    this.standby = standby;
   }
 
   @Override
@@ -62,9 +57,7 @@ final class CopyRows implements SourceConnection.Rows {
       }
       return decodeRow(message, 0, message.length, row);
     } catch (IOException e) {
-      throw lost(new SQLException(e.getMessage(), "08006", e));
-    } catch (SQLException e) {
-      throw lost(e);
+      throw new SQLException(e.getMessage(), "08006", e);
     }
   }
 
@@ -155,19 +148,6 @@ final class CopyRows implements SourceConnection.Rows {
       left--;
     }
     return left;
-  }
-
-  /** A standby may end a conflict by hanging up, and the driver drops the words before that. */
-  private SQLException lost(SQLException error) {
-    if (standby != null && error.getCause() instanceof IOException) {
-      throw CulvertException.retryable(
-          ErrorCode.CONNECTION_LOST,
-          "Source " + standby + " is a standby, and its connection ended during the read",
-          "It may have ended the read to keep up. Turn on hot_standby_feedback or raise"
-              + " max_standby_streaming_delay there, or read from the primary.",
-          error);
-    }
-    return error;
   }
 
   /** A row lies in a larger buffer, so a wrong length would read what is no part of it. */

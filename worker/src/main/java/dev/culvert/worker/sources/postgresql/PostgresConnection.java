@@ -1,9 +1,13 @@
 package dev.culvert.worker.sources.postgresql;
 
+import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.Check;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceConnection;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,40 +17,25 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One transaction. Every setting is local to it, so a pooler's next client finds none. */
 final class PostgresConnection implements SourceConnection {
-  /**
-   * How the query is read, and how values are written, must not vary with the server's defaults.
-   */
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresConnection.class);
+
   private static final String BEGIN =
       """
-      SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY;
-      SET LOCAL standard_conforming_strings = on;
-      SET LOCAL IntervalStyle = postgres;
-      SET LOCAL extra_float_digits = 3;
-      SET LOCAL bytea_output = hex;
-      SET LOCAL client_min_messages = error
-      """;
-
-  /**
-   * A stricter limit of the administrator's stands. The join leaves out what a version lacks, and
-   * only on Linux can every version that has the setting watch for a client that has died.
-   */
-  private static final String SET_LIMITS =
-      """
-      SELECT set_config(name, least(nullif(setting::bigint, 0), millis)::text, true)
-      FROM pg_catalog.pg_settings
-      JOIN (VALUES ('statement_timeout', ?), ('idle_in_transaction_session_timeout', ?),
-                   ('lock_timeout', ?), ('client_connection_check_interval', 1000))
-        AS wanted(name, millis) USING (name)
-      WHERE name <> 'client_connection_check_interval' OR version() ~* 'linux'
+      SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY
       """;
 
   private final Connection jdbc;
   private final BackendMessages messages;
   private final Login login;
+  private @Nullable TransactionSettings settings;
+  private @Nullable PostgresQuery prepared;
 
   PostgresConnection(Connection jdbc, BackendMessages messages, Login login) {
     this.messages = messages;
@@ -61,17 +50,12 @@ final class PostgresConnection implements SourceConnection {
 
   @Override
   public void begin() throws SQLException {
+    long startedAt = System.nanoTime();
     jdbc.setAutoCommit(false);
     try (Statement statement = jdbc.createStatement()) {
       statement.execute(BEGIN);
     }
-    try (PreparedStatement limits = jdbc.prepareStatement(SET_LIMITS)) {
-      long timeout = Math.min(login.options().timeout().toMillis(), Integer.MAX_VALUE);
-      limits.setLong(1, timeout);
-      limits.setLong(2, timeout);
-      limits.setLong(3, login.options().lockTimeout().toMillis());
-      limits.execute();
-    }
+    settings = TransactionSettings.apply(jdbc, login.options(), startedAt);
     String schemas = login.url().properties().get(PostgresDialect.CURRENT_SCHEMA);
     if (schemas != null) {
       try (PreparedStatement path =
@@ -84,7 +68,61 @@ final class PostgresConnection implements SourceConnection {
 
   @Override
   public Prepared prepare(String sql) throws SQLException {
-    return new PostgresQuery(jdbc, messages, login, sql, PostgresColumns.describe(jdbc, sql));
+    prepared = new PostgresQuery(jdbc, messages, login, sql, PostgresColumns.describe(jdbc, sql));
+    return prepared;
+  }
+
+  @Override
+  public List<BuildWarning> warnings() {
+    return settings == null ? List.of() : settings.warnings();
+  }
+
+  /**
+   * A timeout has the state of an administrator's cancel, and the driver drops the words with which
+   * a server hangs up during COPY, so only the time that has passed tells them apart.
+   */
+  @Override
+  public SQLException explain(SQLException error) {
+    if (settings == null) {
+      return error;
+    }
+    boolean hungUp = error.getCause() instanceof IOException;
+    if (hungUp && settings.isPast("transaction_timeout")) {
+      return new SQLException("its transaction_timeout has passed", PostgresErrors.TIMED_OUT);
+    }
+    if (hungUp && isStandby()) {
+      throw CulvertException.retryable(
+          ErrorCode.CONNECTION_LOST,
+          "Source " + login.source() + " is a standby, and its connection ended during the read",
+          "It may have ended the read to keep up. Turn on hot_standby_feedback or raise"
+              + " max_standby_streaming_delay there, or read from the primary.",
+          error);
+    }
+    if (PostgresErrors.CANCELLED.equals(error.getSQLState())
+        && settings.isPast("statement_timeout")) {
+      return new SQLException(PostgresErrors.message(error), PostgresErrors.TIMED_OUT);
+    }
+    return PostgresErrors.UNMAPPED.equals(error.getSQLState()) && prepared != null
+        ? withColumn(error, prepared)
+        : error;
+  }
+
+  private boolean isStandby() {
+    return "on".equals(((PGConnection) jdbc).getParameterStatus("in_hot_standby"));
+  }
+
+  private SQLException withColumn(SQLException error, PostgresQuery query) {
+    try {
+      jdbc.rollback();
+      begin();
+      String said = PostgresErrors.message(error);
+      return UnmappedText.column(jdbc, query, error)
+          .map(name -> new SQLException("in column \"" + name + "\", " + said, error.getSQLState()))
+          .orElse(error);
+    } catch (SQLException e) {
+      LOG.debug("Could not find the column of {}", error.toString(), e);
+      return error;
+    }
   }
 
   @Override

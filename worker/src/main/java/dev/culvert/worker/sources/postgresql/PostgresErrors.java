@@ -6,10 +6,16 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Sorts PostgreSQL's and PgBouncer's errors. */
+/** Sorts PostgreSQL's errors by their state, since their words follow {@code lc_messages}. */
 final class PostgresErrors {
   /** A state of our own, from a class that the standard leaves to implementations. */
   static final String TLS_REQUIRED = "ZC001";
+
+  /** That of transaction_timeout, which we give to a statement_timeout too. */
+  static final String TIMED_OUT = "25P04";
+
+  static final String CANCELLED = "57014";
+  static final String UNMAPPED = "22P05";
 
   private PostgresErrors() {}
 
@@ -17,7 +23,6 @@ final class PostgresErrors {
     if (error.getCause() instanceof PostgresWire.NoTlsException) {
       return Trouble.TLS_NOT_OFFERED;
     }
-    String message = message(error);
     return switch (String.valueOf(error.getSQLState())) {
       case TLS_REQUIRED -> Trouble.TLS_REQUIRED;
       case "28000", "28P01" -> Trouble.LOGIN_REFUSED;
@@ -26,20 +31,29 @@ final class PostgresErrors {
       case "25006" -> Trouble.WRITE_REFUSED;
       case "42501" -> Trouble.PERMISSION_DENIED;
       case "55P03" -> Trouble.LOCK_TIMEOUT;
-      case "40P01" -> message.contains("recovery") ? Trouble.STANDBY_CONFLICT : Trouble.DEADLOCK;
+      case "40P01" ->
+          isRaisedIn("DeadLockReport", error) ? Trouble.DEADLOCK : Trouble.STANDBY_CONFLICT;
+      // A database with ALLOW_CONNECTIONS false.
+      case "55000" ->
+          isRaisedIn("CheckMyDatabase", error) ? Trouble.UNKNOWN_DATABASE : Trouble.QUERY_FAILED;
       // Under READ COMMITTED nothing but a standby's recovery fails to serialize.
       case "40001" -> Trouble.STANDBY_CONFLICT;
-      // An administrator's cancel has the same state.
-      case "57014" ->
-          message.contains("timeout") ? Trouble.STATEMENT_TIMEOUT : Trouble.QUERY_FAILED;
-      case "22021", "22P05" -> Trouble.BAD_ENCODING;
+      case TIMED_OUT -> Trouble.STATEMENT_TIMEOUT;
+      case "22021", UNMAPPED -> Trouble.BAD_ENCODING;
       case "57P01", "57P02", "25P03", "08003", "08006" -> Trouble.CONNECTION_LOST;
       case "08004" -> Trouble.LOGIN_REFUSED;
-      case "08P01" -> fromPgBouncer(message);
+      case "08P01" -> fromPgBouncer(message(error));
       default -> Trouble.QUERY_FAILED;
     };
   }
 
+  /** Takes the name of a function in the server's source. */
+  private static boolean isRaisedIn(String routine, SQLException error) {
+    ServerErrorMessage server = fromServer(error);
+    return server != null && routine.equals(server.getRoutine());
+  }
+
+  /** PgBouncer has one state for all its errors, and one language. */
   private static Trouble fromPgBouncer(String message) {
     if (message.contains("SSL required")) {
       return Trouble.TLS_REQUIRED;
@@ -47,13 +61,18 @@ final class PostgresErrors {
       return Trouble.LOGIN_REFUSED;
     } else if (message.contains("no such database")) {
       return Trouble.UNKNOWN_DATABASE;
-    } else if (message.contains("no more connections") || message.contains("query_wait_timeout")) {
+    } else if (message.contains("no more connections")
+        || message.contains("query_wait_timeout")
+        || message.contains("server_login_retry")
+        || message.contains("cannot connect to server")) {
       return Trouble.NOT_ACCEPTING;
     }
     return message.contains("server conn crashed") ? Trouble.CONNECTION_LOST : Trouble.QUERY_FAILED;
   }
 
-  /** Whether pg_hba.conf has no line for this host, user and encryption. */
+  /**
+   * Whether pg_hba.conf has no line for this host, user and encryption. Every language names it.
+   */
   static boolean isHostRefused(SQLException error) {
     return "28000".equals(error.getSQLState()) && message(error).contains("pg_hba.conf");
   }

@@ -42,7 +42,6 @@ record PostgresQuery(
     return new CopyRows(
         driver.getCopyAPI().copyOut("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
         messages,
-        wire,
-        "on".equals(driver.getParameterStatus("in_hot_standby")) ? login.source() : null);
+        wire);
   }
 }

@@ -7,17 +7,21 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes TimeZone out of the driver's first message. The driver always sends the worker's own, which
- * would change what {@code current_date} means and hide the server's clock for the whole session.
+ * Takes TimeZone and DateStyle out of the driver's first message. The driver always sends its own,
+ * which would hide those of the database and the role, and so change what {@code current_date} and
+ * {@code '04/03/2025'} mean.
  */
 final class StartupFilter extends FilterOutputStream {
   /** A length and a protocol version. Names and values follow, each ending in a zero byte. */
   private static final int HEADER_BYTES = 8;
 
   private static final int MAJOR_VERSION = 3;
+
+  private static final Set<String> THE_SERVERS = Set.of("TimeZone", "DateStyle");
 
   private @Nullable ByteArrayOutputStream first = new ByteArrayOutputStream();
 
@@ -40,12 +44,12 @@ final class StartupFilter extends FilterOutputStream {
     if (first != null && first.size() > 0) {
       byte[] message = first.toByteArray();
       first = null;
-      out.write(withoutZone(message));
+      out.write(filtered(message));
     }
     out.flush();
   }
 
-  private static byte[] withoutZone(byte[] message) {
+  private static byte[] filtered(byte[] message) {
     int version = ByteBuffer.wrap(message).getInt(4);
     if (version >> 16 != MAJOR_VERSION) {
       return message;
@@ -55,7 +59,7 @@ final class StartupFilter extends FilterOutputStream {
             .split("\0", -1);
     StringBuilder kept = new StringBuilder();
     for (int i = 0; i + 1 < words.length; i += 2) {
-      if (!words[i].equals("TimeZone")) {
+      if (!THE_SERVERS.contains(words[i])) {
         kept.append(words[i]).append('\0').append(words[i + 1]).append('\0');
       }
     }

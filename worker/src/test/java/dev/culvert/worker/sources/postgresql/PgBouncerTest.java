@@ -7,6 +7,7 @@ import static dev.culvert.worker.sources.suite.SourceFixture.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.PgBouncer;
 import dev.culvert.testing.PostgresServer;
@@ -62,6 +63,29 @@ class PgBouncerTest {
     }
 
     assertThat(nextClient().run().succeeded()).isEqualTo(before);
+  }
+
+  @Test
+  void aQueryMeansWhatItDoesToTheNextClient() {
+    String sql =
+        "SELECT to_char(date '04/03/2025' + interval '0', 'MM-DD OF') || current_setting('TimeZone') AS v";
+
+    assertThat(read(erp.source(port), new SourceQuery(sql)).get(0).get(0))
+        .startsWith("03-04")
+        .isEqualTo(nextClient().input(sql).run().succeeded().strip());
+  }
+
+  @Test
+  void aDatabaseThatIsAwayBehindItIsNoWrongPassword() throws IOException {
+    try (PgBouncer orphan = new PgBouncer(erp.server, "away", "client_login_timeout = 1")) {
+      String url = erp.server.url(SourceFixture.HOST, 1, "away");
+      Source source = erp.source(url, USER, PASSWORD, orphan.port());
+
+      CulvertException failure = failure(() -> read(source, new SourceQuery("SELECT 1 AS n")));
+
+      assertThat(failure.code()).isEqualTo(ErrorCode.SOURCE_UNREACHABLE);
+      assertThat(failure.failure().hint()).doesNotContain("port");
+    }
   }
 
   @Test
