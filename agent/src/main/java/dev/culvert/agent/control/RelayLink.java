@@ -112,7 +112,7 @@ final class RelayLink {
     if (!rest.isZero() && agent.isOnline() && wakeUp.tryAcquire(rest.toSeconds(), SECONDS)) {
       LOG.debug("No other relay serves, so {} is tried again", addresses);
     }
-    Thread.sleep(Backoff.pause(failures, spent, ThreadLocalRandom.current()).toMillis());
+    settings.sleeper().sleep(Backoff.pause(failures, spent, ThreadLocalRandom.current()));
   }
 
   private void connectOnce() throws InterruptedException {

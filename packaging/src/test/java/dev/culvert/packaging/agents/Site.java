@@ -24,10 +24,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A box whose agent runs in this JVM. A test may change its fields before it starts. */
 final class Site implements AutoCloseable {
   final Home home = new Home(Scratch.folder("site"));
+
+  /** The pauses that the agent has taken before it dialled a relay again. */
+  final List<Duration> pauses = new CopyOnWriteArrayList<>();
+
   Clock clock;
   Optional<WebProxy> proxy = Optional.empty();
   Liveness liveness = Liveness.DEFAULT;
@@ -91,7 +96,12 @@ final class Site implements AutoCloseable {
   }
 
   private AgentSettings settings() {
-    return new AgentSettings(Map.of(), clock, liveness, dialLimit, drainLimit);
+    return new AgentSettings(Map.of(), clock, liveness, dialLimit, drainLimit, this::sleep);
+  }
+
+  private void sleep(Duration pause) throws InterruptedException {
+    pauses.add(pause);
+    AgentSettings.Sleeper.REAL.sleep(pause);
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.culvert.packaging.agents;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +18,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -88,13 +91,16 @@ class StayingUpTest {
   @Test
   void twoHundredAgentsReturnSpreadOutAfterARestart() throws Exception {
     rig = new Rig();
-    IntStream.range(0, 200).forEach(n -> rig.enrolled(rig.register("box-" + n)).start());
+    List<Site> sites =
+        IntStream.range(0, 200).mapToObj(n -> rig.enrolled(rig.register("box-" + n))).toList();
+    sites.forEach(Site::start);
     Callable<Long> online =
         () ->
             rig.agents().list(rig.developer).stream()
                 .filter(agent -> agent.instances() == 1)
                 .count();
     Rig.eventually().pollInterval(Duration.ofMillis(200)).until(online, count -> count == 200);
+    sites.forEach(site -> site.pauses.clear());
     rig.stopRelay();
     rig.startRelay();
     Set<Long> seen = new HashSet<>();
@@ -102,6 +108,15 @@ class StayingUpTest {
         .pollInterval(Duration.ofMillis(200))
         .until(online, count -> seen.add(count) && count == 200);
     assertThat(seen).as("the counts that half-second reports gave").hasSizeGreaterThan(3);
+
+    // A slow machine spreads the arrivals by itself, but has no say in the pauses that were chosen.
+    assertThat(
+            sites.stream()
+                .collect(groupingBy(site -> site.pauses.get(0).toMillis() / 500, counting()))
+                .values())
+        .as("how many agents first paused in each half-second")
+        .hasSizeGreaterThan(4)
+        .allMatch(agents -> agents < 100);
   }
 
   @Test
