@@ -1,5 +1,7 @@
 package dev.culvert.packaging.shipping;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.testing.Daemon;
@@ -11,24 +13,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * What {@code scripts/build} makes in a fresh clone of the last commit. Changes that are not
- * committed are not in it. The clone is then deleted, so that nothing can depend on it.
+ * What {@code scripts/build} makes in a copy of the working tree, less the files that git
+ * ignores. The copy is then deleted, so that nothing can depend on it.
  *
- * @param builtIn where the clone was
+ * @param builtIn where the copy was
  * @param target the two programs and {@code dist}, as the build left them
  */
 record Release(Path builtIn, Path target) {
   static Release build() throws IOException, InterruptedException {
     Path folder = Scratch.folder("release");
-    Path clone = folder.resolve("clone");
-    String url = "file://" + Path.of("..").toRealPath();
-    Program.of("git", "clone", "--quiet", "--depth", 1, url, clone).run().succeeded();
-    try (Daemon build = Program.of(clone.resolve("scripts/build")).start(folder.resolve("log"))) {
+    Path copy = folder.resolve("copy");
+    copyWorkingTree(copy);
+    try (Daemon build = Program.of(copy.resolve("scripts/build")).start(folder.resolve("log"))) {
       assertThat(build.process().waitFor()).as(build::log).isZero();
     }
-    Path target = Files.move(clone.resolve("packaging/target"), folder.resolve("target"));
-    Program.of("rm", "-rf", clone).run().succeeded();
-    return new Release(clone, target);
+    Path target = Files.move(copy.resolve("packaging/target"), folder.resolve("target"));
+    Program.of("rm", "-rf", copy).run().succeeded();
+    return new Release(copy, target);
+  }
+
+  private static void copyWorkingTree(Path copy) throws IOException {
+    Path tree = Path.of("..").toRealPath();
+    Program list = Program.of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+    for (String name : list.in(tree).run().succeeded().split("\0")) {
+      // Git lists a deleted file until the deletion is staged.
+      if (Files.exists(tree.resolve(name), NOFOLLOW_LINKS)) {
+        Files.createDirectories(copy.resolve(name).getParent());
+        Files.copy(tree.resolve(name), copy.resolve(name), NOFOLLOW_LINKS, COPY_ATTRIBUTES);
+      }
+    }
   }
 
   Path dist() {

@@ -14,11 +14,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A fresh clone builds, and all that it makes runs the main job, for a user who is not root. */
+/** A copy of the working tree builds, and all that it makes runs the main job, for a user who is not root. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
+@Tag("system")
 class ReleaseTest {
   private static final String BY_HAND =
       """
@@ -77,7 +79,7 @@ class ReleaseTest {
   }
 
   @Test
-  void theClonesOwnProgramsRunTheMainJob() throws Exception {
+  void theBuildsOwnProgramsRunTheMainJob() throws Exception {
     String said =
         byHand(release.target().resolve("culvert"), release.target().resolve("culvert-agent"));
     assertThat(said).contains(FROM_ARCHIVE);
