@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Timeout;
  * dataset's pointer moved; in a commit that lacks only COMMIT, with the build's own row locked; and
  * in a sync that has written its objects.
  */
+@Tag("system")
 class PausedWorkerTest {
   private static final List<String> IMPORTS = List.of("reading", "moved", "ended");
 

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
  * Runs the manual's commands as they stand, with the built programs. {@link Page} gives the markup.
  * {@code -Dpage=streams} runs one page.
  */
+@Tag("system")
 class DocsCommandsTest {
   private static Machine shared;
 

@@ -24,9 +24,11 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A server and a worker that share S3 and no disk, and keep no idle copy of any file. */
+@Tag("system")
 class S3ClusterTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final S3Server S3 = S3Server.shared();

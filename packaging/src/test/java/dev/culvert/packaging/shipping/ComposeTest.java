@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.yaml.snakeyaml.Yaml;
 
@@ -31,6 +32,7 @@ import org.yaml.snakeyaml.Yaml;
  * Culvert's services of the Compose file as plain processes, with loopback for every host, free
  * ports, folders for volumes, and the tests' own PostgreSQL and S3Proxy.
  */
+@Tag("system")
 class ComposeTest {
   private static final Pattern ADDRESS = Pattern.compile("[a-z0-9.]+:(74[0-9][0-9])");
 

@@ -2,8 +2,10 @@ package dev.culvert.datasets;
 
 import net.jqwik.api.Group;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /** What holds of a dataset in a directory holds of one in S3. */
+@Tag("system")
 class InS3Test {
   @Nested
   class History extends HistoryTest {
@@ -14,6 +16,7 @@ class InS3Test {
   }
 
   @Group
+  @net.jqwik.api.Tag("system")
   class Model extends ModelTest {
     @Override
     TestDataset newDataset() {

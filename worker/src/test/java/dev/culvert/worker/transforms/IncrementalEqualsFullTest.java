@@ -13,9 +13,11 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import org.assertj.core.api.SoftAssertions;
 
 /**
@@ -23,6 +25,7 @@ import org.assertj.core.api.SoftAssertions;
  * with null keys, two changing inputs and up to three transactions of each between builds.
  */
 class IncrementalEqualsFullTest {
+  private static final int TRIES = 20;
   private static final int ROUNDS = Integer.getInteger("rounds", 3);
   private static final List<Column> A = columns(ColumnType.INTEGER, "v");
   private static final List<Column> B = columns(ColumnType.LONG, "w");
@@ -68,8 +71,19 @@ class IncrementalEqualsFullTest {
       SELECT k, a.j, v, w FROM a LEFT JOIN b USING (j, k)
       """;
 
+  @Example
+  void appendOnce() {
+    append(20260301);
+  }
+
+  @Example
+  void mergeAndReplaceOnce() {
+    mergeAndReplace(20260302);
+  }
+
+  @Tag("system")
   @Property(
-      tries = 1,
+      tries = TRIES,
       seed = "20260301",
       shrinking = ShrinkingMode.OFF,
       edgeCases = EdgeCasesMode.NONE)
@@ -77,8 +91,9 @@ class IncrementalEqualsFullTest {
     holds(new Random(seed), true, Map.of(List.of(), APPEND));
   }
 
+  @Tag("system")
   @Property(
-      tries = 1,
+      tries = TRIES,
       seed = "20260302",
       shrinking = ShrinkingMode.OFF,
       edgeCases = EdgeCasesMode.NONE)
