@@ -14,6 +14,11 @@ connectivity import erp:
     importMode: APPEND
     query: SELECT tick, amount FROM event WHERE tick > ? AND (SELECT linger())
     incremental: {column: tick, initialValue: -1, lookback: 2, reconcile: false, insertOnly: true}
+  - apiName: parts
+    importMode: APPEND
+    query: SELECT * FROM part WHERE tick > ? AND (SELECT linger())
+    primaryKey: [code]
+    incremental: {column: tick, initialValue: -10, lookback: 2, reconcile: false}
 
 transforms put:
   - apiName: branches

@@ -43,7 +43,7 @@ final class BuildChecks {
             rig.storeSql(
                 """
                 SELECT target, count(*) FROM build
-                WHERE status = 'SUCCEEDED' AND target IN ('moves', 'events', 'cents', 'totals')
+                WHERE status = 'SUCCEEDED' AND target IN ('moves', 'events', 'parts', 'cents', 'totals')
                   AND NOT in_full AND CAST(result AS json)->>'incremental' = 'false'
                 GROUP BY target HAVING count(*) > 1
                 """))
@@ -54,7 +54,8 @@ final class BuildChecks {
             "transforms build cents --full",
             "transforms build totals --full",
             "connectivity execute erp moves --reconcile",
-            "connectivity execute erp events --reconcile")) {
+            "connectivity execute erp events --reconcile",
+            "connectivity execute erp parts --reconcile")) {
       JsonNode build = rig.cli().json(full, "--wait");
       assertThat(List.of("incremental", "rowsAdded", "rowsChanged", "rowsRemoved"))
           .map(field -> build.required(field).asText())

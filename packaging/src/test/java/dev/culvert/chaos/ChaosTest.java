@@ -17,10 +17,12 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** One round of {@code scripts/chaos}. Then each invariant must object to damage of its kind. */
+@Tag("system")
 class ChaosTest {
   private final Set<Invariant> objected = EnumSet.noneOf(Invariant.class);
   private Rig rig;
@@ -33,6 +35,7 @@ class ChaosTest {
     try (Rig started = chaos.setUp()) {
       rig = started;
       assertThat(chaos.run(rig)).as("what did not hold; the output has the detail").isEmpty();
+      assertThat(rig.storedFiles()).as("a key index").anyMatch(name -> name.endsWith(".keys"));
 
       damageFiles();
       damageEffects();
@@ -99,6 +102,9 @@ class ChaosTest {
     try (Connection session = rig.source.connect("?ApplicationName=culvert+left")) {
       objects(Invariant.NO_SESSION_OR_TUNNEL_IS_LEFT, session.getClientInfo("ApplicationName"));
     }
+
+    rig.source.sql("UPDATE part SET seen = seen + interval '1 microsecond' WHERE code = 'P-7'");
+    objects(Invariant.DATASETS_EQUAL_THE_SOURCE, "missing from parts");
 
     // To the checks, a row that was lost looks like one that no import will find.
     rig.source.sql("INSERT INTO event VALUES (0, 7); UPDATE account SET balance = balance + 1");

@@ -11,12 +11,13 @@ enum Dataset {
   ACCOUNTS("id", "balance"),
   MOVES("id", "account", "amount", "tick"),
   EVENTS("tick", "amount"),
+  PARTS("code", "shelf", "count", "active", "price", "ratio", "weight", "due", "made", "seen", "photo", "note", "tag", "spec", "tick"),
   BRANCHES("branch", "balance", "accounts"),
   CENTS("tick", "cents"),
   TOTALS("account", "total", "moves"),
   READINGS("id", "reading");
 
-  static final List<Dataset> IMPORTS = List.of(ACCOUNTS, MOVES, EVENTS);
+  static final List<Dataset> IMPORTS = List.of(ACCOUNTS, MOVES, EVENTS, PARTS);
   static final List<Dataset> TRANSFORMS = List.of(BRANCHES, CENTS, TOTALS);
 
   final String apiName = name().toLowerCase(Locale.ROOT);

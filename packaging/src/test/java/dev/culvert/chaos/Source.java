@@ -8,6 +8,7 @@ import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
+import dev.culvert.testing.TestAuthority;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -24,7 +25,10 @@ import java.util.TreeMap;
 
 /** The site's data: a database (see source.sql), and a file of readings that the adapter prints. */
 final class Source implements AutoCloseable {
-  final PostgresServer server = PostgresServer.start();
+  final TestAuthority authority = new TestAuthority("plant CA");
+  final PostgresServer server =
+      PostgresServer.startRequiringTls(
+          authority.issue("127.0.0.1").writeTo(PostgresServer.ownedFolder()));
   final FaultProxy link = new FaultProxy(server.port());
   final String database = server.createDatabase();
 

@@ -54,7 +54,7 @@ final class Workload {
             "url", source.server.url("127.0.0.1", port, source.database),
             "username", DatabaseServer.USER,
             "egress", "erp-route",
-            "tls", "off"));
+            "caCertificate", source.authority.pem()));
     cli.with(DatabaseServer.PASSWORD + "\n").json("connectivity secret erp Password");
   }
 }

@@ -3,6 +3,7 @@ package dev.culvert.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,6 +53,21 @@ public final class PostgresServer implements DatabaseServer {
   /** Starts a new cluster. A setting is written {@code name=value}. */
   public static PostgresServer start(String... settings) {
     return startUnder(List.of(), settings);
+  }
+
+  /**
+   * Starts a new cluster that takes no connection over TCP without TLS.
+   *
+   * @param folder an {@linkplain #ownedFolder owned} one that an identity has been written to
+   */
+  public static PostgresServer startRequiringTls(Path folder) throws IOException {
+    Path rules = folder.resolve("hba.conf");
+    Files.writeString(rules, "local all all trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n");
+    return start(
+        "ssl=on",
+        "hba_file=" + rules,
+        "ssl_cert_file=" + folder.resolve("server.crt"),
+        "ssl_key_file=" + folder.resolve("server.key"));
   }
 
   /** Starts a new cluster whose server runs under a command such as {@code nsenter}. */

@@ -8,7 +8,6 @@ import dev.culvert.testing.TestAuthority.Identity;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.TlsSuite;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
@@ -17,14 +16,7 @@ class PostgresTlsTest extends TlsSuite {
 
   @Override
   protected DatabaseServer startRequiringTls(Identity identity) throws IOException {
-    identity.writeTo(folder);
-    Path rules = folder.resolve("hba.conf");
-    Files.writeString(rules, "local all all trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n");
-    return PostgresServer.start(
-        "ssl=on",
-        "hba_file=" + rules,
-        "ssl_cert_file=" + folder.resolve("server.crt"),
-        "ssl_key_file=" + folder.resolve("server.key"));
+    return PostgresServer.startRequiringTls(identity.writeTo(folder));
   }
 
   @Override
