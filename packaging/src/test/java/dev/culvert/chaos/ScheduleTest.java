@@ -2,7 +2,7 @@ package dev.culvert.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.store.builds.Lease;
+import dev.culvert.store.limits.Limit;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -30,6 +30,6 @@ class ScheduleTest {
           .containsAll(part.actions);
     }
     assertThat(round).map(Fault::action).contains(Action.values());
-    assertThat(round).anyMatch(fault -> fault.lasts().compareTo(Lease.TERM) > 0);
+    assertThat(round).anyMatch(fault -> fault.lasts().toSeconds() > Limit.LEASE_SECONDS.defaultValue());
   }
 }

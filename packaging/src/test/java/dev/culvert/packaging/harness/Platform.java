@@ -16,6 +16,9 @@ public final class Platform implements Deployment, AutoCloseable {
   /** Tests are short, so the optimising compiler would only take their CPU. */
   private static final String FOR_TESTS = "-Xmx512m -XX:TieredStopAtLevel=1";
 
+  /** So that a test does not wait long for the build of a platform that it has killed. */
+  private static final String SHORT_LEASE = "--limit=lease-seconds=5";
+
   private final Path home = Scratch.folder("platform");
   private final int port = Scratch.freePort();
   private final int relayPort = Scratch.freePort();
@@ -37,6 +40,7 @@ public final class Platform implements Deployment, AutoCloseable {
     List<String> words = Program.spread(flags);
     this.flags =
         Program.spread(
+            faultyLink ? List.of(SHORT_LEASE) : List.of(),
             List.of("--listen", "127.0.0.1:" + port),
             words.contains("--relay-listen")
                 ? List.of()

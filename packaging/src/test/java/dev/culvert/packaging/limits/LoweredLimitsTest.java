@@ -5,6 +5,7 @@ import static dev.culvert.packaging.limits.LimitChecks.age;
 import static dev.culvert.packaging.limits.LimitChecks.assertExceeds;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,8 +14,11 @@ import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.packaging.streams.Pipe;
 import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.testing.PostgresServer;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +40,8 @@ class LoweredLimitsTest {
   static void start() {
     platform =
         Platform.start(
+            "--limit=lease-seconds=600",
+            "--limit=silence-seconds=5",
             "--limit=import-rows=20000",
             "--limit=transform-rows=20000",
             "--limit=transform-read-bytes=1000000",
@@ -195,6 +201,38 @@ class LoweredLimitsTest {
     awaitExpiry(() -> cli.json("objects history Item a").size() < 3);
     assertThat(cli.json("objects history Item a")).hasSize(1);
     assertExceeds(cli.error("objects watch Item --from", cursor), Limit.OBJECT_CHANGE_DAYS);
+  }
+
+  @Test
+  @Tries(Limit.LEASE_SECONDS)
+  void aBuildIsClaimedAndRenewedForTheLeasesLength() throws Exception {
+    plant.define("slow", "SELECT pg_sleep(600)::text AS v");
+    String build = rid(cli.json("connectivity execute erp slow"), "rid");
+    String shorten =
+        """
+        UPDATE build SET lease_until = now() + interval '100 seconds' WHERE rid = '%s'
+          AND lease_until - clock_timestamp() BETWEEN interval '500 seconds' AND interval '600 seconds'
+        """;
+    for (String step : List.of("the claim", "a renewal")) {
+      await(step).atMost(Duration.ofMinutes(1)).until(() -> age(platform, shorten, build) == 1);
+    }
+    cli.json("builds cancel", build);
+    assertThat(cli.error("builds show --wait", build).path("code").asText()).isEqualTo("CANCELLED");
+  }
+
+  @Test
+  @Tries(Limit.SILENCE_SECONDS)
+  void theSessionsOfAProcessThatIsSilentAreEnded() throws Exception {
+    String url = platform.storeUrl() + "&ApplicationName=culvert+process+frozen";
+    try (Connection silent = DriverManager.getConnection(url)) {
+      platform
+          .daemon()
+          .awaitReady(
+              () -> platform.daemon().log().contains("frozen\", which was silent for 5 seconds"));
+      await().atMost(Duration.ofMinutes(1)).until(() -> !silent.isValid(60));
+    }
+    assertThatThrownBy(() -> Limits.of(Map.of("silence-seconds", 4L)))
+        .hasMessageContaining("silence-seconds cannot be 4");
   }
 
   /** Puts the transform {@code out}, and returns the command that builds it. */

@@ -13,9 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Processes that have several roles, beside a server that has one. */
+@Tag("system")
 class MixedRolesTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 

@@ -31,7 +31,7 @@ final class ConnectivityWiring {
     Services services =
         new Services(
             new Inventory(database),
-            new ConnectionSetup(database, sources, sealer),
+            new ConnectionSetup(database, sources, sealer, assembly.limits()),
             new Exploration(database, sources),
             new ImportSetup(database, sources, processes, assembly.limits()));
     ConnectivityRoutes.addTo(assembly.api(), services.inventory());

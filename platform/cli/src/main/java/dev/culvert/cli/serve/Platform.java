@@ -75,7 +75,7 @@ final class Platform {
           settings.databaseUrl() != null
               ? settings.databaseUrl()
               : lifetime.own(PrivateCluster.start(data, searchPath)).url();
-      Database database = lifetime.own(Database.open(url));
+      Database database = lifetime.own(Database.open(url, settings.limits()));
       // Again, so that it stops before the database does, and does not report that as an outage.
       lifetime.own(routine);
       boolean datasetsHere =

@@ -3,7 +3,6 @@ package dev.culvert.server.connectivity;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Builds;
-import dev.culvert.store.builds.Lease;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
@@ -14,6 +13,8 @@ import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.keys.Sealer;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Lineage;
 import java.time.Duration;
 import java.util.List;
@@ -24,11 +25,13 @@ public final class ConnectionSetup {
   private final Database database;
   private final SourceClient sources;
   private final Sealer sealer;
+  private final Duration lease;
 
-  public ConnectionSetup(Database database, SourceClient sources, Sealer sealer) {
+  public ConnectionSetup(Database database, SourceClient sources, Sealer sealer, Limits limits) {
     this.database = database;
     this.sources = sources;
     this.sealer = sealer;
+    lease = Duration.ofSeconds(limits.get(Limit.LEASE_SECONDS));
   }
 
   public Entry.OfConnection put(Scope scope, ConnectionDefinition definition, boolean dryRun) {
@@ -73,7 +76,7 @@ public final class ConnectionSetup {
   public Entry.OfConnection pause(Scope scope, String reference) throws InterruptedException {
     try (Notifications.Watch changes = database.notifications().watch(Builds.TOPIC)) {
       Connection connection = setPaused(scope, reference, true);
-      long deadline = System.nanoTime() + Lease.TERM.toNanos();
+      long deadline = System.nanoTime() + lease.toNanos();
       while (hasBuilds(connection)) {
         if (System.nanoTime() - deadline > 0) {
           return Entry.of(

@@ -6,6 +6,7 @@ import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import org.jdbi.v3.core.Handle;
@@ -93,7 +94,7 @@ public final class Claims {
         .bind("each", limits.get(Limit.CONNECTION_BUILDS))
         .mapTo(String.class)
         .findOne()
-        .map(rid -> take(handle, rid));
+        .map(rid -> take(handle, rid, Duration.ofSeconds(limits.get(Limit.LEASE_SECONDS))));
   }
 
   /** Ends the builds that no worker will: those queued for too long, and abandoned ones. */
@@ -127,7 +128,7 @@ public final class Claims {
     }
   }
 
-  private static Lease take(Handle handle, String rid) {
+  private static Lease take(Handle handle, String rid, Duration term) {
     return handle
         .select(
             """
@@ -138,9 +139,9 @@ public final class Claims {
             WHERE rid = ? RETURNING
             """
                 + Builds.COLUMNS,
-            Lease.TERM.toSeconds(),
+            term.toSeconds(),
             rid)
-        .map((row, context) -> new Lease(Builds.ROW.map(row, context), row.getInt("claims")))
+        .map((row, context) -> new Lease(Builds.ROW.map(row, context), row.getInt("claims"), term))
         .one();
   }
 }

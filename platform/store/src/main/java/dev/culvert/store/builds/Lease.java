@@ -11,11 +11,10 @@ import org.jdbi.v3.core.statement.SqlStatement;
 /**
  * A worker's right to run one build. Every write names the claim that it was made under, so once
  * another worker has taken the build over, nothing that the first one writes has any effect.
+ *
+ * @param term how long the build may go without a sign of life before another worker takes it
  */
-public record Lease(Build build, int claim) {
-  /** How long a build may go without a sign of life before another worker takes it. */
-  public static final Duration TERM = Duration.ofSeconds(15);
-
+public record Lease(Build build, int claim, Duration term) {
   private static final String HELD = "rid = :rid AND claims = :claim AND status = 'RUNNING'";
 
   /** What a renewal found. */
@@ -34,7 +33,7 @@ public record Lease(Build build, int claim) {
                 WHERE %s RETURNING cancel_requested
                 """
                 .formatted(HELD)))
-        .bind("term", TERM.toSeconds())
+        .bind("term", term.toSeconds())
         .bind("progress", Json.write(progress))
         .mapTo(Boolean.class)
         .findOne()

@@ -6,6 +6,8 @@ import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.formats.Schema;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -34,9 +36,14 @@ public final class Database implements AutoCloseable {
     notifications = new Notifications(sessions, pool.getHikariPoolMXBean()::softEvictConnections);
   }
 
-  /** Connects to a JDBC URL that holds its login, and brings the schema up to date. */
   public static Database open(String url) {
-    Sessions sessions = new Sessions(requireWellFormed(url));
+    return open(url, Limits.DEFAULTS);
+  }
+
+  /** Connects to a JDBC URL that holds its login, and brings the schema up to date. */
+  public static Database open(String url, Limits limits) {
+    Sessions sessions =
+        new Sessions(requireWellFormed(url), Duration.ofSeconds(limits.get(Limit.SILENCE_SECONDS)));
     // It beats from here on, so other processes leave a long migration alone.
     Database database = new Database(connect(sessions), sessions);
     try {

@@ -1,5 +1,6 @@
 package dev.culvert.store.database;
 
+import com.google.common.primitives.Ints;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -27,9 +28,6 @@ import org.slf4j.LoggerFactory;
  * That session is always the oldest, so whatever kills the connections of some moment kills it too.
  */
 final class Sessions extends PGSimpleDataSource {
-  /** As long as a build's lease, so that the locks go when the build does. */
-  static final Duration SILENCE = Duration.ofSeconds(15);
-
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
   private static final String NAME = "culvert process ";
@@ -55,13 +53,15 @@ final class Sessions extends PGSimpleDataSource {
         thread.start();
       };
 
+  private final Duration silence;
   private final transient Set<Connection> open = new HashSet<>();
   private transient @Nullable Connection beating;
 
   // Only the thread that beats uses it.
   private boolean refused;
 
-  Sessions(String url) {
+  Sessions(String url, Duration silence) {
+    this.silence = silence;
     setUrl(url);
     setTcpKeepAlive(true);
     setLogServerErrorDetail(false);
@@ -78,7 +78,7 @@ final class Sessions extends PGSimpleDataSource {
   synchronized Connection beating() throws SQLException {
     if (beating == null) {
       Connection connection = super.getConnection();
-      connection.setNetworkTimeout(APART, (int) SILENCE.toMillis());
+      connection.setNetworkTimeout(APART, Ints.saturatedCast(silence.toMillis()));
       open.add(connection);
       beating = connection;
     }
@@ -89,14 +89,14 @@ final class Sessions extends PGSimpleDataSource {
   void beat(Connection connection) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(END_THE_SILENT)) {
       statement.setString(1, NAME);
-      statement.setLong(2, SILENCE.toSeconds());
+      statement.setLong(2, silence.toSeconds());
       try (ResultSet ended = statement.executeQuery()) {
         while (ended.next()) {
           LOG.warn(
               "ended {} database sessions of \"{}\", which was silent for {} seconds",
               ended.getLong(2),
               ended.getString(1),
-              SILENCE.toSeconds());
+              silence.toSeconds());
         }
       }
     } catch (SQLException e) {

@@ -9,6 +9,9 @@ public enum Limit {
   IMPORT_VALUE_BYTES(64L << 20),
   IMPORT_SECONDS(3_600),
   QUEUE_SECONDS(3_600),
+  // Each must span several of the beats that it waits for.
+  LEASE_SECONDS(15, 3),
+  SILENCE_SECONDS(15, 5),
   TRANSFORM_READ_BYTES(32L << 30),
   TRANSFORM_ROWS(100_000_000),
   TRANSFORM_SECONDS(300),
@@ -37,9 +40,19 @@ public enum Limit {
   CONSUMER_LAG_DAYS(30);
 
   private final long defaultValue;
+  private final long minimum;
 
   Limit(long defaultValue) {
+    this(defaultValue, 1);
+  }
+
+  Limit(long defaultValue, long minimum) {
     this.defaultValue = defaultValue;
+    this.minimum = minimum;
+  }
+
+  long minimum() {
+    return minimum;
   }
 
   public long defaultValue() {

@@ -31,11 +31,11 @@ public record Limits(Map<Limit, Long> changed) {
                 "there is no limit named \"" + name + "\"",
                 Spelling.suggestion(name, names) + "The limits are: " + String.join(", ", names));
           }
-          if (value < 1) {
+          if (value < limit.minimum()) {
             throw new CulvertException(
                 ErrorCode.INVALID_ARGUMENT,
                 "the limit " + name + " cannot be " + value,
-                "Give 1 or more.");
+                "Give " + limit.minimum() + " or more.");
           }
           changed.put(limit, value);
         });

@@ -7,16 +7,19 @@ import static org.awaitility.Awaitility.await;
 
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Faults;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.PostgresServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.Test;
 
 class SessionsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Limits QUICK = Limits.of(Map.of("silence-seconds", 5L));
 
   private final PostgresServer postgres = PostgresServer.shared();
   private final String url = postgres.newStoreUrl();
@@ -28,10 +31,10 @@ class SessionsTest {
     String ownUrl = postgres.newStoreUrl();
     try (FaultProxy stalled = new FaultProxy(postgres.port());
         FaultProxy stranded = new FaultProxy(postgres.port());
-        Database live = Database.open(url + "&ApplicationName=mine");
-        Database bystander = Database.open(url);
-        Database away = Database.open(through(stalled, url));
-        Database alone = Database.open(through(stranded, ownUrl));
+        Database live = Database.open(url + "&ApplicationName=mine", QUICK);
+        Database bystander = Database.open(url, QUICK);
+        Database away = Database.open(through(stalled, url), QUICK);
+        Database alone = Database.open(through(stranded, ownUrl), QUICK);
         Handle patient = lock(live, 1)) {
       Handle lostAway = lock(away, 2);
       Handle lostAlone = lock(alone, 3);
