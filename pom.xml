@@ -37,6 +37,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedGroups>docker</excludedGroups>
+    <!-- Test classes at a time. Many mostly wait for other processes. -->
+    <forkCount>3</forkCount>
     <culvert.strict>true</culvert.strict>
 
     <commonmark.version>0.33.0</commonmark.version>
@@ -431,8 +433,6 @@
               --add-opens=java.base/java.nio=ALL-UNNAMED -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1
               -Duser.timezone=America/New_York -Duser.language=tr -Duser.country=TR
             </argLine>
-            <!-- Many tests mostly wait for other processes. -->
-            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>

@@ -11,7 +11,9 @@ enum Dataset {
   ACCOUNTS("id", "balance"),
   MOVES("id", "account", "amount", "tick"),
   EVENTS("tick", "amount"),
-  PARTS("code", "shelf", "count", "active", "price", "ratio", "weight", "due", "made", "seen", "photo", "note", "tag", "spec", "tick"),
+  PARTS(
+      "code", "shelf", "count", "active", "price", "ratio", "weight", "due", "made", "seen",
+      "photo", "note", "tag", "spec", "tick"),
   BRANCHES("branch", "balance", "accounts"),
   CENTS("tick", "cents"),
   TOTALS("account", "total", "moves"),

@@ -30,6 +30,7 @@ class ScheduleTest {
           .containsAll(part.actions);
     }
     assertThat(round).map(Fault::action).contains(Action.values());
-    assertThat(round).anyMatch(fault -> fault.lasts().toSeconds() > Limit.LEASE_SECONDS.defaultValue());
+    assertThat(round)
+        .anyMatch(fault -> fault.lasts().toSeconds() > Limit.LEASE_SECONDS.defaultValue());
   }
 }

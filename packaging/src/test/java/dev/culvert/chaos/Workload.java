@@ -50,11 +50,16 @@ final class Workload {
     cli.put(
         "connectivity connection",
         Map.of(
-            "apiName", "erp",
-            "url", source.server.url("127.0.0.1", port, source.database),
-            "username", DatabaseServer.USER,
-            "egress", "erp-route",
-            "caCertificate", source.authority.pem()));
+            "apiName",
+            "erp",
+            "url",
+            source.server.url("127.0.0.1", port, source.database),
+            "username",
+            DatabaseServer.USER,
+            "egress",
+            "erp-route",
+            "caCertificate",
+            source.authority.pem()));
     cli.with(DatabaseServer.PASSWORD + "\n").json("connectivity secret erp Password");
   }
 }

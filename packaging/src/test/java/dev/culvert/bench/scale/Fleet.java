@@ -85,7 +85,12 @@ final class Fleet {
     // Without the environment, whose proxy is not for loopback.
     AgentSettings settings =
         new AgentSettings(
-            Map.of(), usual.clock(), usual.liveness(), usual.dialLimit(), usual.drainLimit(), AgentSettings.Sleeper.REAL);
+            Map.of(),
+            usual.clock(),
+            usual.liveness(),
+            usual.dialLimit(),
+            usual.drainLimit(),
+            AgentSettings.Sleeper.REAL);
     int started = 0;
     for (List<Member> batch : Lists.partition(members, STARTING)) {
       batch.forEach(member -> Agent.start(member.home(), settings));

@@ -13,8 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * What {@code scripts/build} makes in a copy of the working tree, less the files that git
- * ignores. The copy is then deleted, so that nothing can depend on it.
+ * What {@code scripts/build} makes in a copy of the working tree, less the files that git ignores.
+ * The copy is then deleted, so that nothing can depend on it.
  *
  * @param builtIn where the copy was
  * @param target the two programs and {@code dist}, as the build left them
@@ -34,7 +34,8 @@ record Release(Path builtIn, Path target) {
 
   private static void copyWorkingTree(Path copy) throws IOException {
     Path tree = Path.of("..").toRealPath();
-    Program list = Program.of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+    Program list =
+        Program.of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
     for (String name : list.in(tree).run().succeeded().split("\0")) {
       // Git lists a deleted file until the deletion is staged.
       if (Files.exists(tree.resolve(name), NOFOLLOW_LINKS)) {

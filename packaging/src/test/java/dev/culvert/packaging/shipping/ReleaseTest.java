@@ -18,7 +18,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A copy of the working tree builds, and all that it makes runs the main job, for a user who is not root. */
+/**
+ * A copy of the working tree builds, and all that it makes runs the main job, for a user who is not
+ * root.
+ */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 @Tag("system")
 class ReleaseTest {
