@@ -39,6 +39,10 @@
       <artifactId>mssql-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bctls-jdk18on</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.culvert</groupId>
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>

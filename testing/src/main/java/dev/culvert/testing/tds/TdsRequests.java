@@ -34,6 +34,8 @@ final class TdsRequests {
         new String(password, UTF_16LE),
         new String(field(login, 68), UTF_16LE),
         new String(field(login, 48), UTF_16LE),
+        new String(field(login, 64), UTF_16LE),
+        (login.get(25) & 0x02) != 0,
         (login.get(26) & 0x20) != 0,
         encrypted);
   }

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public final class TdsServer implements AutoCloseable {
   final AtomicInteger stalls = new AtomicInteger();
 
   volatile @Nullable String redirect;
+  private volatile int loginError;
 
   private final @Nullable SSLContext tls;
   private final ServerSocket listener;
@@ -45,6 +47,10 @@ public final class TdsServer implements AutoCloseable {
     OFFERED,
     /** As with Force Encryption. */
     REQUIRED,
+    /** With a SHA-1 certificate of its own. It hangs up on a client that does not offer SHA-1. */
+    SHA_1,
+    /** The same certificate, and only RSA key exchange. */
+    SHA_1_RSA_EXCHANGE,
     TLS_1_0_ONLY,
     /** Closes the connection on the client's hello, as when the two share no cipher. */
     HANGS_UP
@@ -56,10 +62,12 @@ public final class TdsServer implements AutoCloseable {
       String password,
       String database,
       String application,
+      String language,
+      boolean ansiDefaults,
       boolean readOnlyIntent,
       boolean encrypted) {}
 
-  private record Answer(String text, TdsReply reply) {}
+  private record Answer(String text, Supplier<TdsReply> reply) {}
 
   /** Listens on a free loopback port. {@code tls} holds the certificate, if one is shown. */
   public TdsServer(Encryption encryption, @Nullable SSLContext tls) {
@@ -70,6 +78,8 @@ public final class TdsServer implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    answer("sys.security_policies", new TdsReply().column("", TdsType.nvarchar(99)));
+    answer("Updateability", new TdsReply().column("", TdsType.nvarchar(99)));
     background(this::accept);
   }
 
@@ -79,6 +89,11 @@ public final class TdsServer implements AutoCloseable {
 
   /** Answers each request that holds {@code text}. The latest answer that fits is used. */
   public TdsServer answer(String text, TdsReply reply) {
+    return answer(text, () -> reply);
+  }
+
+  /** For an answer that depends on the {@link #requests} so far. */
+  public TdsServer answer(String text, Supplier<TdsReply> reply) {
     answers.addFirst(new Answer(text, reply));
     return this;
   }
@@ -93,6 +108,11 @@ public final class TdsServer implements AutoCloseable {
             .column("snapshot_isolation_state", TdsType.TINYINT)
             .column("is_read_committed_snapshot_on", TdsType.BIT)
             .row(now, lowestOpenRowVersion, snapshotIsolation ? 1 : 0, 0));
+  }
+
+  /** Answers every login with this error. */
+  public void refuseLogins(int number) {
+    loginError = number;
   }
 
   /** Sends each client that logs in on to the same port of this host, as a gateway does. */
@@ -138,6 +158,9 @@ public final class TdsServer implements AutoCloseable {
   /** The error tokens that refuse a login, or none. */
   byte[] refusalOf(Login login) {
     logins.add(login);
+    if (loginError != 0) {
+      return TdsReply.errorToken(loginError, "Anmeldung nicht möglich.");
+    }
     byte[] failed = TdsReply.errorToken(18456, "Login failed for user '" + login.user() + "'.");
     if (!login.user().equals(USER) || !login.password().equals(PASSWORD)) {
       return failed;
@@ -153,7 +176,7 @@ public final class TdsServer implements AutoCloseable {
     requests.add(sql);
     return answers.stream()
         .filter(answer -> sql.contains(answer.text()))
-        .map(Answer::reply)
+        .map(answer -> answer.reply().get())
         .findFirst()
         .orElseGet(
             () ->

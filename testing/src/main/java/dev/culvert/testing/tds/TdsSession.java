@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.HexFormat;
 import javax.net.ssl.SSLSocket;
+import org.bouncycastle.tls.TlsServerProtocol;
+import org.bouncycastle.tls.crypto.impl.bc.BcTlsCrypto;
 
 /** One client of a {@link TdsServer}, from pre-login until it leaves. */
 final class TdsSession {
@@ -63,7 +65,8 @@ final class TdsSession {
     int encryption =
         switch (server.encryption) {
           case NONE -> ENCRYPT_NOT_SUPPORTED;
-          case OFFERED, TLS_1_0_ONLY, HANGS_UP -> wanted ? ENCRYPT_ON : ENCRYPT_OFF;
+          case OFFERED, SHA_1, SHA_1_RSA_EXCHANGE, TLS_1_0_ONLY, HANGS_UP ->
+              wanted ? ENCRYPT_ON : ENCRYPT_OFF;
           case REQUIRED -> wanted ? ENCRYPT_ON : ENCRYPT_REQUIRED;
         };
     // A table of (option, big-endian offset, length), then the version and the encryption.
@@ -106,6 +109,15 @@ final class TdsSession {
 
   private TdsPackets handshake() throws IOException {
     HandshakeSocket inPackets = new HandshakeSocket(socket, packets);
+    if (server.encryption == Encryption.SHA_1
+        || server.encryption == Encryption.SHA_1_RSA_EXCHANGE) {
+      // The alert of a failed handshake is never sent, since the flight ends only with a read.
+      TlsServerProtocol old =
+          new TlsServerProtocol(inPackets.getInputStream(), inPackets.getOutputStream());
+      old.accept(new Sha1Server(new BcTlsCrypto(), server.encryption == Encryption.SHA_1));
+      inPackets.endHandshake();
+      return new TdsPackets(old.getInputStream(), old.getOutputStream());
+    }
     SSLSocket tls =
         (SSLSocket) server.tls().getSocketFactory().createSocket(inPackets, null, false);
     // TLS 1.3 belongs to TDS 8, where it comes before the pre-login.

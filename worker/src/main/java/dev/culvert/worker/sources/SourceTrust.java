@@ -85,7 +85,7 @@ public final class SourceTrust implements X509TrustManager {
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
     offered = chain[0];
-    if (tls == TlsChoice.UNVERIFIED) {
+    if (tls == TlsChoice.UNVERIFIED || tls == TlsChoice.LEGACY) {
       return;
     }
     Refusal found = judge(chain, authType);

@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources.sqlserver;
 
+import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.Check;
@@ -8,6 +9,7 @@ import dev.culvert.worker.sources.SessionOptions;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceColumn;
 import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.ValueSink;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,18 +28,24 @@ final class SqlServerConnection implements SourceConnection {
              snapshot_isolation_state, is_read_committed_snapshot_on
       FROM sys.databases WHERE name = DB_NAME()
       """;
-  private static final String BEGIN =
+
+  /**
+   * Language, date order and the ANSI options are left as the login gets them in any client.
+   * ARITHABORT is on as in Management Studio.
+   */
+  private static final String SETTINGS =
       """
       SET LOCK_TIMEOUT %s;
       SET DEADLOCK_PRIORITY LOW;
       SET TEXTSIZE %s;
-      SET TRANSACTION ISOLATION LEVEL %s;
-      BEGIN TRANSACTION
+      SET ARITHABORT ON;
+      SET IMPLICIT_TRANSACTIONS OFF
       """;
 
   private final Connection jdbc;
   private final SessionOptions options;
   private final Statement statement;
+  private final SqlServerTransaction transaction;
 
   private record Standing(SourceClock clock, boolean snapshot, boolean readCommittedSnapshot) {}
 
@@ -45,6 +53,7 @@ final class SqlServerConnection implements SourceConnection {
     this.jdbc = jdbc;
     this.options = options;
     this.statement = jdbc.createStatement();
+    this.transaction = new SqlServerTransaction(statement);
     // SQL Server has no statement timeout of its own. It does stop when its client has gone.
     statement.setQueryTimeout(asInt(options.timeout().plusMillis(999).toSeconds()));
   }
@@ -59,8 +68,9 @@ final class SqlServerConnection implements SourceConnection {
     // The server cuts a longer value, which keeps it out of memory. Even as UTF-16, what is left
     // is past the limit, so it fails the read and is never stored.
     int textSize = asInt(2L * options.maxValueBytes() + 4);
-    String isolation = standing().snapshot() ? "SNAPSHOT" : "READ COMMITTED";
-    statement.execute(BEGIN.formatted(options.lockTimeout().toMillis(), textSize, isolation));
+    statement.execute(SETTINGS.formatted(options.lockTimeout().toMillis(), textSize));
+    Standing standing = standing();
+    transaction.begin(standing.snapshot(), standing.readCommittedSnapshot());
   }
 
   @Override
@@ -68,9 +78,13 @@ final class SqlServerConnection implements SourceConnection {
     return standing().clock();
   }
 
-  /** With FMTONLY the server sends the very metadata that it will send with the rows. */
   @Override
   public Prepared prepare(String sql) throws SQLException {
+    return transaction.attempt(() -> describe(sql));
+  }
+
+  /** With FMTONLY the server sends the very metadata that it will send with the rows. */
+  private Described describe(String sql) throws SQLException {
     statement.execute("SET FMTONLY ON");
     List<SqlServerColumn> columns = SqlServerColumn.of(statement.executeQuery(sql).getMetaData());
     requireNoMoreResults();
@@ -81,21 +95,12 @@ final class SqlServerConnection implements SourceConnection {
   @Override
   public List<Check> advice() throws SQLException {
     Standing standing = standing();
-    if (standing.snapshot()) {
-      return List.of(Check.passed("isolation", "Reads use SNAPSHOT isolation and block no writer"));
-    }
-    if (standing.readCommittedSnapshot()) {
-      return List.of(
-          Check.passed(
-              "isolation",
-              "SNAPSHOT isolation is off, but under READ_COMMITTED_SNAPSHOT reads block no writer"));
-    }
-    return List.of(
-        Check.warning(
-            "isolation",
-            "SNAPSHOT isolation is off, so a read takes brief shared locks, and can miss or repeat"
-                + " a row that moves meanwhile",
-            "Ask its administrator to run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON."));
+    return SqlServerAdvice.of(statement, standing.snapshot(), standing.readCommittedSnapshot());
+  }
+
+  @Override
+  public List<BuildWarning> warnings() {
+    return transaction.warnings();
   }
 
   /** Sends an attention on the session's own socket. */
@@ -106,7 +111,7 @@ final class SqlServerConnection implements SourceConnection {
 
   @Override
   public void rollback() throws SQLException {
-    statement.execute("SET FMTONLY OFF; IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION");
+    transaction.rollback();
   }
 
   /** A SELECT in parentheses can follow another without a word between them. */
@@ -151,7 +156,32 @@ final class SqlServerConnection implements SourceConnection {
     public Rows execute(BitSet asText) throws SQLException {
       // An earlier statement may have taken the snapshot. One that is older than the clock would
       // lack rows that committed in between, and the watermark could pass them.
-      statement.execute("ROLLBACK TRANSACTION; BEGIN TRANSACTION");
+      transaction.restart();
+      return new Rows() {
+        private Rows rows = transaction.attempt(() -> start(asText));
+        private boolean delivered;
+
+        /** A refusal of the isolation can also come in place of the first row. */
+        @Override
+        public boolean next(ValueSink[] row) throws SQLException {
+          while (true) {
+            try {
+              boolean more = rows.next(row);
+              delivered = true;
+              return more;
+            } catch (SQLException e) {
+              if (delivered) {
+                throw e;
+              }
+              transaction.lowerFor(e);
+              rows = transaction.attempt(() -> start(asText));
+            }
+          }
+        }
+      };
+    }
+
+    private Rows start(BitSet asText) throws SQLException {
       ResultSet result = statement.executeQuery(sql);
       if (!SqlServerColumn.of(result.getMetaData()).equals(columns)) {
         throw CulvertException.retryable(

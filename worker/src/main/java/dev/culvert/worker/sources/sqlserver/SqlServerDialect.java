@@ -60,6 +60,9 @@ public final class SqlServerDialect implements Dialect {
   @Override
   public SourceConnection connect(Login login) throws SQLException {
     String url = scheme() + "//" + PLACEHOLDER_HOST + ":" + login.url().port();
+    if (login.source().tls() == TlsChoice.LEGACY) {
+      login.link().setLayer(socket -> LegacyTls.over(socket, login.link().trust()));
+    }
     try {
       return new SqlServerConnection(
           new SQLServerDriver().connect(url, properties(login)), login.options());
@@ -99,7 +102,8 @@ public final class SqlServerDialect implements Dialect {
     properties.setProperty("connectRetryCount", "0");
     properties.setProperty("TransparentNetworkIPResolution", "false");
 
-    boolean encrypt = login.source().tls() != TlsChoice.OFF;
+    TlsChoice tls = login.source().tls();
+    boolean encrypt = tls == TlsChoice.VERIFY || tls == TlsChoice.UNVERIFIED;
     properties.setProperty("encrypt", Boolean.toString(encrypt));
     properties.setProperty("trustManagerClass", LinkTrustManager.class.getName());
     if (encrypt) {

@@ -7,16 +7,24 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.Trouble;
+import java.security.cert.CertPathValidatorException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.ResourceBundle;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import org.bouncycastle.tls.AlertDescription;
+import org.bouncycastle.tls.TlsFatalAlert;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts the server's error numbers and the driver's own failures. */
 final class SqlServerErrors {
   private static final String UPDATE_TLS =
-      "Culvert needs TLS 1.2, even with tls off, since SQL Server always encrypts the login."
+      "Culvert needs TLS 1.2 under every tls setting, since SQL Server always encrypts the login."
           + " Install SQL Server's TLS 1.2 update and enable TLS 1.2 in Windows.";
+  private static final String TRY_LEGACY =
+      "SQL Server 2016 and older make themselves a SHA-1 certificate, which Java refuses. Set tls to"
+          + " legacy, or give the server a SHA-256 certificate in SQL Server Configuration Manager.";
 
   private SqlServerErrors() {}
 
@@ -25,10 +33,16 @@ final class SqlServerErrors {
       // Refused, from an untrusted domain, disabled, locked out, expired, and to be changed.
       case 18456, 18452, 18470, 18486, 18487, 18488 -> Trouble.LOGIN_REFUSED;
       case 4060, 4064 -> Trouble.UNKNOWN_DATABASE;
-      // Recovering, shutting down, paused, full, upgrading, and in single-user mode.
-      case 922, 6005, 17142, 17809, 18401, 18461 -> Trouble.NOT_ACCEPTING;
-      // Azure SQL: at a resource limit, failing over, busy, and unavailable.
-      case 10928, 10929, 40197, 40501, 40613 -> Trouble.NOT_ACCEPTING;
+      // Recovering, restoring, offline, shutting down, paused, full, upgrading, single-user.
+      case 922, 927, 942, 6005, 17142, 17809, 18401, 18461 -> Trouble.NOT_ACCEPTING;
+      // A replica that changes its role, or waits for its primary.
+      case 983, 4221 -> Trouble.NOT_ACCEPTING;
+      // Azure SQL: failing over or unavailable; at a limit or busy; paused or warming up.
+      case 40020, 40143, 40166, 40197, 40540, 40613 -> Trouble.NOT_ACCEPTING;
+      case 10928, 10929, 40501, 49918, 49919, 49920 -> Trouble.NOT_ACCEPTING;
+      case 42108, 42109 -> Trouble.NOT_ACCEPTING;
+      // A gateway or a linked server lost its own connection.
+      case 64, 233, 10053, 10054 -> Trouble.NOT_ACCEPTING;
       case 229, 230, 262, 297, 300, 916 -> Trouble.PERMISSION_DENIED;
       case 1205 -> Trouble.DEADLOCK;
       case 1222 -> Trouble.LOCK_TIMEOUT;
@@ -51,21 +65,13 @@ final class SqlServerErrors {
   /** Throws for the failures of a login that only SQL Server has. */
   static void explainLogin(SQLException error, Login login) {
     String source = "Source " + login.source() + " (" + login.url().address() + ") ";
-    Throwable root = Throwables.getRootCause(error);
-    if (root instanceof SSLException
-        && String.valueOf(root.getMessage()).matches(".*protocol version TLS1[01].*")) {
-      String version = root.toString().contains("version TLS10") ? "1.0" : "1.1";
+    explainTls(error, source);
+    String remedy = azureRemedy(error.getErrorCode());
+    if (remedy != null) {
       throw new CulvertException(
-          ErrorCode.SOURCE_TLS_FAILED, source + "offers only TLS " + version, UPDATE_TLS, error);
-    }
-    if (driverSays(error, "R_sslFailed")
-        && (driverSays(error, "R_noServerResponse")
-            || driverSays(error, "R_truncatedServerResponse"))) {
-      throw CulvertException.retryable(
-          ErrorCode.SOURCE_TLS_FAILED,
-          source
-              + "hung up during the TLS handshake, as one does that has only TLS 1.0 or only old ciphers",
-          UPDATE_TLS,
+          ErrorCode.SOURCE_UNREACHABLE,
+          source + "did not admit the connection: " + message(error),
+          remedy,
           error);
     }
     if (driverSays(error, "R_multipleRedirections")
@@ -80,6 +86,54 @@ final class SqlServerErrors {
     }
   }
 
+  /** Azure's gateway turns these away before any password is checked. */
+  private static @Nullable String azureRemedy(int code) {
+    return switch (code) {
+      case 40531, 40532 ->
+          "Write the username as USER@SERVER, with the Azure SQL server's name. If it is that"
+              + " already, check the server's network rules.";
+      case 40615, 40914, 47073 ->
+          "In the Azure SQL server's firewall or network rules, allow the address of the agent or,"
+              + " under a direct policy, of the worker.";
+      default -> null;
+    };
+  }
+
+  private static void explainTls(SQLException error, String source) {
+    Throwable root = Throwables.getRootCause(error);
+    // Java's alert has no code that can be asked for, but its text has the version's constant.
+    if ((root instanceof SSLException && root.toString().matches(".*\\bTLS1[01]\\b.*"))
+        || (root instanceof TlsFatalAlert alert
+            && alert.getAlertDescription() == AlertDescription.protocol_version)) {
+      throw new CulvertException(
+          ErrorCode.SOURCE_TLS_FAILED, source + "offers only TLS 1.0 or 1.1", UPDATE_TLS, error);
+    }
+    if (Throwables.getCausalChain(error).stream()
+        .anyMatch(LegacyTls.HandshakeFailed.class::isInstance)) {
+      throw CulvertException.retryable(
+          ErrorCode.SOURCE_TLS_FAILED,
+          source + "agreed on no TLS session, even with old algorithms: " + root,
+          UPDATE_TLS,
+          error);
+    }
+    if (driverSays(error, "R_sslFailed")
+        && (driverSays(error, "R_noServerResponse")
+            || driverSays(error, "R_truncatedServerResponse"))) {
+      throw CulvertException.retryable(
+          ErrorCode.SOURCE_TLS_FAILED,
+          source + "hung up during the TLS handshake",
+          TRY_LEGACY,
+          error);
+    }
+    if (root instanceof SSLHandshakeException || root instanceof CertPathValidatorException) {
+      throw new CulvertException(
+          ErrorCode.SOURCE_TLS_FAILED,
+          source + "agreed on no TLS session: " + root.getMessage(),
+          TRY_LEGACY,
+          error);
+    }
+  }
+
   private static Trouble classifyDriverFailure(SQLException error) {
     if (error instanceof SQLTimeoutException) {
       return Trouble.STATEMENT_TIMEOUT;
@@ -87,7 +141,8 @@ final class SqlServerErrors {
     if (requiresTls(error)) {
       return Trouble.TLS_REQUIRED;
     }
-    if (driverSays(error, "R_sslRequiredNoServerSupport")) {
+    if (driverSays(error, "R_sslRequiredNoServerSupport")
+        || Throwables.getRootCause(error) instanceof LegacyTls.NotOffered) {
       return Trouble.TLS_NOT_OFFERED;
     }
     boolean ofConnection = String.valueOf(error.getSQLState()).startsWith("08");

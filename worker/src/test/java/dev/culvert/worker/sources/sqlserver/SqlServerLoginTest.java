@@ -6,12 +6,19 @@ import static dev.culvert.store.errors.ErrorCode.SOURCE_UNREACHABLE;
 import static dev.culvert.store.errors.ErrorCode.TARGET_NOT_ALLOWED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.TestAuthority;
 import dev.culvert.testing.TestAuthority.Identity;
+import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsServer;
 import dev.culvert.testing.tds.TdsServer.Encryption;
+import dev.culvert.testing.tds.TdsType;
+import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.Calls;
+import java.time.Duration;
 import java.util.Locale;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -33,6 +40,10 @@ class SqlServerLoginTest {
     "OFFERED, OFF, false",
     "OFFERED, UNVERIFIED, true",
     "OFFERED, VERIFY, true",
+    "OFFERED, LEGACY, true",
+    "REQUIRED, LEGACY, true",
+    "SHA_1, LEGACY, true",
+    "SHA_1_RSA_EXCHANGE, LEGACY, true",
     "REQUIRED, VERIFY, true"
   })
   void logsInUnderANameThatResolvesOnlyOnSite(Encryption server, TlsChoice tls, boolean encrypted)
@@ -40,10 +51,11 @@ class SqlServerLoginTest {
     start(server, tls == TlsChoice.VERIFY ? ISSUED : SELF_SIGNED, tls);
     erp.url += ";applicationIntent=ReadOnly";
     assertThat(erp.rows()).containsExactly("{\"n\":1}");
+    // No language is asked for, so the login's own holds, with its date order.
     assertThat(erp.server.logins())
         .containsExactly(
             new TdsServer.Login(
-                "reader", TdsServer.PASSWORD, "erp", "culvert build-7", true, encrypted));
+                "reader", TdsServer.PASSWORD, "erp", "culvert build-7", "", true, true, encrypted));
   }
 
   @Test
@@ -66,7 +78,7 @@ class SqlServerLoginTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"VERIFY, en", "UNVERIFIED, zh-CN", "VERIFY, fr"})
+  @CsvSource({"VERIFY, en", "UNVERIFIED, zh-CN", "VERIFY, fr", "LEGACY, en"})
   void tlsIsNeverDroppedInWhateverLanguageTheDriverSaysSo(TlsChoice tls, String language)
       throws Exception {
     start(Encryption.NONE, ISSUED, tls);
@@ -92,10 +104,71 @@ class SqlServerLoginTest {
     assertTlsFails("offers only TLS 1.0", "TLS 1.2 update");
   }
 
+  @ParameterizedTest
+  @CsvSource({"SHA_1, VERIFY", "SHA_1, UNVERIFIED", "SHA_1, OFF", "SHA_1_RSA_EXCHANGE, UNVERIFIED"})
+  void oldAlgorithmsAreOnlyForTheConnectionThatAsks(Encryption server, TlsChoice tls)
+      throws Exception {
+    start(server, ISSUED, TlsChoice.LEGACY);
+    try (SourceSession legacy = erp.session()) {
+      legacy.clock();
+      erp.tls = tls;
+      assertThat(erp.failure(SOURCE_TLS_FAILED).failure().hint())
+          .contains("Set tls to legacy", "SHA-256 certificate")
+          .doesNotContain("update");
+    }
+    assertThat(erp.server.logins()).hasSize(1);
+  }
+
   @Test
-  void soIsOneThatHangsUpOnTheHandshake() throws Exception {
-    start(Encryption.HANGS_UP, ISSUED, TlsChoice.UNVERIFIED);
-    assertTlsFails("hung up during the TLS handshake", "TLS 1.2 update");
+  void aServerThatHangsUpEvenOnOldAlgorithmsNeedsItsUpdate() throws Exception {
+    start(Encryption.HANGS_UP, ISSUED, TlsChoice.LEGACY);
+    assertTlsFails("even with old algorithms", "TLS 1.2 update");
+  }
+
+  @Test
+  void aLegacySessionStreamsIsTestedAndTimesOut() throws Exception {
+    start(Encryption.SHA_1, ISSUED, TlsChoice.LEGACY);
+    erp.answer(new TdsReply().column("s", TdsType.NVARCHAR_MAX).row("数".repeat(99)).forever());
+    assertThat(erp.rows()).hasSize(10_000).containsOnly("{\"s\":\"" + "数".repeat(99) + "\"}");
+    assertThat(new Calls(erp.source()).test(false).getChecks(1).getDetail())
+        .startsWith("unverified certificate of CN=SSL_Self_Signed_Fallback");
+
+    erp.timeout = Duration.ofSeconds(1);
+    erp.answer(new TdsReply().column("n", TdsType.INT).thenSilence());
+    erp.failure(ErrorCode.TIMEOUT);
+  }
+
+  @Test
+  void legacyIsOnlyForSqlServer() {
+    Responder.failure(
+        ErrorCode.INVALID_DEFINITION,
+        () ->
+            new ConnectionDefinition(
+                "erp", null, "jdbc:mysql://erp/erp", "reader", "route", TlsChoice.LEGACY, null));
+  }
+
+  @Test
+  void whatTheDriverCallsTransientIsRetriedAndBlamesNoPassword() throws Exception {
+    erp = new Responder();
+    Object[] errors =
+        Class.forName("com.microsoft.sqlserver.jdbc.SQLServerError$TransientError")
+            .getEnumConstants();
+    assertThat(errors).isNotEmpty();
+    for (Object error : errors) {
+      erp.server.refuseLogins(Integer.parseInt(error.toString().replaceAll("\\D", "")));
+      assertThat(erp.failure(ErrorCode.SOURCE_UNREACHABLE).isRetryable()).as("%s", error).isTrue();
+    }
+    assertThat(erp.server.logins()).hasSameSizeAs(errors);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"40532, USER@SERVER", "40615, firewall", "17892, own client"})
+  void aRefusalThatIsNotOfThePasswordBlamesNeitherItNorThePort(int number, String remedy) {
+    erp = new Responder();
+    erp.server.refuseLogins(number);
+    assertThat(erp.failure(ErrorCode.SOURCE_UNREACHABLE).failure().hint())
+        .contains(remedy)
+        .doesNotContain("port");
   }
 
   @Test

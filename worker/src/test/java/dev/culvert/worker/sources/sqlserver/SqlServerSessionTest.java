@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.proto.v1.WireSourceCheck;
+import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.FaultProxy;
@@ -39,18 +40,100 @@ class SqlServerSessionTest {
     erp.server.stands("2026-03-01T08:15Z", 1, snapshotAllowed);
     erp.rows();
     List<String> requests = erp.server.requests();
-    assertThat(requests.get(1))
-        .contains("LOCK_TIMEOUT 10000;", "DEADLOCK_PRIORITY LOW;", "LEVEL " + isolation + ";")
-        .endsWith("BEGIN TRANSACTION\n");
-    assertThat(requests.subList(2, 7))
-        .containsExactly(
-            "SET FMTONLY ON",
-            QUERY,
-            "SET FMTONLY OFF",
-            "ROLLBACK TRANSACTION; BEGIN TRANSACTION",
-            QUERY);
-    assertThat(requests).hasSize(8).last().asString().endsWith("ROLLBACK TRANSACTION");
+    assertThat(requests.get(0))
+        .contains("LOCK_TIMEOUT 10000;", "DEADLOCK_PRIORITY LOW;")
+        .doesNotContain("LANGUAGE", "DATEFORMAT", "DATEFIRST");
+    String begin =
+        "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION; SET TRANSACTION ISOLATION LEVEL %s; BEGIN TRANSACTION"
+            .formatted(isolation);
+    assertThat(requests.subList(2, 8))
+        .containsExactly(begin, "SET FMTONLY ON", QUERY, "SET FMTONLY OFF", begin, QUERY);
+    assertThat(requests).hasSize(9).last().asString().endsWith("ROLLBACK TRANSACTION");
     awaitDeparture();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7420, 0, false, READ COMMITTED; BEGIN TRANSACTION",
+    "3952, 0, true, READ COMMITTED; BEGIN TRANSACTION",
+    "41332, 41368, false, READ COMMITTED",
+    "41332, 41368, true, READ COMMITTED"
+  })
+  void whatRefusesAnIsolationIsReadUnderALowerOne(
+      int underSnapshot, int inTransaction, boolean onlyOnceRun, String isolation) {
+    erp.server.answer(
+        QUERY,
+        () -> {
+          String now = isolation();
+          int error =
+              now.startsWith("SNAPSHOT")
+                  ? underSnapshot
+                  : now.contains("BEGIN") ? inTransaction : 0;
+          TdsReply columns = new TdsReply().column("n", TdsType.INT);
+          return error == 0
+              ? columns.row(1)
+              : (onlyOnceRun ? columns : new TdsReply()).thenError(error, "Nein.");
+        });
+    try (SourceSession session = erp.session()) {
+      assertThat(RowJson.firstRows(session.read(new SourceQuery(QUERY)), 9))
+          .containsExactly("{\"n\":1}");
+      assertThat(session.warnings())
+          .singleElement()
+          .asString()
+          .contains("ISOLATION_LOWERED", "error " + underSnapshot);
+    }
+    assertThat(isolation()).isEqualTo(isolation);
+  }
+
+  @Test
+  void aQueryIsNotRunAgainOnceItGaveRowsNorWithoutEnd() {
+    erp.answer(manyRows().thenError(3952, "Nein."));
+    erp.failure(ErrorCode.SOURCE_QUERY_FAILED);
+    assertThat(isolation()).startsWith("SNAPSHOT");
+
+    erp.answer(new TdsReply().thenError(7420, "Nein."));
+    assertThat(erp.failure(ErrorCode.SOURCE_QUERY_FAILED)).hasMessageContaining("7420");
+  }
+
+  @Test
+  void theTestNamesARowSecurityPolicyAndAReplica() {
+    erp.server.answer("fn_my_permissions", new TdsReply().column("", TdsType.nvarchar(99)));
+    erp.server.answer(
+        "security_policies",
+        new TdsReply().column("", TdsType.nvarchar(99)).row("dbo.pay (policy own)"));
+    erp.server.answer("Updateability", new TdsReply().column("", TdsType.nvarchar(99)).row("erp"));
+    assertThat(new Calls(erp.source()).test(false).getChecksList())
+        .filteredOn(WireSourceCheck::getWarning)
+        .extracting(WireSourceCheck::getDetail)
+        .satisfiesExactly(
+            policy -> assertThat(policy).contains("row-level security", "dbo.pay (policy own)"),
+            replica -> assertThat(replica).contains("rowversion"));
+  }
+
+  @Test
+  void aTemporalTableIsExploredWithItsHiddenColumns() {
+    TdsType text = TdsType.nvarchar(99);
+    TdsReply tables = new TdsReply();
+    List.of("schema", "name", "kind", "trait", "of", "parent")
+        .forEach(name -> tables.column(name, text));
+    erp.server
+        .answer("is_ms_shipped", tables.row("dbo", "price", "TABLE", "NONE", "", ""))
+        .answer(
+            "IsHidden",
+            new TdsReply()
+                .column("name", text)
+                .column("", text)
+                .row("id", "STAR")
+                .row("till", "HIDDEN"))
+        .answer("is_primary_key", new TdsReply().column("name", text).row("id"))
+        .answer("sys.foreign_keys", new TdsReply().column("name", text))
+        .answer("[price]", new TdsReply().column("id", TdsType.INT).column("till", TdsType.INT));
+
+    WireTableDetail price = new Calls(erp.source()).describe("price", 2).getTables(0);
+
+    assertThat(price.getQuery()).isEqualTo("SELECT *, [till] FROM [dbo].[price]");
+    assertThat(price.getPrimaryKeyList()).containsExactly("id");
+    assertThat(erp.server.requests()).contains("SELECT TOP (2) *, [till] FROM [dbo].[price]");
   }
 
   @Test
@@ -177,6 +260,12 @@ class SqlServerSessionTest {
     erp.answer(new TdsReply().column("n", TdsType.INT).thenSilence());
     erp.failure(ErrorCode.TIMEOUT);
     assertThat(erp.server.attentions()).isOne();
+  }
+
+  /** What follows the words ISOLATION LEVEL where they were last sent. */
+  private String isolation() {
+    return String.join("\n", erp.server.requests())
+        .replaceFirst("(?s).*ISOLATION LEVEL ([^\n]*).*", "$1");
   }
 
   private void awaitDeparture() {

@@ -1,0 +1,76 @@
+package dev.culvert.worker.sources.sqlserver;
+
+import dev.culvert.worker.sources.Check;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a connection's test says of a SQL Server database. */
+final class SqlServerAdvice {
+  /** Before SQL Server 2016 there are no policies, and no views of them. */
+  private static final String FILTERED_TABLES =
+      """
+      IF OBJECT_ID('sys.security_policies') IS NULL SELECT '' WHERE 1 = 0
+      ELSE SELECT TOP (3) OBJECT_SCHEMA_NAME(f.target_object_id) + '.'
+                          + OBJECT_NAME(f.target_object_id) + ' (policy ' + p.name + ')'
+           FROM sys.security_policies p JOIN sys.security_predicates f ON f.object_id = p.object_id
+           WHERE p.is_enabled = 1 AND f.predicate_type = 0
+             AND OBJECT_NAME(f.target_object_id) IS NOT NULL
+           ORDER BY 1
+      """;
+
+  private static final String READ_ONLY =
+      "SELECT DB_NAME() WHERE DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_ONLY'";
+
+  private SqlServerAdvice() {}
+
+  static List<Check> of(Statement statement, boolean snapshot, boolean readCommittedSnapshot)
+      throws SQLException {
+    List<Check> checks = new ArrayList<>(List.of(isolation(snapshot, readCommittedSnapshot)));
+    List<String> filtered = texts(statement, FILTERED_TABLES);
+    if (!filtered.isEmpty()) {
+      checks.add(
+          Check.warning(
+              "row security",
+              "row-level security may hide rows in tables such as " + String.join(", ", filtered),
+              "An import gets only the rows that the policy shows this account. Have its predicate"
+                  + " admit the account if it needs all."));
+    }
+    if (!texts(statement, READ_ONLY).isEmpty()) {
+      checks.add(
+          Check.warning(
+              "replica",
+              "the database is read-only, as a replica is, where a rowversion cursor is untried",
+              "Read an import with such a cursor from the primary."));
+    }
+    return checks;
+  }
+
+  private static Check isolation(boolean snapshot, boolean readCommittedSnapshot) {
+    if (snapshot) {
+      return Check.passed("isolation", "Reads use SNAPSHOT isolation and block no writer");
+    }
+    if (readCommittedSnapshot) {
+      return Check.passed(
+          "isolation",
+          "SNAPSHOT isolation is off, but under READ_COMMITTED_SNAPSHOT reads block no writer");
+    }
+    return Check.warning(
+        "isolation",
+        "SNAPSHOT isolation is off, so a read takes brief shared locks, and can miss or repeat"
+            + " a row that moves meanwhile",
+        "Ask its administrator to run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON.");
+  }
+
+  private static List<String> texts(Statement statement, String sql) throws SQLException {
+    List<String> texts = new ArrayList<>();
+    try (ResultSet rows = statement.executeQuery(sql)) {
+      while (rows.next()) {
+        texts.add(rows.getString(1));
+      }
+    }
+    return texts;
+  }
+}
