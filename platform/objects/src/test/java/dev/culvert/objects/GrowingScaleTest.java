@@ -24,8 +24,8 @@ class GrowingScaleTest {
       """;
 
   private final Shop shop = new Shop();
-  private final Table one = shop.dataset("one", "k", "v");
-  private final Table two = shop.dataset("two", "k", "v");
+  private final Table one = shop.dataset("one", "k", "v").withWidestDecimals();
+  private final Table two = shop.dataset("two", "k", "v").withWidestDecimals();
   private final Stream mes = shop.stream("mes");
 
   @ParameterizedTest

@@ -18,6 +18,7 @@ final class Table {
   private final List<String> names;
   private final List<List<List<Object>>> transactions = new ArrayList<>();
   private int expired;
+  private int precision = 20;
 
   Table(String... names) {
     this.names = List.of(names);
@@ -30,6 +31,12 @@ final class Table {
       rows.add(Arrays.asList(values).subList(i, i + names.size()));
     }
     transactions.add(rows);
+    return this;
+  }
+
+  /** As a plain PostgreSQL numeric has. */
+  Table withWidestDecimals() {
+    precision = ColumnType.MAX_PRECISION;
     return this;
   }
 
@@ -67,7 +74,7 @@ final class Table {
     private ColumnType typeAt(int column) {
       List<List<Object>> rows = transactions.get(sequence - 1);
       return !rows.isEmpty() && rows.get(0).get(column) instanceof BigDecimal number
-          ? ColumnType.parse("decimal(38," + number.scale() + ")")
+          ? ColumnType.parse("decimal(%s,%s)".formatted(precision, number.scale()))
           : ColumnType.STRING;
     }
 
