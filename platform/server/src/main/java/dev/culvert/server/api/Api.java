@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Api {
   static final String ROOT = "/api/v1";
   static final String ICEBERG = "/iceberg/v1";
-  private static final String WITHIN_ONTOLOGY = "/ontologies/{ontology}";
+  static final String WITHIN_ONTOLOGY = "/ontologies/{ontology}";
 
   private final List<Route> routes;
   private final String prefix;

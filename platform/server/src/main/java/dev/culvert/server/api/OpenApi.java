@@ -1,5 +1,6 @@
 package dev.culvert.server.api;
 
+import com.google.common.base.CaseFormat;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.store.json.Json;
@@ -36,6 +37,7 @@ final class OpenApi {
             .withObjectProperty("paths")
             .withObjectProperty(Api.ROOT + route.path())
             .putObject(route.method().toLowerCase(Locale.ROOT))
+            .put("operationId", operationId(route))
             .put("summary", route.summary())
             .put("x-least-role", route.role().toString());
     ArrayNode parameters = operation.putArray("parameters");
@@ -46,7 +48,7 @@ final class OpenApi {
     route.queryParameters().forEach(name -> parameter(parameters, name, "query"));
     Class<?> request = route.request();
     if (request != null) {
-      content(operation.putObject("requestBody"), request == String.class ? "text/plain" : JSON)
+      content(operation.putObject("requestBody").put("required", true), request == String.class ? "text/plain" : JSON)
           .set("schema", schemas.of(request));
     }
     if (route.reply() instanceof Route.JsonReply json) {
@@ -64,6 +66,16 @@ final class OpenApi {
             ? IcebergError.class
             : ErrorReplies.ErrorBody.class;
     content(response(operation, "default", "Failure"), JSON).set("schema", schemas.of(error));
+  }
+
+  /**
+   * Made of the method and the path, so it lasts as long as they do: {@code GET
+   * /ontologies/{ontology}/agents/{agent}} is {@code getAgentsByAgent}, and {@code GET /tokens} {@code getGlobalTokens}.
+   */
+  private static String operationId(Route route) {
+    String path = route.path().replace(Api.WITHIN_ONTOLOGY + "/", "/").replace("{", "by-");
+    String words = CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, path).replaceAll("\\W+", "-");
+    return CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, route.method() + (route.isWithinOntology() ? "" : "-global") + words);
   }
 
   private static ObjectNode response(ObjectNode operation, String status, String description) {

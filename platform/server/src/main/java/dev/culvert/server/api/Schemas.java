@@ -1,5 +1,8 @@
 package dev.culvert.server.api;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -18,6 +21,7 @@ import java.util.Arrays;
 /** Derives JSON Schemas from the records that the API reads and writes. */
 final class Schemas {
   private final ObjectNode components;
+  private final Map<String, Class<?>> named = new HashMap<>();
 
   Schemas(ObjectNode components) {
     this.components = components;
@@ -43,33 +47,62 @@ final class Schemas {
       return typed("string").set("enum", Json.MAPPER.valueToTree(raw.getEnumConstants()));
     }
     if (!Fields.variants(raw).isEmpty()) {
-      return variants(raw);
+      return reference(raw, this::addVariants);
     }
     boolean writtenAsText =
         Arrays.stream(raw.getMethods()).anyMatch(each -> each.isAnnotationPresent(JsonValue.class));
-    return raw.isRecord() && !writtenAsText ? reference(raw) : scalar(raw);
+    return raw.isRecord() && !writtenAsText ? reference(raw, this::addRecord) : scalar(raw);
   }
 
-  private ObjectNode variants(Class<?> sealed) {
-    ObjectNode schema = Json.MAPPER.createObjectNode();
+  /** Generators tell variants apart only by the discriminator of a schema that has a name. */
+  private void addVariants(Class<?> sealed, ObjectNode schema) {
     ArrayNode options = schema.putArray("oneOf");
+    ObjectNode mapping =
+        schema.putObject("discriminator").put("propertyName", Fields.tag(sealed)).putObject("mapping");
     Fields.variants(sealed)
         .forEach(
             (name, record) -> {
-              ObjectNode option = reference(record);
-              option.withObject("/properties/" + Fields.tag(sealed)).put("const", name);
+              ObjectNode option = of(record);
               options.add(option);
+              mapping.set(name, option.get("$ref"));
             });
-    return schema;
   }
 
-  private ObjectNode reference(Class<?> record) {
-    String name =
-        record.getName().substring(record.getPackageName().length() + 1).replace('$', '.');
+  private void addRecord(Class<?> record, ObjectNode schema) {
+    addFields(record, schema.put("type", "object"));
+    for (Class<?> sealed : record.getInterfaces()) {
+      Fields.variants(sealed)
+          .forEach(
+              (name, variant) -> {
+                if (variant == record) {
+                  addTag(Fields.tag(sealed), name, schema);
+                }
+              });
+    }
+  }
+
+  private static void addTag(String tag, String value, ObjectNode schema) {
+    ObjectNode properties = schema.withObjectProperty("properties");
+    if (!properties.has(tag)) {
+      schema.withArrayProperty("required").add(tag);
+    }
+    properties.putObject(tag).put("type", "string").put("default", value).putArray("enum").add(value);
+  }
+
+  private ObjectNode reference(Class<?> type, BiConsumer<Class<?>, ObjectNode> describe) {
+    String name = nameOf(type);
     if (!components.has(name)) {
-      addFields(record, components.putObject(name).put("type", "object"));
+      describe.accept(type, components.putObject(name));
     }
     return Json.MAPPER.createObjectNode().put("$ref", "#/components/schemas/" + name);
+  }
+
+  /** Of two types with one name, the later is known with its package. */
+  private String nameOf(Class<?> type) {
+    String full = type.getCanonicalName();
+    String simple = full.substring(type.getPackageName().length() + 1);
+    boolean first = named.computeIfAbsent(simple, name -> type).equals(type);
+    return first ? simple : full.replace("dev.culvert.", "");
   }
 
   private void addFields(Class<?> record, ObjectNode schema) {
@@ -84,10 +117,14 @@ final class Schemas {
               boolean raw = component.getAccessor().isAnnotationPresent(JsonRawValue.class);
               ObjectNode value = of(raw ? Object.class : component.getGenericType());
               ObjectNode properties = schema.withObjectProperty("properties");
-              if (Fields.isOptional(component)) {
+              boolean optional = Fields.isOptional(component);
+              // An empty schema allows null already, and generators fail on it in an anyOf.
+              if (optional && !value.isEmpty()) {
                 properties.putObject(name).putArray("anyOf").add(value).add(typed("null"));
               } else {
                 properties.set(name, value);
+              }
+              if (!optional) {
                 schema.withArrayProperty("required").add(name);
               }
             });
@@ -97,8 +134,11 @@ final class Schemas {
     if (type == Boolean.class) {
       return typed("boolean");
     }
+    if (type == Integer.class || type == Long.class) {
+      return typed("integer").put("format", type == Long.class ? "int64" : "int32");
+    }
     if (Number.class.isAssignableFrom(type)) {
-      return typed(type == Integer.class || type == Long.class ? "integer" : "number");
+      return typed("number");
     }
     return type == Instant.class ? typed("string").put("format", "date-time") : typed("string");
   }
