@@ -12,7 +12,8 @@ RUN --mount=type=bind,target=/dist \
 
 USER 7401:7401
 VOLUME /var/lib/culvert-agent
-# The agent has no port to ask. Each check dials the relay and every allowed database, so it is rare.
-HEALTHCHECK --interval=15m --timeout=2m CMD ["culvert-agent", "doctor"]
+# The agent has no port to ask, so each check dials the relay. It must not dial the sources: MySQL
+# blocks a host after 100 connections that log in to nothing.
+HEALTHCHECK --interval=5m --timeout=2m CMD ["culvert-agent", "doctor", "--skip-sources"]
 ENTRYPOINT ["culvert-agent"]
 CMD ["run"]

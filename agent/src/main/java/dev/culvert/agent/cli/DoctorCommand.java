@@ -1,5 +1,6 @@
 package dev.culvert.agent.cli;
 
+import picocli.CommandLine.Option;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.culvert.agent.control.AgentSettings;
 import dev.culvert.agent.doctor.Check;
@@ -21,9 +22,15 @@ final class DoctorCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin HomeOption homeOption;
 
+  @Option(
+      names = "--skip-sources",
+      description =
+          "Dials no source. Use it in a check that repeats: MySQL blocks a host that keeps connecting without a login.")
+  boolean skipSources;
+
   @Override
   public Integer call() {
-    List<Check> checks = new Doctor(homeOption.home(), AgentSettings.standard()).examine();
+    List<Check> checks = new Doctor(homeOption.home(), AgentSettings.standard()).examine(!skipSources);
     Output.of(spec)
         .print(
             checks.stream().map(DoctorCommand::line).collect(Collectors.joining("\n")),

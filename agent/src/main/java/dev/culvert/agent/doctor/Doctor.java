@@ -27,7 +27,8 @@ public final class Doctor {
     this.settings = settings;
   }
 
-  public List<Check> examine() {
+  /** A dial logs in to nothing, and MySQL blocks a host that makes 100 such in a row. */
+  public List<Check> examine(boolean dialSources) {
     List<Check> checks = new ArrayList<>();
     Credentials credentials;
     try {
@@ -38,7 +39,7 @@ public final class Doctor {
     checks.add(Check.passed("enrolment", "Enrolled as " + credentials + "."));
     checks.addAll(new RelayChecks(home, settings, credentials).examine());
     checks.add(auditLog());
-    checks.addAll(targets());
+    checks.addAll(targets(dialSources));
     return checks;
   }
 
@@ -53,7 +54,7 @@ public final class Doctor {
         "Give the directory and its files to the user that runs the agent.");
   }
 
-  private List<Check> targets() {
+  private List<Check> targets(boolean dialSources) {
     AllowList.Contents list;
     try {
       list = new AllowList(home).read();
@@ -73,6 +74,9 @@ public final class Doctor {
               false,
               "The allow list is empty, so the agent can reach no source.",
               "culvert-agent allow HOST:PORT --home " + home.directory()));
+    }
+    if (!dialSources) {
+      return checks;
     }
     ExecutorService threads = Executors.newFixedThreadPool(32);
     try {

@@ -99,6 +99,23 @@ class AgentProgramTest {
   }
 
   @Test
+  void theImagesHealthCheckDialsNoSource() throws Exception {
+    Listener source = rig.own(Listener.echo());
+    Files.writeString(hosts, "");
+    agent("enroll", "--allow", "127.0.0.1:" + source.port())
+        .input(rig.register("checked").encode())
+        .run()
+        .succeeded();
+    String check =
+        Files.readString(Path.of("docker/culvert-agent.Dockerfile"))
+            .replaceFirst("(?s).*HEALTHCHECK [^\\[]*(\\[.*?]).*", "$1");
+    List<String> words = Client.parse(check).valueStream().skip(1).map(it -> it.asText()).toList();
+
+    assertThat(agent(words).run().succeeded()).contains("revocation").doesNotContain("target");
+    assertThat(source.connections()).isZero();
+  }
+
+  @Test
   void aSiteWithOnlyAProxyEnrolsRunsAndDrainsOnSigterm() throws Exception {
     HostPort relay = new HostPort("relay.test", 443);
     Listener proxy = rig.own(Obstacles.webProxy(relay, rig.port()));

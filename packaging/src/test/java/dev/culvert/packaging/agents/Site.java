@@ -88,7 +88,7 @@ final class Site implements AutoCloseable {
   }
 
   List<Check> checks() {
-    return new Doctor(home, settings()).examine();
+    return new Doctor(home, settings()).examine(true);
   }
 
   List<Check> failedChecks() {
