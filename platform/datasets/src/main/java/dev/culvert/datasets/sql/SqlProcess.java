@@ -141,6 +141,8 @@ final class SqlProcess implements AutoCloseable {
         "-XX:+DisplayVMOutputToStderr",
         "-Xlog:disable",
         "--add-opens=java.base/java.nio=ALL-UNNAMED",
+        "--enable-native-access=ALL-UNNAMED",
+        "-Dsun.misc.unsafe.memory.access=allow",
         "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
         "-Dslf4j.internal.verbosity=WARN",
         "-Djava.io.tmpdir=" + directory,
