@@ -1,5 +1,9 @@
 package dev.culvert.datasets.storage;
 
+import java.util.Map;
+import java.util.regex.Pattern;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import java.time.Duration;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -15,6 +19,12 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
  * @param account gives the client its endpoint, region and credentials
  */
 public record S3Access(Duration patience, Account account) {
+  static final String ADDRESSING = "CULVERT_S3_ADDRESSING";
+
+  /** The stores of Alibaba, Tencent and Huawei. */
+  private static final Pattern VIRTUAL_HOSTS_ONLY =
+      Pattern.compile("(?i)https?://[^/]+\\.(aliyuncs|myqcloud|myhuaweicloud)\\.com(:\\d+)?/?");
+
   private static final int ATTEMPTS = 3;
   private static final int CONNECTIONS = 256;
 
@@ -25,10 +35,25 @@ public record S3Access(Duration patience, Account account) {
 
   /** As AWS's own tools do it: from variables, profiles or the machine's role. */
   public static S3Access fromEnvironment() {
-    // Other servers seldom have a host name for each bucket.
-    boolean otherServer =
-        System.getenv("AWS_ENDPOINT_URL") != null || System.getenv("AWS_ENDPOINT_URL_S3") != null;
-    return new S3Access(Duration.ofSeconds(10), client -> client.forcePathStyle(otherServer));
+    boolean pathStyle = usesPathStyle(System.getenv());
+    return new S3Access(Duration.ofSeconds(10), client -> client.forcePathStyle(pathStyle));
+  }
+
+  /** A site's own server seldom has a host name for each bucket, and some clouds take no other. */
+  static boolean usesPathStyle(Map<String, String> variables) {
+    String endpoint =
+        variables.getOrDefault("AWS_ENDPOINT_URL_S3", variables.getOrDefault("AWS_ENDPOINT_URL", ""));
+    String chosen = variables.getOrDefault(ADDRESSING, "");
+    return switch (chosen) {
+      case "path" -> true;
+      case "virtual" -> false;
+      case "" -> !endpoint.isEmpty() && !VIRTUAL_HOSTS_ONLY.matcher(endpoint).matches();
+      default ->
+          throw new CulvertException(
+              ErrorCode.INVALID_ARGUMENT,
+              ADDRESSING + " cannot be \"" + chosen + "\"",
+              "Set it to path or virtual, or leave it unset.");
+    };
   }
 
   S3Client connect() {

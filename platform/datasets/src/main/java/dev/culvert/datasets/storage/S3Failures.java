@@ -21,7 +21,7 @@ final class S3Failures {
     if (message.contains("Unable to load region")) {
       return lasting(place, "no region is set", "Set AWS_REGION for culvert serve.", failure);
     } else if (message.contains("Unable to load credentials")) {
-      return lasting(place, "no credentials are set", "Set " + KEYS + " for serve.", failure);
+      return lasting(place, "no credentials are set", "Set " + KEYS + " for serve, or renew its profile with aws sso login.", failure);
     }
     return passing(
         place,
@@ -48,6 +48,12 @@ final class S3Failures {
       case "PermanentRedirect", "AuthorizationHeaderMalformed", "301" ->
           lasting(
               place, "the bucket is in another region", "Set AWS_REGION to the bucket's.", answer);
+      case "SecondLevelDomainForbidden", "PathStyleDomainForbidden" ->
+          lasting(
+              place,
+              "the store takes a bucket's name only in the host name (" + code + ")",
+              "Set " + S3Access.ADDRESSING + "=virtual for culvert serve.",
+              answer);
       case "RequestTimeTooSkewed" ->
           lasting(place, "this machine's clock is far from S3's", "Set the clock.", answer);
       case "RequestTimeout", "BadDigest", "IncompleteBody", "NoSuchUpload", "429" ->
