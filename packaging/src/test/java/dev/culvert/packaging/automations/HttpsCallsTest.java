@@ -1,5 +1,18 @@
 package dev.culvert.packaging.automations;
 
+import static org.awaitility.Awaitility.await;
+import com.standardwebhooks.Webhook;
+import dev.culvert.packaging.harness.Client;
+import dev.culvert.packaging.harness.Plant;
+import dev.culvert.packaging.harness.Platform;
+import dev.culvert.testing.PostgresServer;
+import dev.culvert.testing.Scratch;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import static dev.culvert.packaging.automations.Store.rule;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,15 +50,59 @@ class HttpsCallsTest {
     }
   }
 
-  private static SSLContext trusting(TestAuthority authority) throws Exception {
+  @Test
+  @Tag("system")
+  void serveTrustsAPrivateAuthorityByTheOptionsThatTheManualGives() throws Exception {
+    TestAuthority authority = new TestAuthority("Plant");
+    Path trusted = Scratch.folder("https").resolve("trusted.p12");
+    try (OutputStream out = Files.newOutputStream(trusted)) {
+      roots(authority).store(out, "changeit".toCharArray());
+    }
+    String options =
+        "-Xmx512m -XX:TieredStopAtLevel=1 -Djavax.net.ssl.trustStorePassword=changeit -Djavax.net.ssl.trustStore=";
+    try (Receiver receiver = new Receiver(authority.issue("127.0.0.1").serverContext());
+        Platform platform = Platform.forBenchmark(options + trusted);
+        Plant plant = Plant.direct(platform, PostgresServer.shared())) {
+      Client cli = plant.cli();
+      plant.load("stock", "SELECT 'nut' AS item, 9 AS qty");
+      cli.put(
+          "object-types put",
+          """
+          apiName: Stock
+          primaryKey: item
+          properties: {item: {type: string}, qty: {type: long}}
+          datasources: [{type: dataset, dataset: stock, propertyMapping: {item: item, qty: qty}}]
+          """,
+          "--wait");
+      plant
+          .admin()
+          .put(
+              "connectivity egress create",
+              Map.of("apiName", "hooks", "host", "127.0.0.1", "port", receiver.port()));
+      String effect = "{type: function, url: '" + receiver.url() + "', egress: hooks}";
+      String secret =
+          cli.put("automations upsert", rule("low", "qty < 5", "added", effect)).path("secret").asText();
+      plant.load("stock", "SELECT 'nut' AS item, 1 AS qty");
+
+      await().atMost(Duration.ofMinutes(1)).until(() -> !receiver.calls.isEmpty());
+      assertThat(receiver.url()).startsWith("https://");
+      new Webhook(secret).verify(receiver.calls.get(0).body(), receiver.calls.get(0).headers());
+    }
+  }
+
+  private static KeyStore roots(TestAuthority authority) throws Exception {
     KeyStore roots = KeyStore.getInstance("PKCS12");
     roots.load(null, null);
     roots.setCertificateEntry(
         "root",
         CertificateFactory.getInstance("X.509")
             .generateCertificate(new ByteArrayInputStream(authority.pem().getBytes(US_ASCII))));
+    return roots;
+  }
+
+  private static SSLContext trusting(TestAuthority authority) throws Exception {
     TrustManagerFactory managers = TrustManagerFactory.getInstance("PKIX");
-    managers.init(roots);
+    managers.init(roots(authority));
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(null, managers.getTrustManagers(), null);
     return context;
