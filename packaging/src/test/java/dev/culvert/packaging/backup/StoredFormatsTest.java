@@ -1,5 +1,6 @@
 package dev.culvert.packaging.backup;
 
+import dev.culvert.packaging.harness.Locations;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -70,7 +71,7 @@ class StoredFormatsTest {
 
       String location =
           warehouse.cli().json("datasets show moves").path("metadataLocation").asText();
-      replace(Path.of(location), "(culvert.format-version\" ?: ?)\"1\"", "$1\"2\"");
+      replace(Locations.onDisk(location), "(culvert.format-version\" ?: ?)\"1\"", "$1\"2\"");
       assertThat(warehouse.cli().error("datasets export moves").toString())
           .contains("newer version");
     }

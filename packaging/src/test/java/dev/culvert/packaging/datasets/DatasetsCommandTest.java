@@ -1,5 +1,6 @@
 package dev.culvert.packaging.datasets;
 
+import dev.culvert.packaging.harness.Locations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -39,7 +40,7 @@ class DatasetsCommandTest {
     assertThat(shown.path("columns"))
         .hasToString(
             "[{\"name\":\"id\",\"type\":\"integer\"},{\"name\":\"note\",\"type\":\"string\"}]");
-    assertThat(Path.of(shown.path("metadataLocation").asText())).isRegularFile();
+    assertThat(Locations.onDisk(shown.path("metadataLocation").asText())).isRegularFile();
     assertThat(cli.attempt("datasets show notes").succeeded()).containsPattern("note +string");
     assertThat(cli.json("datasets list")).contains(shown);
     assertThat(cli.json("datasets transactions notes").findValuesAsText("rowsChanged"))
@@ -83,7 +84,7 @@ class DatasetsCommandTest {
   @Test
   void anExportThatBreaksHalfWayFailsAndReplacesNothing() throws IOException {
     PLANT.load("broken", "SELECT md5(n::text) AS v FROM generate_series(1, 100000) n");
-    Path metadata = Path.of(cli.json("datasets show broken").path("metadataLocation").asText());
+    Path metadata = Locations.onDisk(cli.json("datasets show broken").path("metadataLocation").asText());
     try (Stream<Path> files = Files.list(metadata.getParent().resolveSibling("data"));
         RandomAccessFile data = new RandomAccessFile(files.findAny().get().toFile(), "rw")) {
       data.seek(data.length() * 3 / 4);

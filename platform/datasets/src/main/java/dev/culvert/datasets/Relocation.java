@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a transaction from before a move right for other engines. Iceberg's metadata and delete
  * files hold whole paths, so they are written again, under new names, for the new place. Data files
- * are not touched. Culvert itself reads a transaction either way.
+ * are not touched. Culvert itself reads a transaction either way. The same goes for one whose
+ * paths lack their scheme, as version 0.1.0 wrote those on disk.
  */
 final class Relocation {
   private final Database database;
@@ -76,8 +77,8 @@ final class Relocation {
                     """
                     SELECT d.rid FROM dataset d JOIN storage ON id = storage_id
                     WHERE EXISTS (SELECT FROM dataset_transaction
-                                  WHERE dataset_rid = d.rid AND written_for <> location)
-                    """)
+                                  WHERE dataset_rid = d.rid AND written_for <> %s)
+                    """.formatted(Place.URI_SQL))
                 .mapTo(String.class)
                 .list());
   }
@@ -105,7 +106,7 @@ final class Relocation {
       Map<String, String> made = new HashMap<>();
       List<DeleteFile> deletes = new ArrayList<>();
       for (DeleteFile file : old.layout().deletes()) {
-        String origin = write.place() + " " + Storage.name(file.location());
+        String origin = write.place().uri() + " " + Storage.name(file.location());
         Optional<String> known = database.query(h -> rewriteOf(h, at.datasetRid(), origin));
         String location = known.map(storage::location).orElseGet(write.files()::positionDeletes);
         if (known.isEmpty()) {
@@ -160,7 +161,7 @@ final class Relocation {
                   WHERE dataset_rid = ? AND metadata_file = ? RETURNING sequence
                   """,
                   Storage.name(moved.location()),
-                  place.toString(),
+                  place.uri(),
                   rid,
                   at.metadataFile())
               .mapTo(Long.class)

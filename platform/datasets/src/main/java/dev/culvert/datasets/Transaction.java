@@ -13,7 +13,7 @@ import java.util.List;
  * @param primaryKey the columns known to be unique and not null at this transaction, or none
  * @param metadataFile the Iceberg metadata file, by its name in the dataset's directory
  * @param storage where the dataset is now
- * @param moved whether the paths inside its Iceberg files still name an earlier place
+ * @param moved whether the paths inside its Iceberg files do not yet start with the storage's URI
  */
 public record Transaction(
     String rid,

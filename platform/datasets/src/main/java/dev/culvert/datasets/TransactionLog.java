@@ -33,7 +33,7 @@ final class TransactionLog {
               strings(row, "primary_key"),
               row.getString("metadata_file"),
               Place.parse(row.getString("location")),
-              !row.getString("location").equals(row.getString("written_for")));
+              !Place.parse(row.getString("location")).uri().equals(row.getString("written_for")));
 
   private static final String SELECT =
       """
@@ -109,7 +109,7 @@ final class TransactionLog {
     return handle
         .select(
             SELECT
-                + "AND written_for <> location AND t.sequence < ? ORDER BY t.sequence DESC LIMIT 1",
+                + "AND written_for <> %s AND t.sequence < ? ORDER BY t.sequence DESC LIMIT 1".formatted(Place.URI_SQL),
             datasetRid,
             before)
         .map(ROW)
@@ -143,7 +143,7 @@ final class TransactionLog {
             """)
         .bindMethods(transaction)
         .bind("columnsJson", Json.write(transaction.columns()))
-        .bind("location", transaction.storage().toString())
+        .bind("location", transaction.storage().uri())
         .bind("newColumns", write.newColumns())
         .bindArray("key", String.class, transaction.primaryKey())
         .bindArray("added", String.class, names(write.addedFiles()))

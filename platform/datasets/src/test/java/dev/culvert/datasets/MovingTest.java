@@ -1,5 +1,6 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.Place;
 import static dev.culvert.datasets.TestPlatform.copy;
 import static dev.culvert.datasets.TestPlatform.filesIn;
 import static dev.culvert.datasets.TestPlatform.folder;
@@ -70,6 +71,50 @@ class MovingTest {
       new Datasets(platform.database, Limits.DEFAULTS, node.storages, node.scratch, later)
           .maintain();
       assertHistory(node, states.subList(states.size() - 1, states.size()), third);
+      assertThat(filesIn(third)).filteredOn(it -> it.endsWith(".json")).hasSize(1);
+    }
+  }
+
+  /**
+   * Version 0.1.0 recorded a directory's path alone, also for the delete files of a move that it had
+   * half done. The files here name earlier places, so any that is not written again gives wrong rows.
+   */
+  @Test
+  void pathsWithoutASchemeAreWrittenAgainAndNoLiveFileIsSwept() {
+    List<List<String>> states;
+    try (Node node = platform.start(first)) {
+      states = history(node);
+    }
+    String second = folder();
+    move(first, second);
+    try (Node node = platform.start(second)) {
+      tableId = tableId(node, platform.kept(rid).get(1));
+    }
+    String third = folder();
+    move(second, third);
+
+    try (Node node = platform.start(third)) {
+      platform.database.execute(
+          handle -> {
+            handle.execute("UPDATE dataset_transaction SET written_for = ?", third);
+            handle.execute(
+                "UPDATE dataset_file SET rewrite_of = replace(rewrite_of, ?, ?)",
+                "file://" + second,
+                third);
+          });
+      states.add(node.read(node.write(rid, versions(4, 7, 9))));
+      node.datasets.settleMoved();
+      assertThat(platform.kept(rid)).noneMatch(Transaction::moved);
+      assertThat(node.datasets.maintain(Duration.ZERO).failures()).isEmpty();
+      assertHistory(node, states, third);
+      assertThat(node.datasets.metadata(platform.kept(rid).get(4)))
+          .contains("\"file://" + third)
+          .doesNotContain("\"" + third);
+
+      Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(8));
+      new Datasets(platform.database, Limits.DEFAULTS, node.storages, node.scratch, later)
+          .maintain();
+      assertHistory(node, states.subList(4, 5), third);
       assertThat(filesIn(third)).filteredOn(it -> it.endsWith(".json")).hasSize(1);
     }
   }
@@ -165,7 +210,7 @@ class MovingTest {
     assertThat(kept.stream().map(node::read)).isEqualTo(states);
     assertThat(kept.stream().map(at -> IcebergReader.read(node.datasets, at))).isEqualTo(states);
     assertThat(kept.stream().map(node.datasets::metadataLocation))
-        .allMatch(it -> it.startsWith(location + "/"));
+        .allMatch(it -> it.startsWith(Place.parse(location).uri() + "/"));
     assertThat(kept.stream().map(at -> tableId(node, at))).containsOnly(tableId);
   }
 

@@ -44,7 +44,7 @@ class OntologyStorageTest {
     Transaction fresh = node.write(platform.dataset(plant, "new"), versions(0, 1, 0));
     assertThat(node.datasets.metadataLocation(fresh)).startsWith(bucket);
     assertThat(node.datasets.metadataLocation(node.write(platform.dataset(), versions(0, 1, 0))))
-        .startsWith(shared);
+        .startsWith("file://" + shared);
 
     copy(shared + folder, bucket + folder);
     List<String> rows = node.read(node.write(old, versions(0, 1, 1)));

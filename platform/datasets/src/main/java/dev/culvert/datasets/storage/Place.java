@@ -9,8 +9,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Where datasets are kept. Its text is how it is typed, stored and given to other engines. */
+/** Where datasets are kept. Its text is how it is typed and stored. */
 public sealed interface Place {
+  /** {@link #uri} in SQL, of a row of {@code storage}. */
+  String URI_SQL = "regexp_replace(location, '^/', 'file:///')";
+
   /** A directory, by its absolute path. */
   record Directory(Path path) implements Place {
     public Directory {
@@ -20,6 +23,11 @@ public sealed interface Place {
     @Override
     public String toString() {
       return path.toString();
+    }
+
+    @Override
+    public String uri() {
+      return "file://" + path;
     }
   }
 
@@ -71,6 +79,14 @@ public sealed interface Place {
           "Write a path, or s3://BUCKET/PREFIX.");
     }
     return new Directory(Path.of(text));
+  }
+
+  /**
+   * How Iceberg's files name it. An engine would look for a path without a scheme on its default
+   * file system, such as HDFS. Nothing is escaped, since engines decode nothing.
+   */
+  default String uri() {
+    return toString();
   }
 
   /** Whether the two are the same, or one lies inside the other. */

@@ -30,7 +30,7 @@ public final class Storage implements FileIO {
   /** The local paths that it gives are good until it is closed. */
   public Storage(Volume volume, String datasetRid, Runnable checkpoint) {
     folder = folder(datasetRid);
-    table = volume.place() + "/" + folder;
+    table = volume.place().uri() + "/" + folder;
     files = volume.open(checkpoint);
   }
 
