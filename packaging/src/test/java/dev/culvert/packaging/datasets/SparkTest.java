@@ -1,5 +1,6 @@
 package dev.culvert.packaging.datasets;
 
+import dev.culvert.packaging.harness.Locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -151,7 +152,7 @@ class SparkTest {
             .sql("SELECT file_path FROM " + table("pair") + ".data_files")
             .path("rows")
             .valueStream()
-            .map(row -> Path.of(row.get(0).asText()))
+            .map(row -> Locations.onDisk(row.get(0).asText()))
             .toList();
     assertThat(files).hasSize(2);
     assertThat(spark.wrongWhenPushedDown(cli, "pair", 2)).isEmpty();
@@ -209,7 +210,7 @@ class SparkTest {
         cli.json("datasets transactions moves").get(12).path("metadataLocation").asText();
     age(cli.json("datasets show moves").path("rid").asText());
     plant.admin().json("storage sweep");
-    assertThat(Path.of(first)).doesNotExist();
+    assertThat(Locations.onDisk(first)).doesNotExist();
     assertThat(cli.json("datasets transactions moves")).hasSize(1);
     assertReads("moves");
     assertThat(spark.wrongWhenPushedDown(cli, "moves", 2)).isEmpty();
@@ -297,7 +298,7 @@ class SparkTest {
     plant.load("kept", "SELECT id FROM edge", "primaryKey", List.of("id"));
     plant.load("kept", "SELECT id FROM edge WHERE id > 0", "primaryKey", List.of("id"));
     JsonNode shown = cli.json("datasets show kept");
-    Path folder = Path.of(shown.path("metadataLocation").asText()).getParent().getParent();
+    Path folder = Locations.onDisk(shown.path("metadataLocation").asText()).getParent().getParent();
     List<Path> before = filesIn(folder);
     for (String write :
         List.of(
