@@ -1,6 +1,5 @@
 package dev.culvert.agent.cli;
 
-import picocli.CommandLine.Option;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.culvert.agent.control.AgentSettings;
 import dev.culvert.agent.doctor.Check;
@@ -12,6 +11,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -30,7 +30,8 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Check> checks = new Doctor(homeOption.home(), AgentSettings.standard()).examine(!skipSources);
+    List<Check> checks =
+        new Doctor(homeOption.home(), AgentSettings.standard()).examine(!skipSources);
     Output.of(spec)
         .print(
             checks.stream().map(DoctorCommand::line).collect(Collectors.joining("\n")),

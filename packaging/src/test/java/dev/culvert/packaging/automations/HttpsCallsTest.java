@@ -1,28 +1,28 @@
 package dev.culvert.packaging.automations;
 
+import static dev.culvert.packaging.automations.Store.rule;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.standardwebhooks.Webhook;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
+import dev.culvert.testing.TestAuthority;
+import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Map;
-import org.junit.jupiter.api.Tag;
-import static dev.culvert.packaging.automations.Store.rule;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.culvert.testing.TestAuthority;
-import java.io.ByteArrayInputStream;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class HttpsCallsTest {
@@ -81,7 +81,9 @@ class HttpsCallsTest {
               Map.of("apiName", "hooks", "host", "127.0.0.1", "port", receiver.port()));
       String effect = "{type: function, url: '" + receiver.url() + "', egress: hooks}";
       String secret =
-          cli.put("automations upsert", rule("low", "qty < 5", "added", effect)).path("secret").asText();
+          cli.put("automations upsert", rule("low", "qty < 5", "added", effect))
+              .path("secret")
+              .asText();
       plant.load("stock", "SELECT 'nut' AS item, 1 AS qty");
 
       await().atMost(Duration.ofMinutes(1)).until(() -> !receiver.calls.isEmpty());

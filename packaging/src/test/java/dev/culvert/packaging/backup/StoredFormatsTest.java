@@ -1,6 +1,5 @@
 package dev.culvert.packaging.backup;
 
-import dev.culvert.packaging.harness.Locations;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.hash.Hashing;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Installed;
+import dev.culvert.packaging.harness.Locations;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.proto.publishing.PublishKey;

@@ -1,10 +1,10 @@
 package dev.culvert.packaging.datasets;
 
-import dev.culvert.packaging.harness.Locations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
+import dev.culvert.packaging.harness.Locations;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.testing.Outcome;
 import java.io.IOException;
@@ -84,7 +84,8 @@ class DatasetsCommandTest {
   @Test
   void anExportThatBreaksHalfWayFailsAndReplacesNothing() throws IOException {
     PLANT.load("broken", "SELECT md5(n::text) AS v FROM generate_series(1, 100000) n");
-    Path metadata = Locations.onDisk(cli.json("datasets show broken").path("metadataLocation").asText());
+    Path metadata =
+        Locations.onDisk(cli.json("datasets show broken").path("metadataLocation").asText());
     try (Stream<Path> files = Files.list(metadata.getParent().resolveSibling("data"));
         RandomAccessFile data = new RandomAccessFile(files.findAny().get().toFile(), "rw")) {
       data.seek(data.length() * 3 / 4);

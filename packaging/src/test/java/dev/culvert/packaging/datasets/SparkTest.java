@@ -1,11 +1,11 @@
 package dev.culvert.packaging.datasets;
 
-import dev.culvert.packaging.harness.Locations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
+import dev.culvert.packaging.harness.Locations;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.packaging.streams.Pipe;

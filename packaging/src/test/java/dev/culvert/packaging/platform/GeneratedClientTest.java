@@ -50,7 +50,15 @@ class GeneratedClientTest {
     String classPath = compile(generate());
 
     String printed =
-        Program.of(JDK.resolve("java"), QUICK, "-cp", classPath, "Application", cli.url(), cli.token(), cli.ontology())
+        Program.of(
+                JDK.resolve("java"),
+                QUICK,
+                "-cp",
+                classPath,
+                "Application",
+                cli.url(),
+                cli.token(),
+                cli.ontology())
             .run()
             .succeeded();
 

@@ -192,7 +192,11 @@ public final class Datasets {
   /** Where other engines find the table as this transaction left it. */
   public String metadataLocation(Transaction at) {
     Transaction settled = relocation.settle(at);
-    return settled.storage().uri() + "/" + Storage.folder(at.datasetRid()) + "/" + settled.metadataFile();
+    return settled.storage().uri()
+        + "/"
+        + Storage.folder(at.datasetRid())
+        + "/"
+        + settled.metadataFile();
   }
 
   /** The text of the file at {@link #metadataLocation}. */

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a transaction from before a move right for other engines. Iceberg's metadata and delete
  * files hold whole paths, so they are written again, under new names, for the new place. Data files
- * are not touched. Culvert itself reads a transaction either way. The same goes for one whose
- * paths lack their scheme, as version 0.1.0 wrote those on disk.
+ * are not touched. Culvert itself reads a transaction either way. The same goes for one whose paths
+ * lack their scheme, as version 0.1.0 wrote those on disk.
  */
 final class Relocation {
   private final Database database;
@@ -78,7 +78,8 @@ final class Relocation {
                     SELECT d.rid FROM dataset d JOIN storage ON id = storage_id
                     WHERE EXISTS (SELECT FROM dataset_transaction
                                   WHERE dataset_rid = d.rid AND written_for <> %s)
-                    """.formatted(Place.URI_SQL))
+                    """
+                        .formatted(Place.URI_SQL))
                 .mapTo(String.class)
                 .list());
   }

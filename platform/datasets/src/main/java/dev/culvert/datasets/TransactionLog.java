@@ -109,7 +109,8 @@ final class TransactionLog {
     return handle
         .select(
             SELECT
-                + "AND written_for <> %s AND t.sequence < ? ORDER BY t.sequence DESC LIMIT 1".formatted(Place.URI_SQL),
+                + "AND written_for <> %s AND t.sequence < ? ORDER BY t.sequence DESC LIMIT 1"
+                    .formatted(Place.URI_SQL),
             datasetRid,
             before)
         .map(ROW)

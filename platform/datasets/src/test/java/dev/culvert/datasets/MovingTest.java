@@ -1,6 +1,5 @@
 package dev.culvert.datasets;
 
-import dev.culvert.datasets.storage.Place;
 import static dev.culvert.datasets.TestPlatform.copy;
 import static dev.culvert.datasets.TestPlatform.filesIn;
 import static dev.culvert.datasets.TestPlatform.folder;
@@ -11,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.datasets.TestPlatform.Node;
+import dev.culvert.datasets.storage.Place;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -76,8 +76,9 @@ class MovingTest {
   }
 
   /**
-   * Version 0.1.0 recorded a directory's path alone, also for the delete files of a move that it had
-   * half done. The files here name earlier places, so any that is not written again gives wrong rows.
+   * Version 0.1.0 recorded a directory's path alone, also for the delete files of a move that it
+   * had half done. The files here name earlier places, so any that is not written again gives wrong
+   * rows.
    */
   @Test
   void pathsWithoutASchemeAreWrittenAgainAndNoLiveFileIsSwept() {

@@ -33,6 +33,8 @@ public final class TestS3 {
 
   /** The file behind a location of either kind. */
   public static Path path(String location) {
-    return location.startsWith("s3://") ? S3Server.shared().path(location) : Path.of(location.replaceFirst("^file://", ""));
+    return location.startsWith("s3://")
+        ? S3Server.shared().path(location)
+        : Path.of(location.replaceFirst("^file://", ""));
   }
 }

@@ -1,10 +1,10 @@
 package dev.culvert.datasets.storage;
 
-import java.util.Map;
-import java.util.regex.Pattern;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -42,7 +42,8 @@ public record S3Access(Duration patience, Account account) {
   /** A site's own server seldom has a host name for each bucket, and some clouds take no other. */
   static boolean usesPathStyle(Map<String, String> variables) {
     String endpoint =
-        variables.getOrDefault("AWS_ENDPOINT_URL_S3", variables.getOrDefault("AWS_ENDPOINT_URL", ""));
+        variables.getOrDefault(
+            "AWS_ENDPOINT_URL_S3", variables.getOrDefault("AWS_ENDPOINT_URL", ""));
     String chosen = variables.getOrDefault(ADDRESSING, "");
     return switch (chosen) {
       case "path" -> true;

@@ -21,7 +21,11 @@ final class S3Failures {
     if (message.contains("Unable to load region")) {
       return lasting(place, "no region is set", "Set AWS_REGION for culvert serve.", failure);
     } else if (message.contains("Unable to load credentials")) {
-      return lasting(place, "no credentials are set", "Set " + KEYS + " for serve, or renew its profile with aws sso login.", failure);
+      return lasting(
+          place,
+          "no credentials are set",
+          "Set " + KEYS + " for serve, or renew its profile with aws sso login.",
+          failure);
     }
     return passing(
         place,

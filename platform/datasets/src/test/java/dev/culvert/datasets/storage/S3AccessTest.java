@@ -25,7 +25,9 @@ class S3AccessTest {
     "https://oss.aliyuncs.com.example.com, '', true"
   })
   void theBucketGoesWhereTheStoreTakesIt(String endpoint, String chosen, boolean inPath) {
-    assertThat(S3Access.usesPathStyle(Map.of("AWS_ENDPOINT_URL", endpoint, S3Access.ADDRESSING, chosen)))
+    assertThat(
+            S3Access.usesPathStyle(
+                Map.of("AWS_ENDPOINT_URL", endpoint, S3Access.ADDRESSING, chosen)))
         .isEqualTo(inPath);
   }
 
@@ -53,6 +55,7 @@ class S3AccessTest {
         "ssooidc.SsoOidcProfileTokenProviderFactory"
       })
   void theModulesThatProfilesNeedAreThere(String factory) throws ReflectiveOperationException {
-    assertThat(Class.forName("software.amazon.awssdk.services." + factory).getConstructor()).isNotNull();
+    assertThat(Class.forName("software.amazon.awssdk.services." + factory).getConstructor())
+        .isNotNull();
   }
 }

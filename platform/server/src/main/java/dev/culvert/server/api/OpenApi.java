@@ -1,8 +1,8 @@
 package dev.culvert.server.api;
 
-import com.google.common.base.CaseFormat;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CaseFormat;
 import dev.culvert.store.json.Json;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +48,9 @@ final class OpenApi {
     route.queryParameters().forEach(name -> parameter(parameters, name, "query"));
     Class<?> request = route.request();
     if (request != null) {
-      content(operation.putObject("requestBody").put("required", true), request == String.class ? "text/plain" : JSON)
+      content(
+              operation.putObject("requestBody").put("required", true),
+              request == String.class ? "text/plain" : JSON)
           .set("schema", schemas.of(request));
     }
     if (route.reply() instanceof Route.JsonReply json) {
@@ -70,12 +72,15 @@ final class OpenApi {
 
   /**
    * Made of the method and the path, so it lasts as long as they do: {@code GET
-   * /ontologies/{ontology}/agents/{agent}} is {@code getAgentsByAgent}, and {@code GET /tokens} {@code getGlobalTokens}.
+   * /ontologies/{ontology}/agents/{agent}} is {@code getAgentsByAgent}, and {@code GET /tokens}
+   * {@code getGlobalTokens}.
    */
   private static String operationId(Route route) {
     String path = route.path().replace(Api.WITHIN_ONTOLOGY + "/", "/").replace("{", "by-");
     String words = CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, path).replaceAll("\\W+", "-");
-    return CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, route.method() + (route.isWithinOntology() ? "" : "-global") + words);
+    return CaseFormat.LOWER_HYPHEN.to(
+        CaseFormat.LOWER_CAMEL,
+        route.method() + (route.isWithinOntology() ? "" : "-global") + words);
   }
 
   private static ObjectNode response(ObjectNode operation, String status, String description) {

@@ -1,8 +1,5 @@
 package dev.culvert.server.api;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.BiConsumer;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -17,6 +14,9 @@ import dev.culvert.store.json.Json;
 import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** Derives JSON Schemas from the records that the API reads and writes. */
 final class Schemas {
@@ -58,7 +58,10 @@ final class Schemas {
   private void addVariants(Class<?> sealed, ObjectNode schema) {
     ArrayNode options = schema.putArray("oneOf");
     ObjectNode mapping =
-        schema.putObject("discriminator").put("propertyName", Fields.tag(sealed)).putObject("mapping");
+        schema
+            .putObject("discriminator")
+            .put("propertyName", Fields.tag(sealed))
+            .putObject("mapping");
     Fields.variants(sealed)
         .forEach(
             (name, record) -> {
@@ -86,7 +89,12 @@ final class Schemas {
     if (!properties.has(tag)) {
       schema.withArrayProperty("required").add(tag);
     }
-    properties.putObject(tag).put("type", "string").put("default", value).putArray("enum").add(value);
+    properties
+        .putObject(tag)
+        .put("type", "string")
+        .put("default", value)
+        .putArray("enum")
+        .add(value);
   }
 
   private ObjectNode reference(Class<?> type, BiConsumer<Class<?>, ObjectNode> describe) {
