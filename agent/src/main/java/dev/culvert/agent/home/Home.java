@@ -64,7 +64,7 @@ public record Home(Path directory) {
     }
   }
 
-  void write(String name, String text) {
+  public void write(String name, String text) {
     Path draft = directory.resolve("." + name + "." + UUID.randomUUID());
     try {
       try (FileChannel file = open(draft, StandardOpenOption.WRITE)) {

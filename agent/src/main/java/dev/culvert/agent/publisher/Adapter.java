@@ -1,5 +1,7 @@
 package dev.culvert.agent.publisher;
 
+import dev.culvert.proto.v1.AdapterReport;
+import dev.culvert.proto.v1.AdapterReport.Outcome;
 import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,14 +18,27 @@ final class Adapter {
   private static final Logger LOG = LoggerFactory.getLogger(Adapter.class);
   private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
   private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
+  private static final int OVERDUE_INTERVALS = 10;
 
   private final List<String> command;
   private final @Nullable Duration every;
   private final CountDownLatch stopped = new CountDownLatch(1);
   private @Nullable Process process;
 
-  interface Reader {
+  private long startedAt;
+  private boolean overdue;
+
+  /** Whether {@link #stop} ended the run, whose output then proves nothing. */
+  private volatile boolean interrupted;
+
+  interface Listener {
+    /** Reads one run's output to its end. */
     void read(InputStream output) throws IOException;
+
+    /** Follows each {@link #read}. */
+    default void ended(boolean succeeded) {}
+
+    default void report(AdapterReport report) {}
   }
 
   Adapter(List<String> command, @Nullable Duration every) {
@@ -41,12 +56,12 @@ final class Adapter {
   }
 
   /** Returns once {@link #stop} is called and the last output is read. */
-  void supervise(Reader reader) throws IOException {
+  void supervise(Listener listener) throws IOException {
     Duration delay = Duration.ZERO;
     try {
       do {
         long start = System.nanoTime();
-        String ending = runOnce(reader, delay.isZero());
+        String ending = runOnce(listener, delay.isZero());
         Duration ranFor = Duration.ofNanos(System.nanoTime() - start);
         delay = every != null ? every : backOff(delay, ranFor);
         if (!ending.isEmpty() && stopped.getCount() > 0) {
@@ -59,7 +74,8 @@ final class Adapter {
   }
 
   /** Says how the run ended, unless that was as expected. */
-  private String runOnce(Reader reader, boolean first) throws IOException, InterruptedException {
+  private String runOnce(Listener listener, boolean first)
+      throws IOException, InterruptedException {
     Process running;
     synchronized (this) {
       if (stopped.getCount() == 0) {
@@ -75,16 +91,59 @@ final class Adapter {
               "Cannot start the adapter " + command.get(0) + " (" + why + ").",
               "After --, name a program that this user may run, then its arguments.");
         }
+        listener.report(AdapterHealth.report(Outcome.NOT_STARTED));
         return "cannot be started (" + why + ")";
       }
       process = running;
+      startedAt = System.nanoTime();
+      overdue = false;
     }
     running.getOutputStream().close();
     try (InputStream output = running.getInputStream()) {
-      reader.read(output);
+      listener.read(output);
     }
     int status = running.waitFor();
+    listener.ended(status == 0 && !interrupted);
+    synchronized (this) {
+      process = null;
+      if (stopped.getCount() > 0) {
+        listener.report(
+            status == 0
+                ? AdapterHealth.SUCCEEDED
+                : AdapterReport.newBuilder()
+                    .setOutcome(Outcome.EXITED)
+                    .setExitStatus(status)
+                    .build());
+      }
+    }
     return status == 0 && every != null ? "" : "exited with status " + status;
+  }
+
+  /** Whether a run is under way, and has not been asked to end. */
+  synchronized boolean isRunning() {
+    return process != null && process.isAlive() && !interrupted;
+  }
+
+  /** Reports a run that has gone on for long: too long for a poll, or long enough to trust. */
+  synchronized void checkDuration(Listener listener) {
+    Duration ranFor = Duration.ofNanos(System.nanoTime() - startedAt);
+    if (process == null || overdue) {
+      return;
+    }
+    if (every != null && ranFor.compareTo(every.multipliedBy(OVERDUE_INTERVALS)) >= 0) {
+      overdue = true;
+      LOG.warn("The adapter has not ended in {} times --every.", OVERDUE_INTERVALS);
+      listener.report(AdapterHealth.report(Outcome.OVERDUE));
+    } else if (ranFor.compareTo(LONGEST_DELAY) >= 0) {
+      noteProgress(listener);
+    }
+  }
+
+  /** An adapter that is not meant to end has no other way to succeed than to keep running. */
+  synchronized void noteProgress(Listener listener) {
+    if (every == null && isRunning()) {
+      listener.report(AdapterHealth.SUCCEEDED);
+    }
   }
 
   /** The adapter gets the user's locale back, which the start script had replaced for Java. */
@@ -107,6 +166,7 @@ final class Adapter {
     if (running == null || !running.isAlive()) {
       return;
     }
+    interrupted = true;
     List<ProcessHandle> children = running.descendants().toList();
     // Through its handle, since Process.destroy also throws away output not yet read.
     running.toHandle().destroy();

@@ -65,13 +65,20 @@ final class Batcher {
         }
         offset = cursor.offset();
         through.setRun(entry.run()).setOffset(offset);
-        batch.addChanges(
-            entry.kind().addsKey()
-                ? PublishedChange.newBuilder().setRow(UnsafeByteOperations.unsafeWrap(entry.row()))
-                : PublishedChange.newBuilder().setDeleted(entry.key().toBytes()));
+        batch.addChanges(change(entry));
       }
     }
     return batch.setThrough(through).build();
+  }
+
+  private static PublishedChange.Builder change(Entry entry) {
+    PublishedChange.Builder change = PublishedChange.newBuilder();
+    if (!entry.kind().addsKey()) {
+      return change.setDeleted(entry.key().toBytes());
+    }
+    return entry.row().length == 0
+        ? change.setRejected(entry.key().toBytes())
+        : change.setRow(UnsafeByteOperations.unsafeWrap(entry.row()));
   }
 
   private @Nullable Entry nextToSend(long end) throws IOException {

@@ -3,6 +3,7 @@ package dev.culvert.agent.publisher;
 import com.google.protobuf.ByteString;
 import dev.culvert.agent.publisher.Entry.Kind;
 import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.v1.PublishRequest;
 import dev.culvert.proto.v1.RowHashesRequest;
 import java.io.IOException;
@@ -126,7 +127,7 @@ final class Comparison {
   private void resendRows(long end) throws IOException {
     try (SpoolCursor cursor = new SpoolCursor(spool, spool.start())) {
       for (Entry entry; (entry = cursor.next(end)) != null; ) {
-        if (entry.row().length > 0
+        if ((entry.row().length > 0 || entry.hash() == Row.REJECTED_HASH)
             && ledger.isLatest(entry, cursor.offset())
             && !oursDone.get(ours.find(entry.key()))
             && !theyHave(entry)) {

@@ -1,6 +1,7 @@
 package dev.culvert.agent.publisher;
 
 import dev.culvert.agent.publisher.Entry.Kind;
+import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * <p>An array's changes are held back until it ends. Its deletions then go first, which makes room
  * in a full stream, and a key that it lists twice does not flicker at every poll.
  */
-final class Differ implements OutputReader.Sink {
+final class Differ {
   private static final Logger LOG = LoggerFactory.getLogger(Differ.class);
 
   private final Ledger ledger;
@@ -23,6 +24,11 @@ final class Differ implements OutputReader.Sink {
   private final long spoolLimit;
   private final HeldBack heldBack;
   private boolean inArray;
+
+  /** {@link Ledger#restarts} when the array began. If that has moved, the array is out of date. */
+  private int arrayRestarts;
+
+  private boolean droppedArray;
   private boolean warnedFull;
   private long rows;
 
@@ -39,24 +45,38 @@ final class Differ implements OutputReader.Sink {
     return rows;
   }
 
-  @Override
-  public void beginArray() {
+  /** Whether an array was left out, because the publisher was replaced while reading it. */
+  boolean hasDroppedArray() {
+    return droppedArray;
+  }
+
+  void beginArray() {
     inArray = true;
     synchronized (ledger) {
+      arrayRestarts = ledger.restarts();
       ledger.seen().clear();
       ledger.unchanged().clear();
     }
   }
 
-  @Override
-  public void row(Row row) {
+  void row(Row row) {
     rows++;
-    awaitRoom();
     Kind kind = row.deleted() ? Kind.DELETE : Kind.PUT;
-    Entry change =
-        new Entry(kind, 0, 0, row.id(), row.hash(), row.deleted() ? Entry.NO_ROW : row.json());
+    take(new Entry(kind, 0, 0, row.id(), row.hash(), row.deleted() ? Entry.NO_ROW : row.json()));
+  }
+
+  /** The key's latest row was set aside. The platform is told that, and none of the row. */
+  void rejected(KeyId key) {
+    take(new Entry(Kind.PUT, 0, 0, key, Row.REJECTED_HASH, Entry.NO_ROW));
+  }
+
+  private void take(Entry change) {
+    awaitRoom();
     synchronized (ledger) {
-      int slot = index.find(row.id());
+      if (isOutOfDate()) {
+        return;
+      }
+      int slot = index.find(change.key());
       boolean same = isSame(change, slot);
       if (inArray && slot != KeyIndex.NONE) {
         ledger.seen().set(slot);
@@ -72,30 +92,44 @@ final class Differ implements OutputReader.Sink {
     }
   }
 
-  @Override
-  public void endArray(boolean complete) {
+  /** Whether the array that has been read may delete anything, if it is complete. */
+  boolean wouldDelete() {
+    synchronized (ledger) {
+      return !ledger.isVerified() || ledger.seen().cardinality() < index.count();
+    }
+  }
+
+  /** If {@code complete}, the rows since {@link #beginArray} are all the rows there are. */
+  void endArray(boolean complete) {
     if (complete) {
       deleteUnseen();
     }
     release();
-    inArray = false;
     synchronized (ledger) {
-      if (complete && !ledger.isVerified()) {
+      droppedArray |= isOutOfDate();
+      if (complete && !ledger.isVerified() && !isOutOfDate()) {
         ledger.record(Kind.COMPLETE, Entry.NO_KEY, 0, Entry.NO_ROW);
       } else if (complete) {
         // A comparison may have brought the platform's keys in while the rows were released.
         deleteUnseen();
       }
     }
+    inArray = false;
   }
 
-  @Override
-  public void pause() {
+  void pause() {
     ledger.write();
+  }
+
+  private boolean isOutOfDate() {
+    return inArray && arrayRestarts != ledger.restarts();
   }
 
   private void deleteUnseen() {
     synchronized (ledger) {
+      if (isOutOfDate()) {
+        return;
+      }
       // A key that was new when it was held back may have come in by a comparison since.
       heldBack.forEach(change -> see(index.find(change.key())));
       for (int slot = index.slotFrom(0); slot != KeyIndex.NONE; slot = index.slotFrom(slot + 1)) {
@@ -112,7 +146,7 @@ final class Differ implements OutputReader.Sink {
           awaitRoom();
           synchronized (ledger) {
             int slot = index.find(change.key());
-            if (slot == KeyIndex.NONE || !ledger.unchanged().get(slot)) {
+            if (!isOutOfDate() && (slot == KeyIndex.NONE || !ledger.unchanged().get(slot))) {
               see(record(change, slot));
             }
           }
@@ -141,7 +175,7 @@ final class Differ implements OutputReader.Sink {
     } else if (isSame(change, slot)) {
       if (!ledger.isVerified() && !ledger.isFromThisRun(slot)) {
         kind = Kind.SAME;
-      } else if (index.size(slot) == Entry.HEADER_BYTES) {
+      } else if (index.size(slot) < change.size()) {
         kind = Kind.HELD;
       } else {
         return slot;

@@ -22,7 +22,7 @@ record Entry(Kind kind, long run, long digest, KeyId key, long hash, byte[] row)
 
   /** Stored by ordinal. */
   enum Kind {
-    /** A new or changed row, to be sent. */
+    /** A new or changed row, to be sent. Without a row: the key's latest was set aside. */
     PUT,
     /** A row is gone, to be sent. */
     DELETE,

@@ -111,6 +111,10 @@ final class KeyIndex {
     return chunk(slot).getInt(at(slot) + SIZE);
   }
 
+  int count() {
+    return count;
+  }
+
   /** The sum of the sizes: how much of the spool is still needed. */
   long bytes() {
     return bytes;

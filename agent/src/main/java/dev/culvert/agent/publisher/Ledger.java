@@ -25,12 +25,13 @@ final class Ledger {
   private final Signal signal;
   private final long run;
   private final KeyIndex index;
-  private final long runStart;
   private final BitSet seen = new BitSet();
   private final BitSet unchanged = new BitSet();
   private volatile boolean verified;
   private volatile boolean refused;
   private boolean closed;
+  private long runStart;
+  private int restarts;
   private long lastBrokenArray;
 
   Ledger(StateDirectory state, Spool spool, Signal signal, long run) throws IOException {
@@ -87,6 +88,24 @@ final class Ledger {
 
   void setVerified() {
     verified = true;
+  }
+
+  /** Where this run's entries begin. */
+  synchronized long runStart() {
+    return runStart;
+  }
+
+  /** Goes on as if this run had only now started, and returns the new {@link #runStart}. */
+  synchronized long restart() {
+    write();
+    verified = false;
+    restarts++;
+    runStart = spool.end();
+    return runStart;
+  }
+
+  int restarts() {
+    return restarts;
   }
 
   /** Whether this run has learnt of a row that the platform did not take. */

@@ -1,6 +1,9 @@
 package dev.culvert.agent.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.culvert.proto.publishing.BadRowException;
+import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.publishing.RowParser;
 import java.io.IOException;
@@ -33,6 +36,9 @@ final class OutputReader {
 
     /** A row, of the array if one has begun and not ended. */
     void row(Row row);
+
+    /** What was printed for this key has been set aside. No array is open. */
+    void rejected(KeyId key);
 
     /** If {@code complete}, the rows since {@link #beginArray} are all the rows there are. */
     void endArray(boolean complete);
@@ -99,7 +105,7 @@ final class OutputReader {
     input.mark((int) Math.min(1 << 30, (long) TEXT_PER_ROW_BYTE * limit));
     Optional<String> broken = Framing.passObject(input);
     if (!input.holdsMark()) {
-      setAside(line, tooLarge(limit), input.excerpt());
+      rejectRow(line, tooLarge(limit));
       if (broken.isPresent()) {
         unclosed++;
         if (input.indent() != 0) {
@@ -107,9 +113,10 @@ final class OutputReader {
         }
       }
     } else if (broken.isPresent()) {
+      Optional<KeyId> key = markedKey();
       // The lines that it swallowed may be rows of their own.
       input.returnToMark();
-      skipText(broken.get(), rowIndent);
+      skipText(broken.get(), rowIndent, () -> key.ifPresent(sink::rejected));
     } else {
       takeRow(line, limit);
     }
@@ -121,13 +128,23 @@ final class OutputReader {
     try {
       Row row = parser.parse(input.marked());
       if (row.json().length > limit) {
-        setAside(line, tooLarge(limit), input.excerpt());
+        rejectRow(line, tooLarge(limit));
       } else {
         sink.row(row);
       }
     } catch (BadRowException e) {
-      setAside(line, String.valueOf(e.getMessage()), input.excerpt());
+      rejectRow(line, String.valueOf(e.getMessage()));
     }
+  }
+
+  private void rejectRow(long line, String reason) {
+    setAside(line, reason, input.excerpt());
+    markedKey().ifPresent(sink::rejected);
+  }
+
+  private Optional<KeyId> markedKey() {
+    return parser.findKey(
+        input.holdsMark() ? UTF_8.decode(input.marked()).toString() : input.excerpt());
   }
 
   private static String tooLarge(int limit) {
@@ -243,6 +260,11 @@ final class OutputReader {
    * @param rowIndent how far the rows of the array being read are indented; -1 outside an array
    */
   private void skipText(String reason, int rowIndent) throws IOException {
+    skipText(reason, rowIndent, () -> {});
+  }
+
+  /** Runs {@code beforeWait} each time that it has set something aside and may have to wait. */
+  private void skipText(String reason, int rowIndent, Runnable beforeWait) throws IOException {
     int depth = unclosed;
     boolean resumed = false;
     while (!resumed) {
@@ -253,6 +275,7 @@ final class OutputReader {
       } while (input.hasMoreNow() && !resumes(input.skipBlank(), depth, rowIndent));
       setAside(line, reason, input.excerpt());
       input.dropMark();
+      beforeWait.run();
       resumed = resumes(input.skipBlank(), depth, rowIndent);
     }
     if (rowIndent < 0) {

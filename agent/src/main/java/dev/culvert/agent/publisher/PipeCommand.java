@@ -97,7 +97,7 @@ public final class PipeCommand implements Callable<Integer> {
         Publisher publisher =
             new Publisher(key, platform(key.invitation(), given), state, settings)) {
       if (command.isEmpty()) {
-        report(publisher.publish(() -> publisher.read(System.in)));
+        report(publisher.publish(System.in));
       } else {
         supervise(publisher, new Adapter(command, every));
       }
@@ -139,7 +139,7 @@ public final class PipeCommand implements Callable<Integer> {
   private static void supervise(Publisher publisher, Adapter adapter) throws IOException {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> finish(publisher, adapter)));
     try {
-      publisher.publish(() -> adapter.supervise(publisher::read));
+      publisher.publish(adapter);
     } finally {
       adapter.stop();
     }
@@ -157,6 +157,12 @@ public final class PipeCommand implements Callable<Integer> {
 
   private void report(Publisher.Summary summary) {
     String rows = summary.rows() == 1 ? "1 row" : summary.rows() + " rows";
+    if (summary.replaced()) {
+      throw new WireException(
+          "CONFLICT",
+          "Read " + rows + ", but another publisher replaced this one before all were sent.",
+          "Pipe in again those that are still current. The log above says what was set aside.");
+    }
     if (summary.setAside() > 0) {
       String values = summary.setAside() == 1 ? "1 value" : summary.setAside() + " values";
       throw new WireException(

@@ -6,28 +6,30 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.publishing.RowParser;
+import dev.culvert.proto.v1.AdapterReport;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run of a publisher. One thread reads and spools, one sends, and one syncs and compacts the
- * spool, so that neither the network nor the disk holds up the others.
+ * One run of a publisher. One thread reads and spools, one sends, one syncs and compacts the spool
+ * and one times the adapter, so that neither the network nor the disk holds up the others.
  */
 final class Publisher implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
   private static final long SYNC_INTERVAL = MILLISECONDS.toNanos(200);
+  private static final long WATCH_INTERVAL = MILLISECONDS.toNanos(100);
   private static final long REJECTED_FILE_BYTES = 4 << 20;
 
   private final Signal signal = new Signal();
@@ -38,20 +40,22 @@ final class Publisher implements Closeable {
   private final Spool spool;
   private final Ledger ledger;
   private final Differ differ;
+  private final Confirmation confirmation;
+  private final Resumption resumption;
   private final RejectedFile rejected;
   private final RowParser parser;
   private final Uplink uplink;
   private volatile boolean inputEnded;
 
-  /** Hands {@link #read} each output that there is to read. */
-  interface Task {
+  private interface Task {
     void run() throws IOException;
   }
 
   /**
    * @param refusals whether the platform turned rows down, as past its limits
+   * @param replaced whether another publisher replaced it before it could send all that it read
    */
-  record Summary(long rows, long setAside, Path rejectedFile, boolean refusals) {}
+  record Summary(long rows, long setAside, Path rejectedFile, boolean refusals, boolean replaced) {}
 
   /** The caller closes {@code state}, after this. */
   Publisher(PublishKey key, Platform platform, StateDirectory state, Settings settings)
@@ -63,14 +67,68 @@ final class Publisher implements Closeable {
     this.ledger = new Ledger(state, spool, signal, run);
     Path scratch = state.path().resolve("array");
     this.differ = new Differ(ledger, signal, this::unsentBytes, settings.spoolLimit(), scratch);
-    this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, Clock.systemUTC());
+    this.confirmation = new Confirmation(differ, settings.grace());
+    RunHistory history = new RunHistory(state.path(), run, settings.clock());
+    this.resumption = new Resumption(state, spool, ledger, history);
+    this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, settings.clock());
     this.parser = new RowParser(key.keyFields());
-    this.uplink = new Uplink(platform, key, run, state, spool, ledger, signal, settings);
+    this.uplink = new Uplink(platform, key, run, state, resumption, ledger, signal, settings);
   }
 
   /** Returns once the input has ended and all of it is acknowledged. */
-  Summary publish(Task input) throws IOException {
-    helpers.add(start("publisher-send", uplink::run));
+  Summary publish(InputStream input) throws IOException {
+    return publish(
+        null,
+        () -> confirmation.checkGrace(() -> true),
+        () -> {
+          read(input);
+          confirmation.endRun(true);
+        });
+  }
+
+  /** Returns once the adapter is stopped and all that it printed is acknowledged. */
+  Summary publish(Adapter adapter) throws IOException {
+    AdapterHealth health = new AdapterHealth(spool, signal);
+    Adapter.Listener listener =
+        new Adapter.Listener() {
+          @Override
+          public void read(InputStream output) throws IOException {
+            Publisher.this.read(output);
+          }
+
+          @Override
+          public void ended(boolean succeeded) {
+            confirmation.endRun(succeeded);
+          }
+
+          @Override
+          public void report(AdapterReport report) {
+            health.set(report);
+          }
+        };
+    return publish(
+        health,
+        () -> {
+          adapter.checkDuration(listener);
+          if (confirmation.checkGrace(adapter::isRunning)) {
+            adapter.noteProgress(listener);
+          }
+        },
+        () -> adapter.supervise(listener));
+  }
+
+  private Summary publish(@Nullable AdapterHealth health, Runnable watch, Task input)
+      throws IOException {
+    helpers.add(start("publisher-send", () -> uplink.run(health)));
+    helpers.add(
+        start(
+            "publisher-watch",
+            () -> {
+              while (true) {
+                signal.sleep(WATCH_INTERVAL);
+                watch.run();
+              }
+            }));
     helpers.add(start("publisher-sync", this::keepSpool));
     // Never joined, since nothing can end a read of stdin.
     start(
@@ -82,7 +140,12 @@ final class Publisher implements Closeable {
           signal.raise();
           signal.await(() -> ledger.isVerified() && unsentBytes() == 0);
           outcome.complete(
-              new Summary(differ.rows(), rejected.count(), rejected.path(), ledger.hasRefusals()));
+              new Summary(
+                  differ.rows(),
+                  rejected.count(),
+                  rejected.path(),
+                  ledger.hasRefusals(),
+                  resumption.hasSetInputAside() || differ.hasDroppedArray()));
         });
     try {
       return outcome.join();
@@ -95,8 +158,13 @@ final class Publisher implements Closeable {
   }
 
   /** Reads one run of an adapter, or stdin, to its end. */
-  void read(InputStream output) throws IOException {
-    new OutputReader(output, parser, uplink::maxRowBytes, differ, rejected).readAll();
+  private void read(InputStream output) throws IOException {
+    new OutputReader(output, parser, uplink::maxRowBytes, confirmation, rejected).readAll();
+  }
+
+  /** Whether all the input has been read and spooled. */
+  boolean hasReadAll() {
+    return inputEnded;
   }
 
   /** Gives an input that is ending the time to be read and sent. */

@@ -3,8 +3,11 @@ package dev.culvert.agent.publisher;
 import dev.culvert.proto.v1.PublishWelcome;
 import dev.culvert.proto.v1.SpoolPosition;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,11 +18,23 @@ final class Resumption {
   private final StateDirectory state;
   private final Spool spool;
   private final Ledger ledger;
+  private final RunHistory history;
+  private volatile boolean inputSetAside;
 
-  Resumption(StateDirectory state, Spool spool, Ledger ledger) {
+  Resumption(StateDirectory state, Spool spool, Ledger ledger, RunHistory history) {
     this.state = state;
     this.spool = spool;
     this.ledger = ledger;
+    this.history = history;
+  }
+
+  List<Long> ownRuns() {
+    return history.ids();
+  }
+
+  /** Whether some of what this run has read was set aside, because it was replaced meanwhile. */
+  boolean hasSetInputAside() {
+    return inputSetAside;
   }
 
   Batcher resume(Session session, PublishWelcome welcome) throws IOException {
@@ -29,17 +44,25 @@ final class Resumption {
     Map<Long, Long> storedThrough = new HashMap<>();
     welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
     Bookmark caughtUp = passStoredEntries(before, platform, storedThrough);
+    if (history.wasReplaced(welcome, platform, caughtUp)) {
+      long end = setAside(welcome, caughtUp.settled());
+      caughtUp = caughtUp.storedAt(platform, welcome.getVersion()).settledAt(end).damaged();
+      spool.sync();
+      state.save(caughtUp);
+      state.sync();
+    }
+    history.noteHeld(welcome);
     Bookmark after = caughtUp.storedAt(platform, welcome.getVersion());
-    boolean missedRefusal = welcome.getLastRefusal() > before.version();
+    boolean missedRefusal = welcome.getLastRefusal() > caughtUp.version();
     if (missedRefusal && caughtUp.platform().equals(platform)) {
       ledger.noteRefusal();
     }
-    if (caughtUp.platform().equals(platform) && !before.mustCompare() && !missedRefusal) {
+    if (caughtUp.platform().equals(platform) && !caughtUp.mustCompare() && !missedRefusal) {
       state.advance(after);
       ledger.setVerified();
       return new Batcher(spool, after, welcome.getLimits(), null);
     }
-    boolean restored = welcome.getVersion() < before.version();
+    boolean restored = welcome.getVersion() < caughtUp.version();
     LOG.info(
         "{} Comparing row hashes.",
         restored
@@ -55,6 +78,22 @@ final class Resumption {
       ledger.setVerified();
     }
     return new Batcher(spool, state.bookmark(), welcome.getLimits(), comparison);
+  }
+
+  /** Keeps what is unsent and may be older than the stream in a file. Returns where that ends. */
+  private long setAside(PublishWelcome welcome, long settled) throws IOException {
+    long runStart = ledger.runStart();
+    long end = history.isNewest(welcome) && !ledger.isVerified() ? runStart : ledger.restart();
+    Optional<Path> file = ReplacedFile.write(state.path(), spool, settled, end);
+    LOG.warn(
+        "Another publisher has replaced this one on stream {}, which this one now takes back. {}",
+        welcome.getStreamName(),
+        file.map(path -> "Its unsent changes are out of date, and are set aside in " + path + ".")
+            .orElse("It sends only what is printed from now on."));
+    if (file.isPresent() && end > runStart) {
+      inputSetAside = true;
+    }
+    return Math.max(settled, end);
   }
 
   /** Moves the bookmark past the entries that the platform stored without our hearing of it. */

@@ -3,6 +3,7 @@ package dev.culvert.agent.publisher;
 import dev.culvert.proto.publishing.Allowance;
 import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.v1.AdapterReport;
 import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishLimits;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +41,8 @@ final class Sender {
   private final Allowance allowance;
   private final long heartbeat;
   private final Deque<Sent> inFlight = new ArrayDeque<>();
+  private final @Nullable AdapterHealth adapter;
+  private AdapterReport reported = AdapterReport.getDefaultInstance();
   private long bytesInFlight;
   private long lastSent = System.nanoTime();
   private boolean warnedOfRefusal;
@@ -53,7 +57,9 @@ final class Sender {
       StateDirectory state,
       Signal signal,
       PublishLimits limits,
-      Duration heartbeat) {
+      Duration heartbeat,
+      @Nullable AdapterHealth adapter) {
+    this.adapter = adapter;
     this.session = session;
     this.batcher = batcher;
     this.ledger = ledger;
@@ -76,7 +82,10 @@ final class Sender {
       }
       long now = System.nanoTime();
       long untilHeartbeat = lastSent + heartbeat - now;
-      if (maySend() && allowance.delay(now) == 0) {
+      if (mayReport()) {
+        reported = report();
+        send(PublishBatch.newBuilder().setAdapter(reported).build());
+      } else if (maySend() && allowance.delay(now) == 0) {
         PublishBatch batch = batcher.next();
         if (batcher.metDamage()) {
           LOG.warn("Part of the spool in {} is lost; comparing with the platform.", state.path());
@@ -90,12 +99,22 @@ final class Sender {
       } else if (untilHeartbeat <= 0 && inFlight.size() < BATCHES_IN_FLIGHT) {
         send(PublishBatch.getDefaultInstance());
       } else if (allowance.delay(now) > 0) {
-        signal.await(session::hasNews, Math.min(allowance.delay(now), heartbeat));
+        signal.await(
+            () -> session.hasNews() || mayReport(), Math.min(allowance.delay(now), heartbeat));
       } else {
         signal.await(
-            () -> session.hasNews() || maySend(), untilHeartbeat > 0 ? untilHeartbeat : heartbeat);
+            () -> session.hasNews() || mayReport() || maySend(),
+            untilHeartbeat > 0 ? untilHeartbeat : heartbeat);
       }
     }
+  }
+
+  private AdapterReport report() {
+    return adapter == null ? reported : adapter.reportAt(batcher.offset());
+  }
+
+  private boolean mayReport() {
+    return inFlight.size() < BATCHES_IN_FLIGHT && !report().equals(reported);
   }
 
   private boolean maySend() {
@@ -129,8 +148,8 @@ final class Sender {
   }
 
   /**
-   * A refused row is new again the next time that the adapter prints it. An earlier row that its
-   * key keeps is still there to be deleted.
+   * A refused row is new again the next time that the adapter prints it. Its key is still there to
+   * be deleted.
    */
   private void forget(PublishAck ack, long batchEnd) {
     ledger.noteRefusal();

@@ -1,5 +1,6 @@
 package dev.culvert.agent.publisher;
 
+import java.time.Clock;
 import java.time.Duration;
 
 /**
@@ -7,15 +8,24 @@ import java.time.Duration;
  *
  * @param spoolLimit how many bytes may wait to be sent
  * @param firstDial how long reading waits for the first attempt to connect
+ * @param grace how long an adapter must run on after an array, for the array to delete
  */
 record Settings(
     long spoolLimit,
     long segmentBytes,
     Duration heartbeat,
     Duration longestRedial,
-    Duration firstDial) {
+    Duration firstDial,
+    Duration grace,
+    Clock clock) {
   static Settings withSpoolLimit(long spoolLimit) {
     return new Settings(
-        spoolLimit, 2 << 20, Duration.ofSeconds(15), Duration.ofSeconds(5), Duration.ofSeconds(5));
+        spoolLimit,
+        2 << 20,
+        Duration.ofSeconds(15),
+        Duration.ofSeconds(5),
+        Duration.ofSeconds(5),
+        Duration.ofSeconds(2),
+        Clock.systemUTC());
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +34,7 @@ final class Uplink {
       PublishKey key,
       long run,
       StateDirectory state,
-      Spool spool,
+      Resumption resumption,
       Ledger ledger,
       Signal signal,
       Settings settings) {
@@ -45,7 +46,7 @@ final class Uplink {
             .setStreamRid(key.streamRid())
             .setRun(run);
     this.state = state;
-    this.resumption = new Resumption(state, spool, ledger);
+    this.resumption = resumption;
     this.ledger = ledger;
     this.signal = signal;
     this.settings = settings;
@@ -61,13 +62,17 @@ final class Uplink {
     return tried;
   }
 
-  /** Ends only by throwing: a failure that will not pass, or the publisher's stop. */
-  void run() throws IOException {
+  /**
+   * Ends only by throwing: a failure that will not pass, or the publisher's stop.
+   *
+   * @param adapter null if the publisher reads stdin
+   */
+  void run(@Nullable AdapterHealth adapter) throws IOException {
     for (int failures = 0; ; failures++) {
       long settled = state.bookmark().settled();
       long start = System.nanoTime();
       try (Session session = new Session(platform, signal)) {
-        publish(session);
+        publish(session, adapter);
       } catch (StatusRuntimeException e) {
         tried = true;
         signal.raise();
@@ -82,7 +87,11 @@ final class Uplink {
     }
   }
 
-  private void publish(Session session) throws IOException {
+  private void publish(Session session, @Nullable AdapterHealth adapter) throws IOException {
+    hello.clearOwnRuns().addAllOwnRuns(resumption.ownRuns());
+    if (adapter != null) {
+      hello.setAdapter(adapter.reportAt(-1));
+    }
     PublishWelcome welcome = session.ask(PublishRequest.newBuilder().setHello(hello)).getWelcome();
     hello.setLastSession(welcome.getSession());
     maxRowBytes = welcome.getLimits().getRowBytes();
@@ -91,7 +100,15 @@ final class Uplink {
     Batcher batcher = resumption.resume(session, welcome);
     tried = true;
     signal.raise();
-    new Sender(session, batcher, ledger, state, signal, welcome.getLimits(), settings.heartbeat())
+    new Sender(
+            session,
+            batcher,
+            ledger,
+            state,
+            signal,
+            welcome.getLimits(),
+            settings.heartbeat(),
+            adapter)
         .run();
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.publishing.RowParser;
 import java.io.ByteArrayInputStream;
@@ -11,8 +12,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -29,6 +32,7 @@ class OutputReaderTest {
     final List<String> events = new ArrayList<>();
     final List<String> reasons = new ArrayList<>();
     final List<String> texts = new ArrayList<>();
+    final Set<KeyId> rejected = new HashSet<>();
 
     @Override
     public void beginArray() {}
@@ -36,6 +40,11 @@ class OutputReaderTest {
     @Override
     public void row(Row row) {
       events.add((row.deleted() ? "-" : "") + row.key());
+    }
+
+    @Override
+    public void rejected(KeyId key) {
+      rejected.add(key);
     }
 
     @Override
@@ -161,6 +170,32 @@ class OutputReaderTest {
     assertThat(notes.reasons.get(0)).isEqualTo("it is not JSON");
     assertThat(notes.reasons.get(1)).contains("no key field").endsWith("array deletes nothing");
     assertThat(notes.reasons.get(2)).contains("larger than 200 bytes", "stream-row-bytes");
+  }
+
+  @Test
+  void aRowThatIsSetAsideNamesItsKeyOnlyIfThatIsCertain() throws Exception {
+    KeyId key = new RowParser(List.of("id")).parse(UTF_8.encode("{\"id\":12}")).id();
+    for (String row :
+        List.of(
+            "{'v':NaN,'id':12}",
+            "[{'id':'12','v':1,'v':2}]",
+            "{'id':12.0 ,'v':'cut",
+            "{'v':'" + "x".repeat(ROW_LIMIT) + "','id':12}",
+            "{'id':12,'v':'" + "x".repeat(300_000) + "'}")) {
+      assertThat(read(row).rejected).as(row).containsExactly(key);
+      assertThat(trickle(row).rejected).as(row).containsExactly(key);
+    }
+    for (String row :
+        List.of(
+            "{'id':12",
+            "{'id':12\n",
+            "{'id':'12",
+            "{'v':{'id':12}}",
+            "{'id':null}",
+            "{'id':",
+            "{'id'")) {
+      assertThat(read(row).rejected).as(row).isEmpty();
+    }
   }
 
   @Test

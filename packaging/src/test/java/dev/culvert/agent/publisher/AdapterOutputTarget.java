@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.culvert.fuzz.Target;
 import dev.culvert.fuzz.Trickle;
 import dev.culvert.proto.publishing.BadRowException;
+import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.publishing.RowParser;
 import java.io.ByteArrayInputStream;
@@ -17,13 +18,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * An adapter's output gives the same rows however it is cut into reads. If Jackson finds nothing
- * but rows in it, those are the rows. An array that deletes is one that Jackson finds whole.
+ * An adapter's output gives the same rows and rejected keys however it is cut into reads. If
+ * Jackson finds nothing but rows in it, those are the rows. An array that deletes is one that
+ * Jackson finds whole.
  */
 public final class AdapterOutputTarget implements Target {
   private static final int ROW_BYTES = 48;
@@ -35,6 +39,7 @@ public final class AdapterOutputTarget implements Target {
   private final class Reading implements OutputReader.Sink, OutputReader.Rejects {
     private final List<String> rows = new ArrayList<>();
     private final List<List<String>> wholeArrays = new ArrayList<>();
+    private final Set<KeyId> rejected = new HashSet<>();
     private int arrayStart;
     private int setAside;
 
@@ -51,6 +56,12 @@ public final class AdapterOutputTarget implements Target {
     public void row(Row row) {
       assertThat(row.json().length).isLessThanOrEqualTo(ROW_BYTES);
       rows.add(text(row));
+    }
+
+    @Override
+    public void rejected(KeyId key) {
+      assertThat(setAside).isPositive();
+      rejected.add(key);
     }
 
     @Override
@@ -74,6 +85,7 @@ public final class AdapterOutputTarget implements Target {
     Reading atOnce = new Reading(new ByteArrayInputStream(input));
     Reading trickled = new Reading(new Trickle(input));
     assertThat(trickled.rows).isEqualTo(atOnce.rows);
+    assertThat(trickled.rejected).isEqualTo(atOnce.rejected);
 
     // A character for each byte, so that Jackson's places are the input's.
     String output = new String(input, ISO_8859_1);

@@ -67,6 +67,7 @@ class ExampleAdaptersTest {
       publisher.awaitReady(() -> pipe.count("rows") == 2);
       Files.writeString(file, "");
       publisher.awaitReady(() -> publisher.log().contains("no line is a header"));
+      publisher.awaitReady(() -> pipe.show().path("status").asText().equals("FAILING"));
       Files.writeString(file, "wo_no,qty\nB,3\n");
       publisher.awaitReady(() -> pipe.count("events") >= 4);
       assertThat(pipe.export()).containsExactly("{\"qty\":\"3\",\"wo_no\":\"B\"}");
@@ -104,8 +105,15 @@ class ExampleAdaptersTest {
             "0.01");
     try (Daemon adapter = program.start(folder.resolve("log"))) {
       adapter.awaitReady(() -> adapter.log().contains("{\"wo_no\": \"A\"}"));
-      assertThat(adapter.log()).containsOnlyOnce("locked");
+      assertThat(adapter.process().isAlive()).isTrue();
     }
+    Files.delete(file);
+    assertThat(
+            Program.of(SHIPPED.resolve("watch-csv"), file, "--key", "wo_no", "--settle", "0.01")
+                .run())
+        .as("one that stays away is a failure")
+        .returns(1, Outcome::exit)
+        .returns("", Outcome::out);
   }
 
   @Test

@@ -85,7 +85,8 @@ class PipeTest {
     try (Daemon publisher = program.start(pipe.log())) {
       publisher.awaitReady(() -> pipe.count("events") == 4);
       assertThat(pipe.export()).containsExactly("{\"id\":1,\"v\":2}", "{\"id\":2}", "{\"id\":3}");
-      assertThat(pipe.show().path("status").asText()).isEqualTo("LIVE");
+      publisher.awaitReady(
+          () -> pipe.show().at("/adapterFailure/reason").asText().contains("ten times"));
       assertThat(publisher.log()).contains("status 137");
     }
     assertThat(Files.readAllLines(runs)).hasSize(3).containsOnly("C --json");

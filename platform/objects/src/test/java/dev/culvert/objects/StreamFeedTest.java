@@ -12,8 +12,12 @@ import dev.culvert.objects.writing.Bindings;
 import dev.culvert.objects.writing.Upkeep;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.Stream;
+import dev.culvert.store.streams.Streams;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
@@ -56,6 +60,44 @@ class StreamFeedTest {
         .isEqualTo(
             new Bindings.Rejection(
                 "1", "\"many\" in the field \"v\" does not fit the long property \"v\""));
+  }
+
+  @Test
+  void aKeyIsRejectedWhileItsLatestRowDoesNotFitThroughAnySync() {
+    Random random = new Random(1);
+    Set<Integer> misfits = new HashSet<>();
+    Runnable publish =
+        () -> {
+          List<String> rows = new ArrayList<>();
+          for (int n = 0; n < 3; n++) {
+            int key = random.nextInt(4);
+            int choice = random.nextInt(3);
+            rows.add(
+                "{'k':" + key + List.of(",'v':'x'}", ",'v':1}", ",'_deleted':true}").get(choice));
+            misfits.remove(key);
+            if (choice == 0) {
+              misfits.add(key);
+            }
+          }
+          shop.publish(mes, rows.toArray(String[]::new));
+        };
+    shop.atPhase = phase -> publish.run();
+    shop.define(LONGS);
+    for (int step = 0; step < 20; step++) {
+      if (step % 4 == 0) {
+        shop.sync(random.nextBoolean());
+      } else {
+        publish.run();
+      }
+      assertThat(rejectedKeys()).as("step %d", step).isEqualTo(misfits.size());
+    }
+    shop.publish(mes, "{'k':9,'v':'x'}");
+    shop.define(MIRROR.formatted("string"));
+    assertThat(rejectedKeys()).isZero();
+  }
+
+  private long rejectedKeys() {
+    return DATABASE.query(handle -> Streams.activity(handle, mes.rid())).rejectedKeys();
   }
 
   @Test

@@ -9,4 +9,7 @@ package dev.culvert.proto.publishing;
  * @param deleted whether it had {@code "_deleted": true}, a field that {@code json} leaves out
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are compared by hash, and too many to copy.
-public record Row(KeyId id, String key, byte[] json, long hash, boolean deleted) {}
+public record Row(KeyId id, String key, byte[] json, long hash, boolean deleted) {
+  /** The hash of a key whose latest row was rejected, from which any good row differs. */
+  public static final long REJECTED_HASH = 0;
+}

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,6 +23,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,15 @@ public final class RowParser {
   private static final String DELETED = "_deleted";
   private static final Comparator<Field> BY_NAME = Comparator.comparing(Field::name);
   private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
+  private static final Pattern VALUE_END = Pattern.compile("\\s*[,}]");
+  private static final JsonFactory LENIENT =
+      newJsonFactory(MAX_NAME_LENGTH)
+          .rebuild()
+          .enable(
+              JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+              JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
+              JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER)
+          .build();
   private static final Pattern MODEST_NUMBER =
       Pattern.compile("-?[0-9.]{1,200}([eE][-+]?[0-9]{1,2})?");
 
@@ -109,6 +120,37 @@ public final class RowParser {
     }
   }
 
+  /** The key of an object that is no row, if it can be read whole before the text breaks down. */
+  public Optional<KeyId> findKey(String text) {
+    List<Field> fields = new ArrayList<>();
+    try (JsonParser parser = LENIENT.createParser(text)) {
+      parser.nextToken();
+      for (String name;
+          fields.size() < keyFields.size() && (name = parser.nextFieldName()) != null; ) {
+        JsonToken kind = parser.nextToken();
+        if (isKey(name, kind) && find(fields, name) == null) {
+          String value = parser.getText();
+          int end = (int) parser.currentLocation().getCharOffset();
+          // The number 12 may be the start of 123, and U+FFFD stands for bytes that are not UTF-8.
+          if (value.contains("\uFFFD")
+              || (kind.isNumeric()
+                  && !VALUE_END.matcher(text).region(end, text.length()).lookingAt())) {
+            return Optional.empty();
+          }
+          fields.add(new Field(name, 0, 0, kind, value));
+        }
+        parser.skipChildren();
+      }
+      return Optional.of(idOf(keyOf(fields)));
+    } catch (IOException | BadRowException e) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean isKey(String name, JsonToken kind) {
+    return kind.isScalarValue() && kind != JsonToken.VALUE_NULL && keyFields.contains(name);
+  }
+
   private Row toRow(List<Field> fields) throws BadRowException {
     String key = keyOf(fields);
     Field mark = find(fields, DELETED);
@@ -121,9 +163,12 @@ public final class RowParser {
       rewrite(0, fields);
     }
     byte[] json = out.toString().getBytes(UTF_8);
-    KeyId id = KeyId.read(ByteBuffer.wrap(sha256.digest(key.getBytes(UTF_8))));
     long hash = ByteBuffer.wrap(sha256.digest(json)).getLong();
-    return new Row(id, key, json, hash, deleted == JsonToken.VALUE_TRUE);
+    return new Row(idOf(key), key, json, hash, deleted == JsonToken.VALUE_TRUE);
+  }
+
+  private KeyId idOf(String key) {
+    return KeyId.read(ByteBuffer.wrap(sha256.digest(key.getBytes(UTF_8))));
   }
 
   private String keyOf(List<Field> fields) throws BadRowException {
@@ -180,8 +225,7 @@ public final class RowParser {
       writeString(name);
       out.append(':');
       JsonToken kind = parser.nextToken();
-      boolean isKey =
-          top && kind.isScalarValue() && kind != JsonToken.VALUE_NULL && keyFields.contains(name);
+      boolean isKey = top && isKey(name, kind);
       writeValue(parser, kind);
       fields.add(new Field(name, from, out.length(), kind, isKey ? parser.getText() : null));
     }

@@ -106,8 +106,8 @@ class LostStateTest {
     site.publish("1=2", "2=2", "3=2");
     old.spoolOffline("1=1");
     old.publish();
-    assertThat(stream.rows()).containsExactly("1=1", "2=2", "3=2");
-    assertThat(stream.events()).hasSize(7);
+    assertThat(stream.rows()).containsExactly("1=2", "2=2", "3=2");
+    assertThat(stream.events()).hasSize(6);
   }
 
   @ParameterizedTest
@@ -205,6 +205,8 @@ class LostStateTest {
         random.ints(5, 0, 8).forEach(id -> rows.put(id, id + "=" + random.nextInt(2)));
         String array = rows.values().toString();
         if (random.nextBoolean()) {
+          // So that it knows if it was replaced, which would put the array out of date.
+          current.publish();
           current.spoolOffline(array);
           current.publish();
         } else {

@@ -189,7 +189,7 @@ class PublisherTest {
       Instant first = await().until(() -> stream.report().lastHeartbeatAt(), time -> time != null);
       await().until(() -> stream.report().lastHeartbeatAt().isAfter(first));
       assertThat(stream.report().status()).isEqualTo(StreamActivity.Status.LIVE);
-      assertThat(StreamActivity.Status.of(first, first.plusSeconds(45)))
+      assertThat(StreamActivity.Status.of(first, true, first.plusSeconds(45)))
           .isEqualTo(StreamActivity.Status.SILENT);
       publisher.finish();
     }

@@ -14,6 +14,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,8 @@ final class TestSite {
   final Path state = Scratch.folder("site").resolve("state");
   long spoolLimit = 1 << 30;
   long segmentBytes = 1 << 20;
+  Duration grace = Duration.ofHours(1);
+  Clock clock = Clock.systemUTC();
   PublishKey key;
 
   /** While set, new connections fail. */
@@ -49,7 +52,7 @@ final class TestSite {
 
   /** Runs a publisher to its end. */
   Publisher.Summary publish(String... lines) throws Exception {
-    try (Running publisher = new Running(new ByteArrayInputStream(json(lines)))) {
+    try (Running publisher = reading(new ByteArrayInputStream(json(lines)))) {
       return publisher.outcome.get(2, TimeUnit.MINUTES);
     }
   }
@@ -57,17 +60,40 @@ final class TestSite {
   /** Runs a publisher that spools the lines but never reaches the platform. */
   void spoolOffline(String... lines) throws Exception {
     cutOff = true;
-    try (Running publisher = new Running(new ByteArrayInputStream(json(lines)))) {
-      publisher.readAll.get(2, TimeUnit.MINUTES);
+    try (Running publisher = reading(new ByteArrayInputStream(json(lines)))) {
+      PublisherTest.await().until(publisher.publisher::hasReadAll);
     }
     cutOff = false;
   }
 
   Running start() throws IOException {
     Pipe pipe = Pipe.open();
-    Running running = new Running(Channels.newInputStream(pipe.source()));
+    Running running = reading(Channels.newInputStream(pipe.source()));
     running.stdin = pipe.sink();
     return running;
+  }
+
+  /** Runs a shell script as the adapter. It can keep files beside the state directory. */
+  Running supervise(Duration every, String script) throws IOException {
+    String text = new String(json(script), UTF_8);
+    Adapter adapter =
+        new Adapter(List.of("sh", "-c", "cd " + state.getParent() + "; " + text), every);
+    Running running = new Running(publisher -> publisher.publish(adapter));
+    running.adapter = adapter;
+    return running;
+  }
+
+  private Running reading(InputStream input) throws IOException {
+    return new Running(publisher -> publisher.publish(input));
+  }
+
+  /** The lines of what it set aside on finding that it was replaced. */
+  List<String> setAside() throws IOException {
+    return Files.readAllLines(state.resolve("replaced-1.jsonl"));
+  }
+
+  private interface Job {
+    Publisher.Summary run(Publisher publisher) throws IOException;
   }
 
   /** Another directory that holds what this one does now. */
@@ -89,25 +115,21 @@ final class TestSite {
 
   final class Running implements AutoCloseable {
     final CompletableFuture<Publisher.Summary> outcome;
-    final CompletableFuture<Void> readAll = new CompletableFuture<>();
     private final StateDirectory directory = StateDirectory.open(state, key.streamRid());
     private final Publisher publisher;
     private Pipe.SinkChannel stdin;
+    private Adapter adapter;
 
-    private Running(InputStream input) throws IOException {
+    private Running(Job job) throws IOException {
       Settings settings =
-          new Settings(spoolLimit, segmentBytes, QUICK, QUICK, Duration.ofMinutes(1));
+          new Settings(spoolLimit, segmentBytes, QUICK, QUICK, Duration.ofMinutes(1), grace, clock);
       publisher = new Publisher(key, stream.platform(() -> cutOff), directory, settings);
-      outcome = CompletableFuture.supplyAsync(() -> run(input), task -> new Thread(task).start());
+      outcome = CompletableFuture.supplyAsync(() -> run(job), task -> new Thread(task).start());
     }
 
-    private Publisher.Summary run(InputStream input) {
+    private Publisher.Summary run(Job job) {
       try {
-        return publisher.publish(
-            () -> {
-              publisher.read(input);
-              readAll.complete(null);
-            });
+        return job.run(publisher);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -128,6 +150,10 @@ final class TestSite {
 
     @Override
     public void close() throws IOException {
+      if (adapter != null) {
+        adapter.stop();
+        publisher.drain(Duration.ofMinutes(1));
+      }
       try (directory) {
         publisher.close();
       }

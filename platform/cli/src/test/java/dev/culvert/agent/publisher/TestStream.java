@@ -48,7 +48,8 @@ import org.jdbi.v3.core.Handle;
 final class TestStream implements AutoCloseable {
   private static final Database DATABASE = openDatabase();
   private static final Caller ADMIN = new Caller("ri.token.admin.test", Role.ADMIN, null);
-  private static final List<String> TABLES = List.of("stream_row", "stream_position");
+  private static final List<String> TABLES =
+      List.of("stream_row", "stream_position", "stream_run", "stream_rejection");
 
   final StreamCatalog catalog =
       new StreamCatalog(DATABASE, HostPort.parse("127.0.0.1:1"), new Fingerprint("00".repeat(32)));
@@ -152,8 +153,8 @@ final class TestStream implements AutoCloseable {
           h.execute(
               sql(
                   """
-                  UPDATE stream SET (rows, events, session, session_run, version) =
-                    (SELECT rows, events, session, session_run, version FROM stream_$) WHERE rid = #
+                  UPDATE stream SET (rows, events, session, session_run, version, rejected_keys, stored_at) =
+                    (SELECT rows, events, session, session_run, version, rejected_keys, stored_at FROM stream_$) WHERE rid = #
                   """));
           for (String table : TABLES) {
             h.execute(sql("DELETE FROM " + table + " WHERE stream_id = (SELECT id FROM stream_$)"));

@@ -91,6 +91,7 @@ public final class Backlog {
       List<Input> inputs = StreamFeed.read(reader, publish.changes(), new BitSet());
       StreamFeed.write(writer, inputs, publish.chainId());
       Bindings.addRejections(handle, type, reader);
+      StreamMisfits.update(handle, type, reader, publish.changes());
     }
   }
 

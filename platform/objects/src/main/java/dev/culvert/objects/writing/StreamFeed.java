@@ -42,6 +42,7 @@ public final class StreamFeed {
         ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
         write(writer, inputs, chainId);
         Bindings.addRejections(handle, type, reader);
+        StreamMisfits.update(handle, type, reader, changes);
         writer.finish();
       }
     }

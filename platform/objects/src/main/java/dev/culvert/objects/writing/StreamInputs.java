@@ -15,9 +15,11 @@ import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.streams.RowChange;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 
 /** Turns one stream's rows into a type's inputs, and keeps count of those that do not fit. */
 final class StreamInputs {
@@ -25,6 +27,7 @@ final class StreamInputs {
   private final Layout.Source source;
   private final ImmutableListMultimap<String, Layout.Mapping> byField;
   private final Queue<Bindings.Rejection> latest = EvictingQueue.create(Bindings.KEPT_REJECTIONS);
+  private final Set<Long> misfitKeys = new HashSet<>();
   private int rejected;
 
   StreamInputs(Layout layout, Layout.Source source) {
@@ -35,6 +38,9 @@ final class StreamInputs {
 
   /** Nothing if the row's key is no key of the type. */
   Optional<Input> read(RowChange change) {
+    if (!misfitKeys.isEmpty()) {
+      misfitKeys.remove(StreamMisfits.digest(change.key()));
+    }
     Object key = Conversion.convert(layout.primaryKey().type(), change.key());
     // The stream keeps "7" and "007" apart. As one object, deleting either would take the other.
     if (key == null || !ObjectId.identity(key).equals(change.key())) {
@@ -62,6 +68,11 @@ final class StreamInputs {
 
   int rejected() {
     return rejected;
+  }
+
+  /** The digests of the keys whose last row of those read did not fit. */
+  Set<Long> misfitKeys() {
+    return misfitKeys;
   }
 
   List<Bindings.Rejection> latestRejections() {
@@ -120,6 +131,7 @@ final class StreamInputs {
 
   private void reject(RowChange change, String reason) {
     rejected++;
+    misfitKeys.add(StreamMisfits.digest(change.key()));
     latest.add(new Bindings.Rejection(Tokens.shortened(change.key()), reason));
   }
 }

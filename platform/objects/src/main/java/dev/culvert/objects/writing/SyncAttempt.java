@@ -241,6 +241,7 @@ final class SyncAttempt {
     // A delete locks the resource and then the rows below it. The other order would deadlock.
     handle.execute("SELECT FROM resource WHERE rid = ? FOR KEY SHARE", type.rid());
     streams.forEach(stream -> Bindings.setRejections(handle, type, stream, Bindings.Binding.NONE));
+    streams.forEach(stream -> StreamMisfits.replace(handle, type, stream));
     for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
       if (Backlog.replay(handle, type, writer) <= FEW_PUBLISHES) {
         break;

@@ -61,7 +61,10 @@ final class ChainReader {
         FROM resource_link l JOIN resource d ON d.rid = l.upstream_rid AND d.kind = 'DATASET'
         WHERE l.downstream_rid = r.rid OFFSET 0) input ON true
       LEFT JOIN LATERAL (
-        SELECT last_heartbeat_at, version,
+        SELECT last_heartbeat_at, version, adapter_failure,
+               rejected_keys > 0 OR EXISTS (
+                 SELECT FROM object_rejection WHERE source_rid = s.rid
+                   AND type_id = (SELECT id FROM object_type WHERE rid = ?)) AS rejected,
                (SELECT min(version) FROM stream_dataset_batch WHERE stream_id = s.id) AS uncommitted,
                (SELECT error FROM stream_dataset WHERE stream_id = s.id) AS dataset_error
         FROM stream s WHERE s.rid = r.rid OFFSET 0) feed ON true
@@ -94,7 +97,7 @@ final class ChainReader {
   static Chain read(Handle handle, String typeRid, @Nullable Duration maxAge) {
     ChainReader reader =
         handle
-            .select(CHAIN, typeRid)
+            .select(CHAIN, typeRid, typeRid)
             .reduceResultSet(new ChainReader(), (self, row, context) -> self.add(row));
     return reader.chain(
         handle, requireNonNullElse(maxAge, Duration.ofSeconds(reader.maxAgeSeconds)));
@@ -124,7 +127,7 @@ final class ChainReader {
                     producers.contains(feed.rid())
                         ? feed
                         : new Feed(
-                            feed.rid(), feed.apiName(), feed.live(), feed.version(), null, null))
+                            feed.rid(), feed.apiName(), feed.trouble(), feed.version(), null, null))
             .toList();
     return new Chain(now, maxAge, ordered, onTheWay, obstacles);
   }
@@ -182,11 +185,15 @@ final class ChainReader {
 
   private Feed feed(ResultSet row) throws SQLException {
     Failure error = Rows.jsonOrNull(row, "dataset_error", Failure.class);
+    String adapterFailure = row.getString("adapter_failure");
+    StreamActivity.Status status =
+        StreamActivity.Status.of(
+            Rows.instantOrNull(row, "last_heartbeat_at"), adapterFailure != null, now);
     return new Feed(
         row.getString("rid"),
         row.getString("api_name"),
-        StreamActivity.Status.of(Rows.instantOrNull(row, "last_heartbeat_at"), now)
-            == StreamActivity.Status.LIVE,
+        Troubles.ofStream(
+            row.getString("api_name"), status, adapterFailure, row.getBoolean("rejected")),
         row.getLong("version"),
         row.getObject("uncommitted", Long.class),
         error == null ? null : error.code());

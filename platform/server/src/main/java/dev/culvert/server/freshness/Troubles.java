@@ -1,11 +1,15 @@
 package dev.culvert.server.freshness;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.streams.StreamActivity;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says why a type stays stale. Readers see this, so of the steps above the type it gives only names
@@ -61,16 +65,41 @@ final class Troubles {
   }
 
   private static Failure of(Feed feed) {
-    String stream = "stream \"" + feed.apiName() + "\"";
-    String show = "culvert streams show " + feed.apiName();
     return feed.datasetError() == null
-        ? new Failure(
-            ErrorCode.UNAVAILABLE,
-            stream + " is SILENT",
-            "Check its publisher. See when it was last heard: " + show)
+        ? requireNonNull(feed.trouble())
         : new Failure(
             feed.datasetError(),
-            "the dataset of " + stream + " cannot be written",
-            "See why: " + show);
+            "the dataset of stream \"" + feed.apiName() + "\" cannot be written",
+            "See why: culvert streams show " + feed.apiName());
+  }
+
+  /** Null if the stream is LIVE, and the type has the latest row of each of its keys. */
+  static @Nullable Failure ofStream(
+      String name,
+      StreamActivity.Status status,
+      @Nullable String adapterFailure,
+      boolean rejected) {
+    String stream = "stream \"" + name + "\"";
+    String show = "culvert streams show " + name;
+    return switch (status) {
+      case SILENT ->
+          new Failure(
+              ErrorCode.UNAVAILABLE,
+              stream + " is SILENT",
+              "Check its publisher. See when it was last heard: " + show);
+      case FAILING ->
+          new Failure(
+              ErrorCode.UNAVAILABLE,
+              stream + " is FAILING: " + adapterFailure,
+              "See its publisher's log. See since when: " + show);
+      case LIVE ->
+          rejected
+              ? new Failure(
+                  ErrorCode.VALUE_NOT_REPRESENTABLE,
+                  "the latest row for a key of " + stream + " was rejected",
+                  "Publish a good row or a deletion for that key. See why in culvert datasource list,"
+                      + " or in the publisher's log and rejected.jsonl.")
+              : null;
+    };
   }
 }

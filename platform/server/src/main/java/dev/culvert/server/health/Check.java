@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.culvert.datasets.KeyFaults;
 import dev.culvert.server.agents.Contact;
+import dev.culvert.store.streams.StreamActivity.AdapterFailure;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.time.Instant;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Check.TimeSinceLastUpdated.class, name = "timeSinceLastUpdated"),
   @JsonSubTypes.Type(value = Check.SchemaComparison.class, name = "schemaComparison"),
   @JsonSubTypes.Type(value = Check.PrimaryKey.class, name = "primaryKey"),
-  @JsonSubTypes.Type(value = Check.Connected.class, name = "connected")
+  @JsonSubTypes.Type(value = Check.Connected.class, name = "connected"),
+  @JsonSubTypes.Type(value = Check.RejectedRows.class, name = "rejectedRows")
 })
 public sealed interface Check {
   /** Its {@code type} in a definition. */
@@ -149,7 +151,10 @@ public sealed interface Check {
     }
   }
 
-  /** Fails when an agent or a stream's publisher has been away for so long. */
+  /**
+   * Fails when an agent or a stream's publisher has been away, or its adapter has failed, for so
+   * long.
+   */
   record Connected(Span within) implements Check {
     Verdict judge(Contact contact, Instant now) {
       if (contact.connected()) {
@@ -162,6 +167,22 @@ public sealed interface Check {
       return within.covers(contact.lastSeenAt(), now)
           ? Verdict.passed(fact)
           : Verdict.failed(fact + ", more than " + within.value() + " ago");
+    }
+
+    Verdict judge(AdapterFailure failure, Instant now) {
+      String fact =
+          "it has been FAILING since " + second(failure.since()) + ": " + failure.reason();
+      return within.covers(failure.since(), now) ? Verdict.passed(fact) : Verdict.failed(fact);
+    }
+  }
+
+  /** Fails while the latest row of any of a stream's keys was rejected. */
+  record RejectedRows() implements Check {
+    Verdict judge(long keys) {
+      return keys == 0
+          ? Verdict.passed("no key's latest row was rejected")
+          : Verdict.failed(
+              "the latest row of " + keys + (keys == 1 ? " key" : " keys") + " was rejected");
     }
   }
 

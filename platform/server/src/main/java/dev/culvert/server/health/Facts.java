@@ -91,6 +91,19 @@ final class Facts {
         .findOne();
   }
 
+  /** Empty unless it is a stream that is FAILING. */
+  Optional<StreamActivity.AdapterFailure> adapterFailure() {
+    return Optional.of(resource)
+        .filter(each -> each.kind() == ResourceKind.STREAM)
+        .map(each -> Streams.activity(handle, each.rid()))
+        .filter(stream -> stream.status() == StreamActivity.Status.FAILING)
+        .map(StreamActivity::adapterFailure);
+  }
+
+  long rejectedKeys() {
+    return Streams.activity(handle, resource.rid()).rejectedKeys();
+  }
+
   Contact contact() {
     if (resource.kind() == ResourceKind.AGENT) {
       return Contact.ofAgent(handle, resource);

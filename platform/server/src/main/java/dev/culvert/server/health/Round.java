@@ -82,13 +82,21 @@ final class Round {
     run(
         Check.Connected.class,
         check ->
-            Optional.of(facts.contact())
-                .filter(
-                    contact ->
-                        contact.connected()
-                            || contact.lastSeenAt() == null
-                            || !returning.test(contact.lastSeenAt()))
-                .map(contact -> check.judge(contact, now)));
+            facts
+                .adapterFailure()
+                .map(failure -> check.judge(failure, now))
+                .or(() -> judgeContact(check, returning)));
+    run(Check.RejectedRows.class, check -> Optional.of(check.judge(facts.rejectedKeys())));
+  }
+
+  private Optional<Verdict> judgeContact(Check.Connected check, Predicate<Instant> returning) {
+    return Optional.of(facts.contact())
+        .filter(
+            contact ->
+                contact.connected()
+                    || contact.lastSeenAt() == null
+                    || !returning.test(contact.lastSeenAt()))
+        .map(contact -> check.judge(contact, now));
   }
 
   /** Also mails what was put off, if its time has come. */

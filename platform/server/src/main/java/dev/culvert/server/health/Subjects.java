@@ -35,7 +35,7 @@ final class Subjects {
       if (!fits(check, subject)) {
         throw invalidDefinition(
             subject.described() + " cannot take the check " + check.label(),
-            "An agent or a stream takes connected. A dataset takes the other four.");
+            "An agent or a stream takes connected, and a stream rejectedRows. A dataset takes the other four.");
       }
       if (check instanceof Check.BuildStatus
           && Lineage.producer(handle, subject.rid())
@@ -57,6 +57,9 @@ final class Subjects {
   }
 
   private static boolean fits(Check check, Resource resource) {
+    if (check instanceof Check.RejectedRows) {
+      return resource.kind() == ResourceKind.STREAM;
+    }
     return (check instanceof Check.Connected) == (resource.kind() != ResourceKind.DATASET);
   }
 

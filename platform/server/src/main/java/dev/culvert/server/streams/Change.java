@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One change of a batch, as the platform read it for itself.
  *
- * @param row null if the key's row is to go
+ * @param row null if the key's row is to go, or if the publisher set its new one aside
  */
-record Change(UUID id, @Nullable Row row) {
+record Change(UUID id, @Nullable Row row, boolean setAside) {
   private static final int PART_BYTES = 8 << 20;
 
   /**
@@ -47,14 +47,21 @@ record Change(UUID id, @Nullable Row row) {
     return parts;
   }
 
+  boolean deletes() {
+    return row == null && !setAside;
+  }
+
   /** Empty if it is neither a row of the stream nor a key. */
   static Optional<Change> read(PublishedChange published, RowParser parser) {
     if (published.getDeleted().size() == KeyId.BYTES) {
-      return Optional.of(new Change(KeyId.of(published.getDeleted()).toUuid(), null));
+      return Optional.of(new Change(KeyId.of(published.getDeleted()).toUuid(), null, false));
+    }
+    if (published.getRejected().size() == KeyId.BYTES) {
+      return Optional.of(new Change(KeyId.of(published.getRejected()).toUuid(), null, true));
     }
     try {
       Row row = parser.parse(ByteBuffer.wrap(published.getRow().toByteArray()));
-      return Optional.of(new Change(row.id().toUuid(), row.deleted() ? null : row));
+      return Optional.of(new Change(row.id().toUuid(), row.deleted() ? null : row, false));
     } catch (BadRowException e) {
       return Optional.empty();
     }

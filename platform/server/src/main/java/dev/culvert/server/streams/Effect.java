@@ -1,5 +1,6 @@
 package dev.culvert.server.streams;
 
+import com.google.common.collect.Sets;
 import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.v1.RefusedRow;
@@ -10,6 +11,7 @@ import dev.culvert.store.streams.StreamRows.Hashed;
 import dev.culvert.store.streams.StreamRows.Stored;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +31,9 @@ final class Effect {
   private final Map<UUID, Stored> put = new LinkedHashMap<>();
   private final Set<UUID> deleted = new LinkedHashSet<>();
   private final Set<UUID> refused = new LinkedHashSet<>();
+  private final Set<UUID> rejectedBefore;
+  private final Set<UUID> rejectedKeys;
+  private final long otherRejectedKeys;
   private @Nullable Limit exceeded;
   private long rows;
   private int earlierEvents;
@@ -38,12 +43,15 @@ final class Effect {
   /**
    * Starts from the stream as it is.
    *
-   * @param rows how many it holds
    * @param held what it has for the keys of the batch
+   * @param rejectedBefore those keys of the batch whose latest row was rejected
    */
-  Effect(Limits limits, long rows, List<Hashed> held) {
+  Effect(Limits limits, Positions.Standing standing, List<Hashed> held, List<UUID> rejectedBefore) {
     this.limits = limits;
-    this.rows = rows;
+    this.rows = standing.rows();
+    this.rejectedBefore = new HashSet<>(rejectedBefore);
+    this.rejectedKeys = new HashSet<>(rejectedBefore);
+    this.otherRejectedKeys = standing.rejectedKeys() - rejectedBefore.size();
     for (Hashed each : held) {
       hashes.put(each.id(), each.hash());
       places.put(each.id(), each.place());
@@ -68,8 +76,11 @@ final class Effect {
 
   void apply(Change change) {
     refused.remove(change.id());
+    rejectedKeys.remove(change.id());
     Row row = change.row();
-    if (row == null) {
+    if (change.setAside()) {
+      noteRejected(change.id());
+    } else if (row == null) {
       delete(change.id());
     } else {
       put(change.id(), row);
@@ -111,8 +122,25 @@ final class Effect {
 
   private void reject(Limit limit, UUID id) {
     exceeded = limit;
-    rejected++;
     refused.add(id);
+    noteRejected(id);
+  }
+
+  /** Keys without a row are remembered only up to a limit, or a publisher could fill the disk. */
+  private void noteRejected(UUID id) {
+    rejected++;
+    if (hashes.containsKey(id)
+        || otherRejectedKeys + rejectedKeys.size() < limits.get(Limit.STREAM_KEYS)) {
+      rejectedKeys.add(id);
+    }
+  }
+
+  Set<UUID> newlyRejected() {
+    return Sets.difference(rejectedKeys, rejectedBefore);
+  }
+
+  Set<UUID> noLongerRejected() {
+    return Sets.difference(rejectedBefore, rejectedKeys);
   }
 
   int eventCount() {
@@ -143,7 +171,9 @@ final class Effect {
     List<RefusedRow> all = new ArrayList<>();
     for (UUID id : refused) {
       RefusedRow.Builder row = RefusedRow.newBuilder().setKey(KeyId.of(id).toBytes());
-      Optional.ofNullable(hashes.get(id)).ifPresent(row::setKeptHash);
+      if (rejectedKeys.contains(id)) {
+        row.setKeptHash(Row.REJECTED_HASH);
+      }
       all.add(row.build());
     }
     return all;

@@ -8,10 +8,16 @@ import org.jdbi.v3.core.Handle;
 /** Which session holds a stream, and how far its publishers' spools have been stored. */
 final class Positions {
   /** A copy of a state directory from longer ago than this many runs may send its spool again. */
-  private static final int RUNS_KEPT = 1000;
+  static final int RUNS_KEPT = 1000;
 
   record Standing(
-      long session, long run, long version, long lastRefusal, long rows, boolean hasDataset) {}
+      long session,
+      long run,
+      long version,
+      long lastRefusal,
+      long rows,
+      boolean hasDataset,
+      long rejectedKeys) {}
 
   private Positions() {}
 
@@ -20,7 +26,7 @@ final class Positions {
     return handle
         .select(
             """
-            SELECT session, session_run, version, last_refusal, rows, has_dataset
+            SELECT session, session_run, version, last_refusal, rows, has_dataset, rejected_keys
             FROM stream WHERE id = ? FOR NO KEY UPDATE
             """,
             stream.id())
@@ -32,7 +38,8 @@ final class Positions {
                     row.getLong(3),
                     row.getLong(4),
                     row.getLong(5),
-                    row.getBoolean(6)))
+                    row.getBoolean(6),
+                    row.getLong(7)))
         .findOne()
         .orElseThrow(PublishKeys::refused);
   }
@@ -76,7 +83,7 @@ final class Positions {
         UPDATE stream
         SET version = ?, rows = ?, events = events + ?, rejected = rejected + ?,
             last_refusal = greatest(last_refusal, ?), largest_row = greatest(largest_row, ?),
-            last_heartbeat_at = now()
+            last_heartbeat_at = now(), stored_at = now()
         WHERE id = ?
         """,
         stream.id(),

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.publishing.Row;
 import dev.culvert.proto.publishing.RowParser;
+import dev.culvert.proto.v1.AdapterReport;
 import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishHello;
@@ -19,6 +21,7 @@ import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Rids;
 import dev.culvert.store.streams.DatasetBacklog;
+import dev.culvert.store.streams.RejectedKeys;
 import dev.culvert.store.streams.RowChange;
 import dev.culvert.store.streams.Stream;
 import dev.culvert.store.streams.StreamRows;
@@ -26,7 +29,9 @@ import dev.culvert.store.streams.StreamRows.Hashed;
 import dev.culvert.store.streams.StreamRows.Stored;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
@@ -42,6 +47,7 @@ final class PublishSession {
   private final Stream stream;
   private final RowParser parser;
   private long run;
+  private boolean knowsItsRuns;
   private long session;
   private long version;
 
@@ -71,7 +77,8 @@ final class PublishSession {
           }
           session = Math.max(standing.session(), hello.getLastSession()) + 1;
           version = standing.version();
-          return PublishWelcome.newBuilder()
+          knowsItsRuns = hello.getOwnRunsCount() > 0;
+          return PublisherRuns.enter(handle, stream, hello)
               .setStreamName(stream.apiName())
               .setSession(session)
               .setVersion(version)
@@ -82,22 +89,29 @@ final class PublishSession {
 
   RowHashes hashesAfter(ByteString after) {
     UUID from = after.size() == KeyId.BYTES ? KeyId.of(after).toUuid() : BEFORE_ALL;
-    List<Hashed> page =
-        database.inTransaction(
-            handle -> {
-              hold(handle);
-              Positions.heartbeat(handle, stream);
-              return StreamRows.hashesAfter(handle, stream, from, HASHES_A_PAGE);
-            });
-    ByteBuffer entries = ByteBuffer.allocate(page.size() * (KeyId.BYTES + Long.BYTES));
-    page.forEach(each -> KeyId.of(each.id()).write(entries).putLong(each.hash()));
-    return RowHashes.newBuilder().setEntries(ByteString.copyFrom(entries.flip())).build();
-  }
-
-  PublishAck heartbeat() {
+    NavigableMap<UUID, Long> page = new TreeMap<>();
     database.useTransaction(
         handle -> {
           hold(handle);
+          Positions.heartbeat(handle, stream);
+          StreamRows.hashesAfter(handle, stream, from, HASHES_A_PAGE)
+              .forEach(each -> page.put(each.id(), each.hash()));
+          RejectedKeys.after(handle, stream, from, HASHES_A_PAGE)
+              .forEach(id -> page.put(id, Row.REJECTED_HASH));
+        });
+    while (page.size() > HASHES_A_PAGE) {
+      page.pollLastEntry();
+    }
+    ByteBuffer entries = ByteBuffer.allocate(page.size() * (KeyId.BYTES + Long.BYTES));
+    page.forEach((id, hash) -> KeyId.of(id).write(entries).putLong(hash));
+    return RowHashes.newBuilder().setEntries(ByteString.copyFrom(entries.flip())).build();
+  }
+
+  PublishAck heartbeat(AdapterReport adapter) {
+    database.useTransaction(
+        handle -> {
+          hold(handle);
+          PublisherRuns.report(handle, stream, adapter);
           Positions.heartbeat(handle, stream);
         });
     return PublishAck.newBuilder().setVersion(version).build();
@@ -114,7 +128,14 @@ final class PublishSession {
     Effect stored =
         database.inTransaction(
             handle -> {
-              Effect effect = apply(handle, hold(handle), changes);
+              Standing standing = hold(handle);
+              long spooledBy = batch.getThrough().getRun();
+              if (!knowsItsRuns
+                  && spooledBy != run
+                  && PublisherRuns.isOverwritten(handle, stream, spooledBy)) {
+                throw outOfDate();
+              }
+              Effect effect = apply(handle, standing, changes);
               effect.countRejected(batch.getChangesCount() - changes.size());
               Positions.advance(handle, stream, version + 1, batch.getThrough(), effect);
               return effect;
@@ -126,19 +147,21 @@ final class PublishSession {
   }
 
   private Effect apply(Handle handle, Standing standing, List<Change> changes) {
-    List<Hashed> held =
-        StreamRows.hashes(handle, stream, changes.stream().map(Change::id).collect(toSet()));
-    Effect effect = new Effect(limits, standing.rows(), held);
+    Set<UUID> ids = changes.stream().map(Change::id).collect(toSet());
+    List<Hashed> held = StreamRows.hashes(handle, stream, ids);
+    List<UUID> rejected =
+        standing.rejectedKeys() == 0 ? List.of() : RejectedKeys.among(handle, stream, ids);
+    Effect effect = new Effect(limits, standing, held, rejected);
     String chain = Rids.newChain(stream.ontologyRid());
     for (List<Change> part : Change.inParts(changes, held)) {
-      Set<UUID> toDelete =
-          part.stream().filter(change -> change.row() == null).map(Change::id).collect(toSet());
+      Set<UUID> toDelete = part.stream().filter(Change::deletes).map(Change::id).collect(toSet());
       effect.startPart(toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
       part.forEach(effect::apply);
       if (!effect.events().isEmpty()) {
         effect.countRejected(write(handle, effect, chain, standing.hasDataset()));
       }
     }
+    RejectedKeys.update(handle, stream, effect.newlyRejected(), effect.noLongerRejected());
     return effect;
   }
 
@@ -183,6 +206,14 @@ final class PublishSession {
     CulvertException exceeded = limits.exceeded(limit, what);
     return "%s rejects rows, since %s. %s"
         .formatted(stream.resource().described(), exceeded.getMessage(), exceeded.failure().hint());
+  }
+
+  private CulvertException outOfDate() {
+    return new CulvertException(
+        ErrorCode.CONFLICT,
+        "this publisher's spool is out of date: another has since written to "
+            + stream.resource().described(),
+        "Upgrade this publisher, which then sets the spool aside, or give it an empty --state.");
   }
 
   private CulvertException superseded() {

@@ -105,7 +105,7 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
             "a publishing session has one hello, and has it first",
             "Publish with culvert-agent pipe.");
       } else if (batch.getChangesCount() == 0) {
-        return () -> reply.setAck(open.heartbeat());
+        return () -> reply.setAck(open.heartbeat(batch.getAdapter()));
       }
       checkLimits(open.stream(), batch);
       List<Change> changes = open.read(batch);

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream as users see it.
  *
+ * @param rejectedKeys of how many keys the latest row was rejected
+ * @param adapterFailure why its adapter's last run failed
  * @param datasetError why the last commit of its dataset failed
  */
 public record StreamReport(
@@ -26,6 +28,8 @@ public record StreamReport(
     long rows,
     long events,
     long rejected,
+    long rejectedKeys,
+    StreamActivity.@Nullable AdapterFailure adapterFailure,
     @Nullable String dataset,
     @Nullable Failure datasetError) {
 
@@ -40,6 +44,8 @@ public record StreamReport(
         activity.rows(),
         activity.events(),
         activity.rejected(),
+        activity.rejectedKeys(),
+        activity.adapterFailure(),
         Lineage.output(handle, stream.rid()).map(Resource::apiName).orElse(null),
         DatasetBacklog.failure(handle, stream).orElse(null));
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.streams.StreamActivity;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -122,7 +123,14 @@ class ChainTest {
   @Test
   void nobodyWaitsForWhatCannotSucceed() {
     line.now = 2_000;
-    line.feeds.add(new Feed("mes", "mes", false, 0, null, null));
+    line.feeds.add(
+        new Feed(
+            "mes",
+            "mes",
+            Troubles.ofStream("mes", StreamActivity.Status.SILENT, null, false),
+            0,
+            null,
+            null));
     line.obstacles.put("load", new Failure(ErrorCode.CONFLICT, "paused", "resume"));
     assertThat(isOverAtOnce(line)).isTrue();
     line.obstacles.clear();
@@ -138,13 +146,13 @@ class ChainTest {
   @Test
   void aWaitCoversThePublishesThatCameBeforeIt() {
     Sketch streamed = new Sketch("type<mes");
-    streamed.feeds.add(new Feed("mes", "mes", true, 7, 6L, null));
+    streamed.feeds.add(new Feed("mes", "mes", null, 7, 6L, null));
     Wait wait = new Wait(streamed.chain());
     assertThat(streamed.chain().isStale()).isFalse();
     assertThat(wait.isOver(streamed.chain())).isFalse();
-    streamed.feeds.set(0, new Feed("mes", "mes", true, 9, 8L, null));
+    streamed.feeds.set(0, new Feed("mes", "mes", null, 9, 8L, null));
     assertThat(wait.isOver(streamed.chain())).isTrue();
-    streamed.feeds.set(0, new Feed("mes", "mes", true, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
+    streamed.feeds.set(0, new Feed("mes", "mes", null, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
     assertThat(streamed.chain().isStale()).isTrue();
     assertThat(isOverAtOnce(streamed)).isTrue();
   }

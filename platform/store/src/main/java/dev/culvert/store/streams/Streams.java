@@ -52,16 +52,30 @@ public final class Streams {
 
   public static StreamActivity activity(Handle handle, String rid) {
     return handle
-        .select("SELECT *, clock_timestamp() AS now FROM stream WHERE rid = ?", rid)
+        .select(
+            """
+            SELECT *, clock_timestamp() AS now, (
+              SELECT count(*) FROM (
+                SELECT key_high FROM stream_rejection WHERE stream_id = s.id
+                UNION SELECT key_high FROM object_rejection WHERE source_rid = s.rid) keys) AS all_rejected_keys
+            FROM stream s WHERE rid = ?
+            """,
+            rid)
         .map(
             (row, context) -> {
               Instant heartbeat = Rows.instantOrNull(row, "last_heartbeat_at");
+              String failure = row.getString("adapter_failure");
               return new StreamActivity(
                   row.getLong("rows"),
                   row.getLong("events"),
                   row.getLong("rejected"),
+                  row.getLong("all_rejected_keys"),
                   heartbeat,
-                  StreamActivity.Status.of(heartbeat, Rows.instant(row, "now")));
+                  failure == null
+                      ? null
+                      : new StreamActivity.AdapterFailure(
+                          failure, Rows.instant(row, "failing_since")),
+                  StreamActivity.Status.of(heartbeat, failure != null, Rows.instant(row, "now")));
             })
         .one();
   }
