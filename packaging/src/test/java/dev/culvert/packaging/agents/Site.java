@@ -30,7 +30,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class Site implements AutoCloseable {
   final Home home = new Home(Scratch.folder("site"));
 
-  /** The pauses that the agent has taken before it dialled a relay again. */
+  /** The pauses that the agent has chosen before it dialled a relay again. */
   final List<Duration> pauses = new CopyOnWriteArrayList<>();
 
   Clock clock;
@@ -38,6 +38,10 @@ final class Site implements AutoCloseable {
   Liveness liveness = Liveness.DEFAULT;
   Duration dialLimit = Duration.ofSeconds(10);
   Duration drainLimit = Duration.ZERO;
+
+  /** Much greater, and a short outage would use up the dials that come before a long rest. */
+  int pauseDivisor = 4;
+
   private Agent agent;
 
   Site(Clock clock) {
@@ -101,7 +105,7 @@ final class Site implements AutoCloseable {
 
   private void sleep(Duration pause) throws InterruptedException {
     pauses.add(pause);
-    AgentSettings.Sleeper.REAL.sleep(pause);
+    AgentSettings.Sleeper.REAL.sleep(pause.dividedBy(pauseDivisor));
   }
 
   @Override

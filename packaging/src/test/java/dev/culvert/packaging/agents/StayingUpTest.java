@@ -93,6 +93,7 @@ class StayingUpTest {
     rig = new Rig();
     List<Site> sites =
         IntStream.range(0, 200).mapToObj(n -> rig.enrolled(rig.register("box-" + n))).toList();
+    sites.forEach(site -> site.pauseDivisor = 1);
     sites.forEach(Site::start);
     Callable<Long> online =
         () ->
