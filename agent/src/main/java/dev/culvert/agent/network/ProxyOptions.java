@@ -5,6 +5,7 @@ import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -58,11 +59,12 @@ public final class ProxyOptions {
   private static String readLogin(Path file) {
     String hint = "Save one line, USER:PASSWORD, as UTF-8 in a file that this user can read.";
     try {
-      String login = Files.readString(file).replaceAll("\\A\\uFEFF?[\r\n]*|[\r\n]+\\z", "");
-      if (!login.contains(":") || login.lines().count() != 1) {
+      List<String> lines =
+          Files.readString(file).replaceFirst("\\A\\uFEFF", "").lines().filter(line -> !line.isBlank()).toList();
+      if (lines.size() != 1 || !lines.get(0).contains(":")) {
         throw new WireException("INVALID_ARGUMENT", file + " does not hold USER:PASSWORD.", hint);
       }
-      return login;
+      return lines.get(0);
     } catch (IOException e) {
       throw new WireException(
           "INVALID_ARGUMENT",

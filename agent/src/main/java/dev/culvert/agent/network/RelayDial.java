@@ -90,7 +90,8 @@ final class RelayDial {
     if (answer.matches("HTTP/1\\.[01] 407.*")) {
       hint =
           (through.login() == null ? "The proxy wants a login." : "The proxy refused the login.")
-              + " Give USER:PASSWORD, for Basic authentication, with --proxy-login-file.";
+              + " Give USER:PASSWORD, for Basic authentication, with --proxy-login-file."
+ + " A space at either end of that line counts as a part of the login.";
     }
     throw new Obstacle(
         Obstacle.Step.PROXY,

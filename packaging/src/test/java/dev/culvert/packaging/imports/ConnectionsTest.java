@@ -89,6 +89,7 @@ class ConnectionsTest {
         .contains("UTF-16");
     assertThat(cli.with("x \n").attempt("connectivity secret erp Password").err())
         .contains("ends with a space");
+    assertThat(cli.attempt("connectivity test erp").toString()).contains("ends with a space");
     cli.with("\uFEFF" + DatabaseServer.PASSWORD + "\r\n \r\n")
         .json("connectivity secret erp password");
 

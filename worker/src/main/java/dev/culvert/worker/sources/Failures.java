@@ -11,6 +11,7 @@ import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
 
 import com.google.common.base.Throwables;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
+import dev.culvert.store.connectivity.StrayCharacters;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -71,6 +72,7 @@ final class Failures {
                   + " with `culvert connectivity secret "
                   + login.source()
                   + " Password`."
+                  + StrayCharacters.hint(login.source().password())
                   // MariaDB answers a login without the TLS that it requires as it does a wrong
                   // one.
                   + (login.source().tls() == TlsChoice.OFF

@@ -1,6 +1,9 @@
 package dev.culvert.server.mail;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Throwables;
+import dev.culvert.store.connectivity.StrayCharacters;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import jakarta.mail.AuthenticationFailedException;
@@ -100,7 +103,7 @@ public final class Mailer {
     if (thrown instanceof AuthenticationFailedException) {
       return passing(
           server + " refused the login: " + cause,
-          "Check the user in --smtp, and the password.",
+          "Check the user in --smtp, and the password." + StrayCharacters.hint(requireNonNullElse(password, "")),
           thrown);
     }
     if (causes.stream().anyMatch(SSLException.class::isInstance)) {

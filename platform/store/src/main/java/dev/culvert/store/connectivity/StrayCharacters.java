@@ -6,6 +6,11 @@ import java.util.Optional;
 public final class StrayCharacters {
   private StrayCharacters() {}
 
+  /** A sentence to add to the hint of a refused login, or nothing. */
+  public static String hint(String password) {
+    return in(password).map(found -> " The password " + found + ": is that meant?").orElse("");
+  }
+
   /** Says what it is, and nothing else of the password. */
   public static Optional<String> in(String password) {
     if (password.matches("(?s).*[\\r\\n].*")) {
