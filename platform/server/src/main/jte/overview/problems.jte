@@ -2,13 +2,27 @@
 @import dev.culvert.server.console.overview.Problem
 @import dev.culvert.server.console.parts.Cell
 @import dev.culvert.server.console.parts.Slice
+@import dev.culvert.server.console.parts.State
+@import dev.culvert.store.access.Role
 @param Ui ui
 @param Slice<Problem> problems
+@param int suspended
 @param boolean brief
 !{int shown = Math.min(problems.items().size(), brief ? 10 : Slice.SIZE);}
 <section>
-  <header><h2>${ui.t("overview.problems")} <span class="count">${ui.n(problems.total())}</span></h2></header>
+  <header><h2>${ui.t("overview.problems")} <span class="count">${ui.n(problems.total() + Math.min(suspended, 1))}</span></h2></header>
   <ul class="card rows">
+    @if(suspended > 0)
+      <li class="problem">
+        <div>@template.parts.badge(ui, State.SUSPENDED)</div>
+        <div>
+          <p><span class="name">${ui.t("restored.title")}</span> <span class="count">${ui.n(suspended)}</span></p>
+          <p>${ui.t("restored.cause")}</p>
+          <p class="remedy"><b>${ui.t("error.remedy")}</b> ${ui.t("agent.do.SUSPENDED")}</p>
+        </div>
+        <div>@if(ui.can(Role.ADMIN))<a class="button" href="/restored">${ui.t("restored.review")}</a>@endif</div>
+      </li>
+    @endif
     @for(Problem problem : problems.items().subList(0, shown))
       <li class="problem">
         <div>@template.parts.badge(ui, problem.state())</div>

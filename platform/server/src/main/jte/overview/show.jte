@@ -7,8 +7,8 @@
 @param OverviewPages.View view
 @template.frame.page(ui, ui.t("nav.overview"), content = @`
   @template.parts.live(ui, 5, content = @`
-    @if(!view.problems().isBlank())
-      @template.overview.problems(ui, view.problems(), view.brief())
+    @if(!view.problems().isBlank() || view.suspended() > 0)
+      @template.overview.problems(ui, view.problems(), view.suspended(), view.brief())
     @elseif(!view.whole().nodes().isEmpty())
       @template.parts.status(ui, State.PASSED, ui.t("overview.fine"), ui.t("overview.fineDetail"))
     @endif

@@ -60,7 +60,11 @@ public final class ProxyOptions {
     String hint = "Save one line, USER:PASSWORD, as UTF-8 in a file that this user can read.";
     try {
       List<String> lines =
-          Files.readString(file).replaceFirst("\\A\\uFEFF", "").lines().filter(line -> !line.isBlank()).toList();
+          Files.readString(file)
+              .replaceFirst("\\A\\uFEFF", "")
+              .lines()
+              .filter(line -> !line.isBlank())
+              .toList();
       if (lines.size() != 1 || !lines.get(0).contains(":")) {
         throw new WireException("INVALID_ARGUMENT", file + " does not hold USER:PASSWORD.", hint);
       }

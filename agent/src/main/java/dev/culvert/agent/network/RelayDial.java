@@ -91,7 +91,7 @@ final class RelayDial {
       hint =
           (through.login() == null ? "The proxy wants a login." : "The proxy refused the login.")
               + " Give USER:PASSWORD, for Basic authentication, with --proxy-login-file."
- + " A space at either end of that line counts as a part of the login.";
+              + " A space at either end of that line counts as a part of the login.";
     }
     throw new Obstacle(
         Obstacle.Step.PROXY,

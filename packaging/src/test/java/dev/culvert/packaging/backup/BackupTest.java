@@ -50,7 +50,7 @@ class BackupTest {
       Path original = platform.data();
       String untouched = fingerprint(original);
       Path restored = folder.resolve("a new place/数据");
-      Installed.culvert("restore", archive, "--data", restored).run().succeeded();
+      Installed.culvert("restore", archive, "--data", restored, "--keep-access").run().succeeded();
       assertThat(files(restored)).anyMatch(name -> name.endsWith(".keys"));
       platform.restartOn(restored);
 

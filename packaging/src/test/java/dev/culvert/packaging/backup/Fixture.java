@@ -48,15 +48,18 @@ public final class Fixture {
 
   /** Returns when a server has accepted it. */
   static Daemon startRelay(Path home, String address, Object... flags) {
-    Daemon relay =
-        Installed.culvert(
-                List.of("serve", "--roles", "relay", "--data", home, "--relay-listen", address),
-                List.of("--listen", "127.0.0.1:" + Scratch.freePort()),
-                flags)
-            .env("JAVA_OPTS", "-XX:TieredStopAtLevel=1")
-            .start(Scratch.folder("relay").resolve("log"));
+    Daemon relay = launchRelay(home, address, flags);
     relay.awaitReady(() -> relay.log().contains("is ready"));
     return relay;
+  }
+
+  static Daemon launchRelay(Path home, String address, Object... flags) {
+    return Installed.culvert(
+            List.of("serve", "--roles", "relay", "--data", home, "--relay-listen", address),
+            List.of("--listen", "127.0.0.1:" + Scratch.freePort()),
+            flags)
+        .env("JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+        .start(Scratch.folder("relay").resolve("log"));
   }
 
   private static void joinRelay(Platform platform, Path home) throws IOException {

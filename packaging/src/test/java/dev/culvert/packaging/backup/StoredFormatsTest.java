@@ -48,7 +48,9 @@ class StoredFormatsTest {
 
   @Test
   void allOfItOpensAndGoesOn() throws IOException {
-    Installed.culvert("restore", site.resolve(Fixture.BACKUP), "--data", data).run().succeeded();
+    Installed.culvert("restore", site.resolve(Fixture.BACKUP), "--data", data, "--keep-access")
+        .run()
+        .succeeded();
     String internal = "127.0.0.1:" + Scratch.freePort();
     try (Platform platform = Platform.on(data, KEEP_HISTORY, "--internal-listen", internal);
         Warehouse warehouse = new Warehouse(platform, site)) {
@@ -81,6 +83,41 @@ class StoredFormatsTest {
     assertThat(refusal(serve())).contains("written by PostgreSQL 99");
   }
 
+  @Test
+  void accessIsSuspendedAndTheSiteCarriesOnOnceItIsConfirmed() throws IOException {
+    Installed.culvert("restore", site.resolve(Fixture.BACKUP), "--data", data).run().succeeded();
+    String internal = "127.0.0.1:" + Scratch.freePort();
+    try (Platform platform = Platform.on(data, KEEP_HISTORY, "--internal-listen", internal);
+        Warehouse warehouse = new Warehouse(platform, site);
+        Daemon relay =
+            Fixture.launchRelay(site.resolve("relay"), moveRelay(platform), "--server", internal)) {
+      moveTo(platform.wan().port(), platform.url());
+      Client admin = platform.admin(Warehouse.ONTOLOGY);
+      warehouse.startPublisher();
+      warehouse.launchAgent();
+      warehouse.awaitLogged("is suspended, because the platform was restored");
+      relay.awaitReady(() -> relay.log().contains("the relay east is suspended"));
+      assertThat(admin.json("connectivity agent show box").path("status").asText())
+          .isEqualTo("SUSPENDED");
+      assertThat(admin.lines("datasets export counts")).hasSize(1);
+
+      assertThat(admin.error("restored confirm --revoke east typo").toString()).contains("typo");
+      assertThat(warehouse.cli().error("restored confirm").toString())
+          .contains("the token is suspended", "culvert restored confirm");
+      JsonNode suspended = admin.json("restored list");
+      assertThat(suspended.findValuesAsText("kind"))
+          .containsExactly("AGENT", "PUBLISH_KEY", "TOKEN", "RELAY");
+      assertThat(admin.json("restored confirm").path("confirmed")).isEqualTo(suspended);
+
+      warehouse.awaitAgent();
+      warehouse.awaitCounts(Map.of("bolt", 1L, "nut", 271_828L));
+      relay.awaitReady(() -> relay.log().contains("is ready"));
+      assertThat(admin.json("audit").findValuesAsText("action"))
+          .filteredOn(action -> action.startsWith("access."))
+          .hasSize(6);
+    }
+  }
+
   private static void assertAsItWas(Warehouse warehouse) {
     Client cli = warehouse.cli();
     warehouse.assertEqualsSource();
@@ -98,7 +135,8 @@ class StoredFormatsTest {
         .contains("IMPORT", "TRANSFORM", "OBJECT_SYNC");
   }
 
-  private void assertTheRelayIsAccepted(Platform platform, String server) throws IOException {
+  /** Returns the relay's new address. */
+  private static String moveRelay(Platform platform) throws IOException {
     String address = "127.0.0.1:" + Scratch.freePort();
     try (Handle store = Jdbi.open(platform.storeUrl())) {
       store.execute("UPDATE relay_host SET address = ?, worker_address = ?", address, address);
@@ -107,7 +145,12 @@ class StoredFormatsTest {
           address,
           address);
     }
-    try (Daemon relay = Fixture.startRelay(site.resolve("relay"), address, "--server", server)) {
+    return address;
+  }
+
+  private void assertTheRelayIsAccepted(Platform platform, String server) throws IOException {
+    try (Daemon relay =
+        Fixture.startRelay(site.resolve("relay"), moveRelay(platform), "--server", server)) {
       relay.awaitReady(
           () ->
               platform

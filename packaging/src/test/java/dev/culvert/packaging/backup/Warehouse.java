@@ -157,11 +157,21 @@ final class Warehouse implements AutoCloseable {
   }
 
   void startAgent() {
+    launchAgent();
+    awaitAgent();
+  }
+
+  void launchAgent() {
     running.add(
         Installed.agent("run", "--home", site.resolve("agent"))
             .env("JAVA_OPTS", erp.javaOption())
             .start(logs.resolve("agent")));
-    awaitAgent();
+  }
+
+  /** Until the agent and the publisher have both said it. */
+  void awaitLogged(String words) {
+    eventually(
+        () -> assertThat(running).allSatisfy(each -> assertThat(each.log()).contains(words)));
   }
 
   void awaitAgent() {

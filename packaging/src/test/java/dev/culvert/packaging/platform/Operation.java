@@ -65,6 +65,7 @@ record Operation(
           entry("/ontologies", "apiName: walked"),
           entry("/tokens", "role: reader"),
           entry("/nodes", "{name: walked, address: 'relay.example:7443'}"),
+          entry("/restored/confirm", "revoke: []"),
           entry("/storage", "location: walked"),
           entry("/agents", "apiName: walked"),
           entry(

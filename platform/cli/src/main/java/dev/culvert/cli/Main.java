@@ -6,6 +6,7 @@ import dev.culvert.agent.cli.CompletionCommand;
 import dev.culvert.cli.access.AuditCommand;
 import dev.culvert.cli.access.LoginCommand;
 import dev.culvert.cli.access.OntologiesCommand;
+import dev.culvert.cli.access.RestoredCommand;
 import dev.culvert.cli.access.TokensCommand;
 import dev.culvert.cli.automations.AutomationsCommand;
 import dev.culvert.cli.automations.TraceCommand;
@@ -55,6 +56,7 @@ public final class Main {
           ServeCommand.class,
           BackupCommand.class,
           RestoreCommand.class,
+          RestoredCommand.class,
           LoginCommand.class,
           ConsoleCommand.class,
           OntologiesCommand.class,

@@ -64,6 +64,7 @@ final class RelayDirectory {
                 SELECT s.relay, array_agg(DISTINCT b.id) AS boxes, sum(s.open_tunnels) AS tunnels
                 FROM agent_box b JOIN agent_session s ON s.box_id = b.id
                 WHERE b.agent_rid = ? GROUP BY s.relay) held ON held.relay = name
+            WHERE name NOT IN (SELECT rid FROM suspension)
             """,
             agentRid)
         .map(

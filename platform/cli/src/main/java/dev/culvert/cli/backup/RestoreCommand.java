@@ -17,6 +17,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.postgresql.ds.PGSimpleDataSource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -28,12 +29,23 @@ import picocli.CommandLine.Parameters;
       "  gpg --decrypt culvert.tar.zst.gpg | culvert restore -"
     })
 public final class RestoreCommand implements Callable<Integer> {
+  private static final String SUSPENDED =
+      "\nTokens, publish keys, agents and relays are suspended, since some may have been revoked after"
+          + " the backup.\nOnce it runs, see them with culvert restored list, and then run: culvert restored confirm";
+
   private final Cli cli;
 
   @Parameters(paramLabel = "FILE", description = "The backup, or - for standard input.")
   private String file = "";
 
   @Mixin private DataOption data = new DataOption();
+
+  @Option(
+      names = "--keep-access",
+      description =
+          "Suspend no token, publish key, agent or relay. For moving a platform that has not run"
+              + " since the backup.")
+  private boolean keepAccess;
 
   public RestoreCommand(Cli cli) {
     this.cli = cli;
@@ -53,12 +65,12 @@ public final class RestoreCommand implements Callable<Integer> {
     }
     ObjectNode reply = Json.MAPPER.valueToTree(manifest);
     cli.print(
-        reply.put("data", path.toString()),
+        reply.put("data", path.toString()).put("accessSuspended", !keepAccess),
         () -> "Restored the platform as of " + manifest.takenAt() + " into " + path + ".");
     cli.note(
         "Stop the old platform, then start this one at its relay address: culvert serve --data "
             + path
-            + "\nTokens, publish keys and agents that were revoked since then work again: revoke them again.");
+            + (keepAccess ? "" : SUSPENDED));
     return 0;
   }
 
@@ -88,7 +100,7 @@ public final class RestoreCommand implements Callable<Integer> {
     }
   }
 
-  private static void load(Path dump, Manifest manifest, PrivateCluster.Access cluster)
+  private void load(Path dump, Manifest manifest, PrivateCluster.Access cluster)
       throws IOException, InterruptedException {
     PGSimpleDataSource database = new PGSimpleDataSource();
     database.setUrl(cluster.url());
@@ -111,6 +123,10 @@ public final class RestoreCommand implements Callable<Integer> {
       Schema.of(database);
       // Any storage outside this directory is the original's, which may still be running.
       session.execute("DELETE FROM storage_claim");
+      // Tells afterMigrate.sql what happened. A move does not undo a restore that is yet to open.
+      session.execute(
+          "UPDATE last_opened SET database_id = ? WHERE database_id IS DISTINCT FROM ''",
+          keepAccess ? "moved" : "");
       // A dump has no statistics, and the first queries would be planned without.
       session.execute("ANALYZE");
     }

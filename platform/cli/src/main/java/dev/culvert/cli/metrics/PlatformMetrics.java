@@ -22,7 +22,8 @@ public final class PlatformMetrics {
       online AS (
         SELECT box_id FROM agent_session JOIN relay_state ON name = relay WHERE live),
       agents AS (
-        SELECT CASE WHEN bool_or(b.id IN (SELECT box_id FROM online)) THEN 'online'
+        SELECT CASE WHEN NOT a.revoked AND a.rid IN (SELECT rid FROM suspension) THEN 'suspended'
+                    WHEN bool_or(b.id IN (SELECT box_id FROM online)) THEN 'online'
                     WHEN count(b.id) > 0 THEN 'offline'
                     WHEN a.revoked THEN 'revoked' ELSE 'pending' END AS status
         FROM agent a LEFT JOIN agent_box b ON b.agent_rid = a.rid AND NOT b.revoked GROUP BY a.rid),

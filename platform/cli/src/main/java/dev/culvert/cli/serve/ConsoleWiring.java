@@ -1,5 +1,6 @@
 package dev.culvert.cli.serve;
 
+import dev.culvert.server.access.RestoredAccess;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.console.Console;
 import dev.culvert.server.console.Pages;
@@ -14,6 +15,7 @@ import dev.culvert.server.console.objects.ExplorerPages;
 import dev.culvert.server.console.objects.TypePages;
 import dev.culvert.server.console.overview.HomePages;
 import dev.culvert.server.console.overview.OverviewPages;
+import dev.culvert.server.console.overview.RestoredPages;
 import dev.culvert.server.console.overview.Survey;
 import dev.culvert.server.console.overview.TypeSurvey;
 import dev.culvert.server.console.parts.Drafts;
@@ -75,7 +77,10 @@ final class ConsoleWiring {
       AutomationsWiring automations,
       ObjectsWiring objects) {
     TypeSurvey types = new TypeSurvey(objects.types(), objects.datasources());
-    new OverviewPages(new Survey(database, agents, streams, health, automations.views(), types))
+    RestoredAccess restored = new RestoredAccess(database);
+    new RestoredPages(restored).addTo(pages);
+    new OverviewPages(
+            restored, new Survey(database, agents, streams, health, automations.views(), types))
         .addTo(pages);
   }
 

@@ -3,6 +3,7 @@ package dev.culvert.server.access;
 import static dev.culvert.store.access.Role.ADMIN;
 import static dev.culvert.store.access.Role.DEVELOPER;
 import static dev.culvert.store.access.Role.READER;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
@@ -11,6 +12,7 @@ import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Ontology;
 import dev.culvert.store.access.Role;
+import dev.culvert.store.access.Suspensions.Suspended;
 import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import java.util.List;
@@ -23,6 +25,8 @@ public final class AccessRoutes {
   record NewOntology(String apiName) {}
 
   record NewToken(Role role, @Nullable String label) {}
+
+  record Confirmation(@Nullable List<String> revoke) {}
 
   public AccessRoutes(Database database) {
     this.database = database;
@@ -46,6 +50,21 @@ public final class AccessRoutes {
         .get("/audit", ADMIN, "List the changes in all ontologies")
         .query("limit", "before")
         .returnsList(Audit.Event.class, call -> audit(call, null));
+
+    RestoredAccess restored = new RestoredAccess(database);
+    global
+        .get("/restored", ADMIN, "List the access that a restore has suspended")
+        .returnsList(Suspended.class, call -> restored.list(null));
+    global
+        .post(
+            "/restored/confirm", ADMIN, "Revoke some suspended access, and let the rest work again")
+        .accepts(Confirmation.class)
+        .returns(
+            RestoredAccess.Confirmed.class,
+            call ->
+                restored.confirm(
+                    call.caller(),
+                    requireNonNullElse(call.body(Confirmation.class).revoke(), List.of())));
 
     api.post("/tokens", ADMIN, "Create a token")
         .accepts(NewToken.class)

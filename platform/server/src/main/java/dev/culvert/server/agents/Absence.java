@@ -1,6 +1,7 @@
 package dev.culvert.server.agents;
 
 import dev.culvert.proto.v1.WireFailure;
+import dev.culvert.store.access.Suspensions;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -26,6 +27,8 @@ final class Absence {
           failure
               .setMessage("Agent " + name + " was revoked.")
               .setHint("For a new box, the admin runs: culvert connectivity agent token " + name);
+      case SUSPENDED ->
+          failure.setMessage(Suspensions.reason("Agent " + name) + ".").setHint(Suspensions.HINT);
       case PENDING ->
           failure
               .setMessage("No box has enrolled as agent " + name + ".")

@@ -32,6 +32,8 @@ public record AgentState(
     PENDING,
     ONLINE,
     OFFLINE,
+    /** After a restore, until the admin confirms it. */
+    SUSPENDED,
     REVOKED
   }
 
@@ -50,11 +52,14 @@ public record AgentState(
       long bytes,
       List<String> relays) {}
 
-  static AgentState of(Resource agent, boolean revoked, List<Box> boxes) {
+  static AgentState of(Resource agent, boolean revoked, boolean suspended, List<Box> boxes) {
     int online = (int) boxes.stream().filter(box -> box.status() == Status.ONLINE).count();
     Status status = online > 0 ? Status.ONLINE : Status.OFFLINE;
     if (boxes.stream().allMatch(box -> box.status() == Status.REVOKED)) {
       status = revoked ? Status.REVOKED : Status.PENDING;
+    }
+    if (suspended && !revoked) {
+      status = Status.SUSPENDED;
     }
     Optional<Box> latest =
         boxes.stream()

@@ -107,15 +107,16 @@ public final class Agents {
 
   /** Shuts out every box of the agent for good. Relays end their links within a second or two. */
   public AgentState revoke(Scope scope, String reference) {
-    database.useTransaction(
-        handle -> {
-          Resource agent = Resources.get(handle, scope, ResourceKind.AGENT, reference);
-          handle.execute("UPDATE agent SET revoked = true WHERE rid = ?", agent.rid());
-          Boxes.revokeAll(handle, agent.rid());
-          AgentTokens.dropUnused(handle, agent.rid());
-          Resources.audit(handle, scope, "revoke", agent);
-        });
+    database.useTransaction(handle -> revoke(handle, scope, reference));
     return show(scope, reference);
+  }
+
+  public static void revoke(Handle handle, Scope scope, String reference) {
+    Resource agent = Resources.get(handle, scope, ResourceKind.AGENT, reference);
+    handle.execute("UPDATE agent SET revoked = true WHERE rid = ?", agent.rid());
+    Boxes.revokeAll(handle, agent.rid());
+    AgentTokens.dropUnused(handle, agent.rid());
+    Resources.audit(handle, scope, "revoke", agent);
   }
 
   public AgentState show(Scope scope, String reference) {
@@ -141,7 +142,9 @@ public final class Agents {
     return handle
         .createQuery(
             """
-            SELECT resource.*, coalesce(agent.revoked, false) AS revoked FROM resource LEFT JOIN agent USING (rid)
+            SELECT resource.*, coalesce(agent.revoked, false) AS revoked,
+                   rid IN (SELECT rid FROM suspension) AS suspended
+            FROM resource LEFT JOIN agent USING (rid)
             WHERE ontology_rid = :ontology AND kind = 'AGENT' AND (CAST(:rid AS text) IS NULL OR rid = :rid)
             ORDER BY api_name
             """)
@@ -152,6 +155,7 @@ public final class Agents {
                 AgentState.of(
                     Resources.ROW.map(row, context),
                     row.getBoolean("revoked"),
+                    row.getBoolean("suspended"),
                     boxes.getOrDefault(row.getString("rid"), List.of())))
         .list();
   }

@@ -3,6 +3,7 @@ package dev.culvert.server.agents;
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.wire.WireException;
+import dev.culvert.store.access.Suspensions;
 import java.time.Instant;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
@@ -24,14 +25,15 @@ final class Boxes {
     return id;
   }
 
-  /** The box, or a refusal if the platform no longer accepts it. */
+  /** The box, or a refusal if the platform does not accept it now. */
   static Box accepted(Handle handle, String id) {
     String hint =
         "Ask the platform's admin for a new token, and run `culvert-agent enroll --replace`.";
     return handle
         .select(
             """
-            SELECT b.*, r.ontology_rid, r.api_name
+            SELECT b.*, r.ontology_rid, r.api_name,
+                   EXISTS (SELECT FROM suspension WHERE rid = r.rid) AS suspended
             FROM agent_box b JOIN resource r ON r.rid = b.agent_rid WHERE b.id = ?
             """,
             id)
@@ -42,6 +44,9 @@ final class Boxes {
                     "UNAUTHENTICATED",
                     "Agent " + row.getString("api_name") + " was revoked.",
                     hint);
+              }
+              if (row.getBoolean("suspended")) {
+                throw suspended(row.getString("api_name"));
               }
               Peer.Box peer =
                   new Peer.Box(row.getString("ontology_rid"), row.getString("agent_rid"), id);
@@ -55,6 +60,11 @@ final class Boxes {
                     "UNAUTHENTICATED",
                     "The platform does not know this box: its agent was deleted.",
                     hint));
+  }
+
+  private static WireException suspended(String agentName) {
+    return WireException.retryable(
+        "UNAUTHENTICATED", Suspensions.reason("Agent " + agentName) + ".", Suspensions.HINT);
   }
 
   /** Counts revoked boxes too. */

@@ -18,6 +18,7 @@ public record Contact(boolean connected, @Nullable Instant lastSeenAt) {
         AgentState.of(
             agent,
             false,
+            false,
             Presence.boxes(handle, agent.ontologyRid(), agent.rid())
                 .getOrDefault(agent.rid(), List.of()));
     return new Contact(state.status() == AgentState.Status.ONLINE, state.lastSeenAt());

@@ -103,7 +103,8 @@ public final class Mailer {
     if (thrown instanceof AuthenticationFailedException) {
       return passing(
           server + " refused the login: " + cause,
-          "Check the user in --smtp, and the password." + StrayCharacters.hint(requireNonNullElse(password, "")),
+          "Check the user in --smtp, and the password."
+              + StrayCharacters.hint(requireNonNullElse(password, "")),
           thrown);
     }
     if (causes.stream().anyMatch(SSLException.class::isInstance)) {

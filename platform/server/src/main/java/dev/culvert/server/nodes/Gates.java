@@ -8,6 +8,7 @@ import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.v1.AttendanceGrpc;
 import dev.culvert.proto.wire.WireException;
+import dev.culvert.store.access.Suspensions;
 import dev.culvert.store.database.Database;
 import io.grpc.Contexts;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
@@ -95,6 +96,11 @@ public final class Gates {
         if (accepted.getIfPresent(caller) == null) {
           if (!database.query(handle -> RelayHosts.accepts(handle, name, caller.key()))) {
             return Optional.of(revoked(call, name));
+          }
+          if (database.query(handle -> Suspensions.has(handle, name))) {
+            return Optional.of(
+                WireException.retryable(
+                    "UNAVAILABLE", Suspensions.reason("the relay " + name), Suspensions.HINT));
           }
           accepted.put(caller, true);
         }

@@ -9,6 +9,7 @@ import dev.culvert.server.agents.Relays;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
 import dev.culvert.store.access.Audit;
+import dev.culvert.store.access.Caller;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -49,7 +50,10 @@ public final class NodeRoutes {
         .returns(JoinToken.class, this::addRelay);
     global
         .delete("/nodes/{node}", ADMIN, "Shut a relay out, or forget a stopped server or worker")
-        .returns(NodeView.class, call -> database.inTransaction(handle -> revoke(handle, call)));
+        .returns(
+            NodeView.class,
+            call ->
+                database.inTransaction(handle -> revoke(handle, call.caller(), call.path("node"))));
   }
 
   /** Drops the servers and workers that will not come back. */
@@ -84,13 +88,13 @@ public final class NodeRoutes {
             throw invalid(host.name() + " is a server or a worker", "Choose another name.");
           }
           RelayHosts.invite(handle, host, token.secret());
-          audit(handle, call, "relay.token", host.name());
+          audit(handle, call.caller(), "relay.token", host.name());
         });
     return new JoinToken(host.name(), address.toString(), token.encode());
   }
 
-  private static NodeView revoke(Handle handle, Call call) {
-    String name = Rids.printable(call.path("node"));
+  public static NodeView revoke(Handle handle, Caller admin, String given) {
+    String name = Rids.printable(given);
     NodeView node =
         find(handle, name)
             .or(() -> Nodes.keyHolder(handle, name))
@@ -108,7 +112,7 @@ public final class NodeRoutes {
     }
     RelayHosts.revoke(handle, name);
     forget(handle, name);
-    audit(handle, call, "node.revoke", name);
+    audit(handle, admin, "node.revoke", name);
     return new NodeView(
         name, node.roles(), NodeStatus.REVOKED, node.version(), node.address(), node.lastSeenAt());
   }
@@ -126,8 +130,8 @@ public final class NodeRoutes {
     return Nodes.list(handle).stream().filter(node -> node.name().equals(name)).findFirst();
   }
 
-  private static void audit(Handle handle, Call call, String action, String name) {
-    Audit.record(handle, null, call.caller().tokenRid(), action, name, name);
+  private static void audit(Handle handle, Caller admin, String action, String name) {
+    Audit.record(handle, null, admin.tokenRid(), action, name, name);
   }
 
   private static HostPort address(String text) {

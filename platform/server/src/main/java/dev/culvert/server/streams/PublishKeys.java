@@ -6,6 +6,7 @@ import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Scope;
+import dev.culvert.store.access.Suspensions;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -72,7 +73,7 @@ public final class PublishKeys {
   }
 
   /** Once this commits, no batch that was sent with the key can. */
-  static Key revoke(Handle handle, Scope scope, String rid) {
+  public static Key revoke(Handle handle, Scope scope, String rid) {
     Key key =
         handle
             .select(
@@ -104,6 +105,14 @@ public final class PublishKeys {
                         Streams.of(handle, Resources.ROW.map(row, context))))
             .findOne()
             .orElseThrow(PublishKeys::refused);
+    if (Suspensions.has(handle, grant.keyRid())) {
+      // A publisher gives up at a refusal that is not retryable.
+      throw CulvertException.retryable(
+          ErrorCode.UNAUTHENTICATED,
+          Suspensions.reason("the publish key") + ".",
+          Suspensions.HINT,
+          null);
+    }
     if (!grant.stream().rid().equals(streamRid)) {
       throw new CulvertException(
           ErrorCode.FORBIDDEN,

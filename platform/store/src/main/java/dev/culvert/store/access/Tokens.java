@@ -5,6 +5,8 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Rids;
 import dev.culvert.store.secrets.BearerSecrets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -17,17 +19,11 @@ public final class Tokens {
   private static final String PREFIX = "cvt_";
   private static final String LIVE =
       """
-      SELECT t.*, o.api_name FROM token t LEFT JOIN ontology o ON o.rid = t.ontology_rid
+      SELECT t.*, o.api_name, EXISTS (SELECT FROM suspension WHERE rid = t.rid) AS suspended
+      FROM token t LEFT JOIN ontology o ON o.rid = t.ontology_rid
       WHERE t.revoked_at IS NULL
       """;
-  private static final RowMapper<Caller> CALLER =
-      (row, context) ->
-          new Caller(
-              row.getString("rid"),
-              Role.valueOf(row.getString("role")),
-              row.getString("ontology_rid") == null
-                  ? null
-                  : new Ontology(row.getString("ontology_rid"), row.getString("api_name")));
+  private static final RowMapper<Caller> CALLER = (row, context) -> caller(row);
   private static final RowMapper<Token> TOKEN =
       (row, context) ->
           new Token(
@@ -95,6 +91,7 @@ public final class Tokens {
     }
   }
 
+  /** Empty for a token that is unknown or revoked. One that is suspended is refused with why. */
   public static Optional<Caller> authenticate(Handle handle, String secret) {
     return handle.select(LIVE + "AND t.hash = ?", BearerSecrets.hash(secret)).map(CALLER).findOne();
   }
@@ -133,5 +130,18 @@ public final class Tokens {
     String name = token.label() == null ? token.role().toString() : token.label();
     Audit.record(handle, scope, "token.revoke", rid, name);
     return token;
+  }
+
+  private static Caller caller(ResultSet row) throws SQLException {
+    if (row.getBoolean("suspended")) {
+      throw new CulvertException(
+          ErrorCode.UNAUTHENTICATED, Suspensions.reason("the token"), Suspensions.HINT);
+    }
+    return new Caller(
+        row.getString("rid"),
+        Role.valueOf(row.getString("role")),
+        row.getString("ontology_rid") == null
+            ? null
+            : new Ontology(row.getString("ontology_rid"), row.getString("api_name")));
   }
 }

@@ -16,6 +16,9 @@ class SchemaTest {
   private static final String STATE =
       "SELECT restored_after, queued_at > now() - interval '1 day' FROM object_type, build";
 
+  private static final String ACCESS =
+      "SELECT array(SELECT rid FROM suspension), (SELECT count(*) FROM console_secret)";
+
   private final PostgresServer postgres = PostgresServer.shared();
   private final String url = postgres.newStoreUrl();
 
@@ -31,6 +34,9 @@ class SchemaTest {
         """
         INSERT INTO ontology VALUES ('o', 'o');
         INSERT INTO resource VALUES ('t', 'o', 'OBJECT_TYPE', 'T', '{}');
+        INSERT INTO token (rid, ontology_rid, role, hash) VALUES ('k', 'o', 'READER', 'k'), ('a', NULL, 'ADMIN', 'a');
+        INSERT INTO token (rid, ontology_rid, role, hash, revoked_at) VALUES ('r', 'o', 'READER', 'r', now());
+        INSERT INTO console_secret VALUES ('s', 'SESSION', 'a', 'infinity');
         INSERT INTO object_type (rid, last_change) VALUES ('t', 7);
         INSERT INTO build (rid, ontology_rid, kind, target_rid, target, trigger, in_full, chain_id, queued_at)
         VALUES ('b', 'o', 'OBJECT_SYNC', 't', 'T', 'MANUAL', false, 'c', '2020-01-01');
@@ -52,6 +58,18 @@ class SchemaTest {
     }
     assertThat(sql(url, STATE)).isEqualTo("{}|f");
     assertThat(sql(copy, STATE)).isEqualTo("{7}|t");
+    assertThat(sql(url, ACCESS)).isEqualTo("{}|1");
+    assertThat(sql(copy, ACCESS)).isEqualTo("{k}|0");
+  }
+
+  @Test
+  void aMoveKeepsAccessAndADeclaredRestoreSuspendsIt() {
+    sql(url, "UPDATE last_opened SET database_id = 'moved'");
+    Database.open(url).close();
+    assertThat(sql(url, ACCESS)).isEqualTo("{}|1");
+    sql(url, "UPDATE last_opened SET database_id = ''");
+    Database.open(url).close();
+    assertThat(sql(url, ACCESS)).isEqualTo("{k}|0");
   }
 
   @Test
@@ -75,6 +93,7 @@ class SchemaTest {
         String second = first.replace(":" + primary.port() + "/", ":" + standby.port() + "/");
         Database.open(second).close();
         assertThat(standby.sql(name, STATE)).isEqualTo("{7}|t");
+        assertThat(standby.sql(name, ACCESS)).isEqualTo("{}|1");
 
         standby.sql(name, "CHECKPOINT");
         Database.open(second).close();

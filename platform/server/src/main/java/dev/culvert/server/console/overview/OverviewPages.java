@@ -3,6 +3,7 @@ package dev.culvert.server.console.overview;
 import static dev.culvert.server.console.Reply.html;
 import static dev.culvert.store.access.Role.DEVELOPER;
 
+import dev.culvert.server.access.RestoredAccess;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
@@ -17,6 +18,7 @@ public final class OverviewPages {
   /**
    * What the overview shows.
    *
+   * @param suspended how many credentials wait for the admin after a restore
    * @param brief whether the problems are cut short, to keep the graph in sight
    * @param whole the ontology, or all that is upstream and downstream of the focus
    * @param drawn as much of that as the graph holds
@@ -24,6 +26,7 @@ public final class OverviewPages {
    */
   public record View(
       Slice<Problem> problems,
+      int suspended,
       boolean brief,
       Pipeline whole,
       Pipeline drawn,
@@ -31,9 +34,11 @@ public final class OverviewPages {
       Map<String, String> products,
       @Nullable Node focus) {}
 
+  private final RestoredAccess restored;
   private final Survey survey;
 
-  public OverviewPages(Survey survey) {
+  public OverviewPages(RestoredAccess restored, Survey survey) {
+    this.restored = restored;
     this.survey = survey;
   }
 
@@ -56,6 +61,7 @@ public final class OverviewPages {
                 visit.ui(),
                 new View(
                     Slice.of(visit, found.problems(), Problem::name),
+                    restored.list(visit.scope().ontologyRid()).size(),
                     visit.query("page").isEmpty(),
                     whole,
                     drawn,

@@ -13,6 +13,7 @@ public enum State {
   CRITICAL(Tone.BAD),
   OFFLINE(Tone.BAD),
   LOCKED(Tone.BAD),
+  SUSPENDED(Tone.BAD),
   INCOMPLETE(Tone.WARN),
   SILENT(Tone.WARN),
   WARNING(Tone.WARN),
