@@ -160,7 +160,8 @@ class SqlServerBehindAgentTest {
 
   @Test
   void exploringBindsAndQuotesNames() {
-    server.answer("THEN 'VIEW'", texts(3).row("dbo", "so]line", "TABLE"));
+    server.answer("THEN 'VIEW'", texts(6).row("dbo", "so]line", "TABLE", "NONE", "", ""));
+    server.answer("IsHidden", texts(2).row("id", "STAR").row("at", "STAR"));
     server.answer("is_primary_key", texts(1).row("id"));
     server.answer(
         "sys.foreign_keys", texts(7).row("f", "dbo", "so]line", "at", "dbo", "head", "n"));
