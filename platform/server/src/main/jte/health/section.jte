@@ -31,7 +31,7 @@
     <div class="toolbar">
       <label class="field"><span>${ui.t("health.newCheck")}</span>
         <select name="type">
-          @for(String type : report.kind() == ResourceKind.DATASET ? List.of("buildStatus", "timeSinceLastUpdated", "schemaComparison", "primaryKey") : List.of("connected"))
+          @for(String type : report.kind() == ResourceKind.DATASET ? List.of("buildStatus", "timeSinceLastUpdated", "schemaComparison", "primaryKey") : report.kind() == ResourceKind.STREAM ? List.of("connected", "rejectedRows") : List.of("connected"))
             <option value="${type}">${ui.t("check." + type)}</option>
           @endfor
         </select>

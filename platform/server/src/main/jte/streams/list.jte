@@ -16,7 +16,7 @@
           <td>@template.parts.time(ui, stream.lastHeartbeatAt())</td>
           <td class="number">@template.streams.rate(stream)</td>
           <td class="number">${ui.n(stream.rows())}</td>
-          <td class="number ${stream.rejected() > 0 ? "tinted warn" : "null"}">${ui.n(stream.rejected())}</td>
+          <td class="number ${stream.rejectedKeys() > 0 ? "tinted warn" : "null"}">${ui.n(stream.rejected())}</td>
         </tr>
       @endfor
     `)

@@ -18,6 +18,12 @@
   <div id="key" aria-live="polite"></div>
   @template.parts.live(ui, 2, content = @`
     @template.parts.status(ui, State.of(stream.status()), ui.t("stream.is." + stream.status()), ui.t("stream.do." + stream.status()))
+    @if(stream.adapterFailure() != null)
+      <p class="callout warn">${ui.t("stream.lastRun", stream.adapterFailure().reason())}</p>
+    @endif
+    @if(stream.rejectedKeys() > 0)
+      <p class="callout warn">${ui.t("stream.rejectedKeys", stream.rejectedKeys())} ${ui.t("stream.do.rejectedKeys")}</p>
+    @endif
     @if(stream.datasetError() != null)@template.parts.failure(ui, stream.datasetError())@endif
     <dl class="card facts figures">
       @template.parts.fact(ui.t("col.rate"), content = @`@template.streams.rate(stream)`)

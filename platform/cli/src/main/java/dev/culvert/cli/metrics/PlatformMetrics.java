@@ -36,8 +36,11 @@ public final class PlatformMetrics {
       UNION ALL SELECT 'relays', CASE WHEN live THEN 'live' ELSE 'silent' END, count(*)
           FROM relay_state GROUP BY 2
       UNION ALL SELECT 'streams',
-          CASE WHEN last_heartbeat_at > now() - interval '45 seconds' THEN 'live' ELSE 'silent' END,
+          CASE WHEN last_heartbeat_at > now() - interval '45 seconds'
+               THEN CASE WHEN adapter_failure IS NULL THEN 'live' ELSE 'failing' END ELSE 'silent' END,
           count(*) FROM stream GROUP BY 2
+      UNION ALL SELECT 'streams.rejecting', '', count(*) FROM stream
+          WHERE rejected_keys > 0 OR EXISTS (SELECT FROM object_rejection WHERE source_rid = rid)
       UNION ALL SELECT 'automation.runs', 'pending', count FROM pending
       UNION ALL SELECT 'automation.runs', 'failed', count(*) FROM automation_run WHERE status = 'FAILED'
       UNION ALL SELECT 'automation.lag.seconds', '', extract(epoch FROM now() - min) FROM pending
@@ -82,6 +85,9 @@ public final class PlatformMetrics {
       byStatus("relays", status, "Relays");
       byStatus("streams", status, "Streams");
     }
+    byStatus("streams", "failing", "Streams");
+    gauge("streams.rejecting", "", "Streams with a key whose latest row was rejected")
+        .register(metrics);
     List.of("pending", "failed")
         .forEach(status -> byStatus("automation.runs", status, "Runs that have not succeeded"));
     gauge("automation.lag.seconds", "", "How long the oldest pending run has been due")

@@ -95,6 +95,7 @@ public final class HealthPages {
             .columns()
             .forEach(each -> columns.put(each.name(), each.type().toString()));
       }
+      case "rejectedRows" -> {}
       default -> check.setAll(Drafts.fields(form, "within"));
     }
     return check;

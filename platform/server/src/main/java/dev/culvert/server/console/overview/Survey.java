@@ -22,6 +22,7 @@ import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
+import dev.culvert.store.streams.StreamActivity.AdapterFailure;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -112,16 +113,29 @@ public final class Survey {
     String name = stream.apiName();
     State state = State.of(stream.status());
     found.add(new Node(stream.rid(), ResourceKind.STREAM, name, state));
-    if (state == State.SILENT) {
+    if (state != State.LIVE) {
+      AdapterFailure failure = state == State.FAILING ? stream.adapterFailure() : null;
       found.report(
           stream.rid(),
           new Problem(
               ResourceKind.STREAM,
               name,
               state,
-              ui.t("stream.is.SILENT"),
-              ui.t("stream.do.SILENT"),
-              stream.lastHeartbeatAt(),
+              ui.t("stream.is." + state),
+              ui.t("stream.do." + state),
+              failure == null ? stream.lastHeartbeatAt() : failure.since(),
+              null));
+    }
+    if (stream.rejectedKeys() > 0) {
+      found.report(
+          stream.rid(),
+          new Problem(
+              ResourceKind.STREAM,
+              name,
+              State.WARNING,
+              ui.t("stream.rejectedKeys", stream.rejectedKeys()),
+              ui.t("stream.do.rejectedKeys"),
+              null,
               null));
     }
     if (stream.datasetError() != null) {

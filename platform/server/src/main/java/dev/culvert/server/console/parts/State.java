@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Every word for how something stands, with its colour. The word is always shown as well. */
 public enum State {
   FAILED(Tone.BAD),
+  FAILING(Tone.BAD),
   CRITICAL(Tone.BAD),
   OFFLINE(Tone.BAD),
   LOCKED(Tone.BAD),
