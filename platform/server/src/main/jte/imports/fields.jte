@@ -24,6 +24,7 @@
   </div>
   @template.parts.tick("insertOnly", ui.t("import.insertOnly"), form.insertOnly())
   @template.parts.tick("reconcile", ui.t("import.reconcileWeekly"), form.reconcile())
+  @template.parts.tick("verify", ui.t("import.verify"), form.verify())
 </div>
 @template.parts.tick("allowSchemaChanges", ui.t("import.allowSchemaChanges"), form.allowSchemaChanges())
 <div class="actions">

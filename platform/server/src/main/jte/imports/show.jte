@@ -4,6 +4,7 @@
 @import dev.culvert.server.console.imports.ImportForm
 @import dev.culvert.server.console.parts.Drafts
 @import dev.culvert.store.connectivity.ImportDefinition
+@import dev.culvert.store.errors.ErrorCode
 @import dev.culvert.store.resources.ResourceKind
 @param Ui ui
 @param Entry.OfImport entry
@@ -18,12 +19,16 @@
 `, content = @`
   @template.parts.live(ui, runs.refreshSeconds(), content = @`
     @template.builds.outcome(ui, runs.current(), true)
+    @if(runs.current() != null && runs.current().error() != null && runs.current().error().code() == ErrorCode.REMOVAL_HELD)
+      <div class="actions">@template.parts.action(ui.t("import.force"), self + "/force", "danger", ui.t("import.forceSure"))</div>
+    @endif
     <dl class="card facts">
       @template.parts.fact(ui.t("col.source"), content = @`<a href="${ui.to("sources", entry.connection())}">${entry.connection()}</a>`)
       @template.parts.fact(ui.t("kind.DATASET"), content = @`<a href="${ui.to("datasets", definition.dataset())}">${definition.dataset()}</a>`)
       @template.parts.fact(ui.t("col.mode"), ui.t("mode." + definition.importMode()))
       @if(definition.incremental() != null)
         @template.parts.fact(ui.t("import.lastFullRead"), content = @`@template.parts.time(ui, entry.lastFullReadAt())`)
+        @template.parts.fact(ui.t("import.verifiedAt"), content = @`@template.parts.time(ui, entry.verifiedAt())`)
       @endif
     </dl>
     @template.builds.runs(ui, runs)

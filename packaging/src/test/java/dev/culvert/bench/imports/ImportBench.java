@@ -26,6 +26,7 @@ public final class ImportBench implements Callable<Integer> {
     AGENT,
     MARIADB,
     APPEND,
+    CHECK,
     SCALE,
     S3
   }
@@ -80,6 +81,8 @@ public final class ImportBench implements Callable<Integer> {
         Lineitem.of(part == Part.MARIADB ? sources.mariaDb() : sources.postgres(), rows);
     return switch (part) {
       case APPEND -> List.of(table.withTimes(rows / 20), table.withTimes(rows * 5));
+      case CHECK ->
+          List.of(table.withTimes(rows), Lineitem.of(sources.mariaDb(), rows).withTimes(rows));
       case SCALE -> List.of(table, table.repeated(rows * 10));
       default -> List.of(table);
     };
@@ -97,6 +100,10 @@ public final class ImportBench implements Callable<Integer> {
         case AGENT -> agent(importer, table, spark);
         case MARIADB -> mariaDb(importer, table, spark);
         case APPEND -> append(importer, new Importer(platform, table, false), tables);
+        case CHECK -> {
+          check("PostgreSQL", importer, table);
+          check("MariaDB", new Importer(platform, tables.get(1), false), tables.get(1));
+        }
         case SCALE -> scale(importer, table, tables.get(1));
         case S3 -> s3(importer, new Importer(platform, table, false), table);
       }
@@ -155,8 +162,10 @@ public final class ImportBench implements Callable<Integer> {
 
   /** These builds are short, so there are more of them. */
   private void append(Importer small, Importer large, List<Lineitem> tables) throws Exception {
-    small.startAppending(tables.get(0));
-    large.startAppending(tables.get(1));
+    // The small one is cheap enough to be checked by every build, so it is told not to be.
+    small.startAppending(tables.get(0), false);
+    large.startAppending(tables.get(1), true);
+    large.check();
     long recent = tables.get(0).rows();
     for (long among : new long[] {recent, tables.get(1).rows()}) {
       double[] seconds =
@@ -175,6 +184,23 @@ public final class ImportBench implements Callable<Integer> {
           1000 * seconds[0],
           atMost(1.5));
     }
+  }
+
+  /** A check is followed by a long pause, so each round has an import of its own. */
+  private void check(String database, Importer importer, Lineitem table) throws Exception {
+    Callable<Double> check =
+        () -> {
+          importer.startAppending(table, true);
+          return importer.check();
+        };
+    double[] seconds = medians(rounds, List.of(table::secondsToDump, check));
+    report.add(
+        "APPEND's check, in " + database,
+        "s",
+        seconds[1],
+        "its client reads all",
+        seconds[0],
+        atMost(5));
   }
 
   private static double appendOnce(Importer importer, Lineitem table, long amongLast) {

@@ -1,6 +1,7 @@
 package dev.culvert.bench.imports;
 
 import static dev.culvert.packaging.harness.Plant.assertCounts;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Box;
@@ -55,13 +56,31 @@ final class Importer implements AutoCloseable {
   }
 
   /** Defines an APPEND import of a table with times, and reads all that the table holds. */
-  void startAppending(Lineitem table) {
-    Map<String, String> incremental = Map.of("column", "updated_at", "initialValue", "1900-01-01");
+  void startAppending(Lineitem table, boolean verify) {
+    Map<String, Object> incremental =
+        Map.of("column", "updated_at", "initialValue", "1900-01-01", "verify", verify);
     define(
         "APPEND",
         "SELECT * FROM " + table.name() + " WHERE updated_at > ?",
         Map.of("primaryKey", Lineitem.KEY, "incremental", incremental));
     execute();
+  }
+
+  /** One more build, which must check its dataset and find it right. Gives the source's time. */
+  double check() {
+    JsonNode build = execute();
+    assertThat(build.path("incremental").asBoolean()).as("%s", build).isTrue();
+    assertThat(build.path("warnings")).isEmpty();
+    return secondsIn("check", build);
+  }
+
+  private static double secondsIn(String name, JsonNode build) {
+    for (JsonNode phase : build.at("/progress/phases")) {
+      if (phase.path("name").asText().equals(name)) {
+        return phase.path("millis").asDouble() / 1000;
+      }
+    }
+    throw new AssertionError("no phase " + name + " in " + build);
   }
 
   /** One more build of the import that was defined last, which must find these differences. */

@@ -60,13 +60,15 @@ record Lineitem(DatabaseServer server, String name, long rows) {
     table.create(
         """
         CREATE TABLE draft AS
-        SELECT *, timestamp '1990-01-01' + (4 * l_orderkey + l_linenumber) * interval '1 minute'
-                  AS updated_at
-        FROM (%s) AS copies;
-        CREATE INDEX ON draft (l_orderkey);
-        CREATE INDEX ON draft (updated_at);
+        SELECT *, timestamp '1990-01-01 00:00:00' + %s AS updated_at FROM (%s) AS copies;
+        CREATE INDEX timed_%3$s_key ON draft (l_orderkey);
+        CREATE INDEX timed_%3$s_time ON draft (updated_at);
         """
-            .formatted(copies(total)));
+            .formatted(
+                (isPostgres() ? "%s * interval '1 minute'" : "INTERVAL %s MINUTE")
+                    .formatted("(4 * l_orderkey + l_linenumber)"),
+                copies(total),
+                total));
     return table;
   }
 

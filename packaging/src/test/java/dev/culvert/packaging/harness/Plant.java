@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.PostgresServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +74,14 @@ public final class Plant implements AutoCloseable {
 
   public String sql(String script) {
     return server.sql(database, script);
+  }
+
+  /** A session of another user of the source. */
+  public Connection jdbc() throws SQLException {
+    return DriverManager.getConnection(
+        server.url("127.0.0.1", server.port(), database),
+        DatabaseServer.USER,
+        DatabaseServer.PASSWORD);
   }
 
   /** Puts a SNAPSHOT import on {@code erp}. The rest are further fields: name, value, and so on. */

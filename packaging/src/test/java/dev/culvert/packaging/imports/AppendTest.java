@@ -37,7 +37,7 @@ class AppendTest {
 
   @Test
   void itReadsOnlyFromTheWatermarkLessTheLookback() {
-    JsonNode first = load(QUERY, true);
+    JsonNode first = load(QUERY, true, "verify", false);
     assertThat(first.path("watermark").asText()).isEqualTo("2025-03-01T00:00:00");
     assertThat(first.path("warnings")).isEmpty();
 

@@ -2,17 +2,18 @@ package dev.culvert.packaging.imports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Plant;
-import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.PostgresServer;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -23,7 +24,16 @@ import java.util.Random;
  */
 final class ChangingTable implements AutoCloseable {
   private static final Duration LOOKBACK = Duration.ofHours(2);
+  private static final LocalDateTime START = LocalDateTime.parse("2024-03-10T00:30");
 
+  /**
+   * The import's kind. One that does not verify meets only changes that its cursor shows.
+   *
+   * @param millis whether the cursor is a Unix time in milliseconds, and not a timestamp
+   */
+  record Setup(boolean keyed, boolean verifies, boolean keepsHistory, boolean millis) {}
+
+  /** No cursor shows those from {@link #COMMIT_PAST_THE_LOOKBACK} on. */
   enum Step {
     INSERT,
     UPDATE,
@@ -34,50 +44,77 @@ final class ChangingTable implements AutoCloseable {
     WAIT,
     BUILD,
     FAILED_BUILD,
-    DELETE_AND_RECONCILE
+    DELETE_AND_RECONCILE,
+    COMMIT_PAST_THE_LOOKBACK,
+    RESTART_THE_CURSOR,
+    DELETE,
+    LEAVE_THE_FILTER,
+    UPDATE_UNSTAMPED,
+    SWAP_VALUES,
+    RETYPE_THE_KEY
   }
 
   private final Plant plant;
-  private final boolean keyed;
+  private final Setup setup;
   private final Connection prompt;
   private final Connection slow;
   private final Random random = new Random(7);
-  private final List<Integer> committedIds = new ArrayList<>();
-  private LocalDateTime now = LocalDateTime.parse("2024-03-10T00:30");
+  private final List<String> committedIds = new ArrayList<>();
+  private List<String> imported = List.of();
+  private LocalDateTime now = START;
   private LocalDateTime slowSince;
+  private boolean mayHaveDrifted;
   private int lastId;
   private int builds;
 
-  ChangingTable(Plant plant, boolean keyed) throws SQLException {
+  ChangingTable(Plant plant, Setup setup) throws SQLException {
     this.plant = plant;
-    this.keyed = keyed;
+    this.setup = setup;
     String time = plant.server() instanceof PostgresServer ? "timestamp" : "datetime";
     plant.sql(
         """
-        CREATE TABLE move (id integer %s, qty bigint, at %2$s);
-        CREATE TABLE poison (id integer, qty bigint, at %2$s);
+        CREATE TABLE move (id varchar(9) %s, qty bigint, at %2$s, done integer DEFAULT 0);
+        CREATE TABLE poison (id varchar(9), qty bigint, at %2$s);
         """
-            .formatted(keyed ? "PRIMARY KEY" : "", time));
-    prompt = connect();
-    slow = connect();
+            .formatted(setup.keyed ? "PRIMARY KEY" : "", setup.millis ? "bigint" : time));
+    prompt = plant.jdbc();
+    slow = plant.jdbc();
     slow.setAutoCommit(false);
+    Map<String, Object> incremental = new HashMap<>();
+    incremental.putAll(Map.of("column", "at", "initialValue", setup.millis ? 0 : "2020-01-01"));
+    incremental.putAll(Map.of("insertOnly", !setup.keyed, "verify", setup.verifies));
+    incremental.put("reconcile", !setup.keepsHistory);
+    if (setup.millis && !setup.verifies) {
+      incremental.put("lookback", LOOKBACK.toMillis());
+    }
     plant.define(
         "moves",
-        "SELECT * FROM move WHERE at > ? OR at IS NULL UNION ALL SELECT * FROM poison",
+        "SELECT id, qty, at FROM move WHERE done = 0 AND (at > ? OR at IS NULL)"
+            + " UNION ALL SELECT * FROM poison",
         "importMode",
         "APPEND",
         "primaryKey",
-        keyed ? List.of("id") : List.of(),
+        setup.keyed ? List.of("id") : List.of(),
         "columnTypes",
         Map.of("qty", "integer"),
         "incremental",
-        Map.of("column", "at", "initialValue", "2020-01-01", "insertOnly", !keyed));
+        incremental);
   }
 
   void take(Step step) throws SQLException {
+    boolean untidy =
+        step.compareTo(Step.COMMIT_PAST_THE_LOOKBACK) >= 0
+            || (step == Step.INSERT_IN_THE_FUTURE && setup.millis);
+    // A count cannot tell a changed row, nor a lost one beside a missed one.
+    boolean adds = step.compareTo(Step.DELETE) < 0;
+    if (untidy && !(setup.verifies && (setup.keyed || adds))) {
+      return;
+    }
+    // Whatever follows may now lie below the watermark.
+    mayHaveDrifted |= untidy;
     switch (step) {
       case INSERT -> committedIds.add(insert(prompt, literal(now)));
-      case UPDATE -> update();
+      case UPDATE -> change("qty = qty + 1, at = " + literal(now));
       case INSERT_WITHOUT_TIME -> committedIds.add(insert(prompt, "NULL"));
       case INSERT_IN_THE_FUTURE -> committedIds.add(insert(prompt, literal(now.plusYears(180))));
       case INSERT_UNCOMMITTED -> {
@@ -89,19 +126,36 @@ final class ChangingTable implements AutoCloseable {
       case BUILD -> build();
       case FAILED_BUILD -> failedBuild();
       case DELETE_AND_RECONCILE -> deleteAndReconcile();
+      case COMMIT_PAST_THE_LOOKBACK -> insert(prompt, literal(now.minusDays(1)));
+      case RESTART_THE_CURSOR -> now = START.minusDays(2);
+      case DELETE -> onOneRow("DELETE FROM move");
+      case LEAVE_THE_FILTER -> change("done = 1, at = " + literal(now));
+      case UPDATE_UNSTAMPED -> change("qty = -1 - qty");
+      case SWAP_VALUES -> {
+        change("qty = qty + 1");
+        change("qty = qty - 1");
+      }
+      case RETYPE_THE_KEY -> change("id = upper(id), at = " + literal(now));
     }
   }
 
-  private int insert(Connection writer, String time) throws SQLException {
-    int id = keyed ? ++lastId : 1;
-    execute(writer, "INSERT INTO move VALUES (%s, %s, %s)".formatted(id, random.nextInt(2), time));
+  private String insert(Connection writer, String time) throws SQLException {
+    String id = "ab-" + (setup.keyed ? ++lastId : 1);
+    execute(
+        writer,
+        "INSERT INTO move (id, qty, at) VALUES ('%s', %s, %s)"
+            .formatted(id, random.nextInt(2), time));
     return id;
   }
 
-  private void update() throws SQLException {
-    if (keyed && !committedIds.isEmpty()) {
-      int id = committedIds.get(random.nextInt(committedIds.size()));
-      execute(prompt, "UPDATE move SET qty = qty + 1, at = " + literal(now) + " WHERE id = " + id);
+  private void change(String assignments) throws SQLException {
+    onOneRow("UPDATE move SET " + assignments);
+  }
+
+  private void onOneRow(String statement) throws SQLException {
+    if (setup.keyed && !committedIds.isEmpty()) {
+      String id = committedIds.get(random.nextInt(committedIds.size()));
+      execute(prompt, statement + " WHERE id = '" + id + "'");
     }
   }
 
@@ -110,41 +164,61 @@ final class ChangingTable implements AutoCloseable {
     slowSince = null;
   }
 
-  /** The promise holds for a transaction that is open for less than the lookback. */
+  /** The cursor alone copes with a transaction that is open for less than the lookback. */
   private void letTimePass() throws SQLException {
     LocalDateTime later = now.plusMinutes(1 + random.nextInt(70));
     if (slowSince != null && !later.isBefore(slowSince.plus(LOOKBACK))) {
       commit();
     }
+    // The usual lookback of a number is then ten seconds.
+    mayHaveDrifted |= setup.millis && setup.verifies && slowSince != null;
     now = later;
   }
 
   private void build(Object... flags) throws SQLException {
-    assertThat(plant.execute("moves", flags).path("incremental").asBoolean())
-        .isEqualTo(builds++ > 0 && flags.length == 0);
-    List<String> source = new ArrayList<>();
+    JsonNode build = plant.execute("moves", flags);
+    if (!mayHaveDrifted) {
+      assertThat(build.path("incremental").asBoolean())
+          .as("%s", build)
+          .isEqualTo(builds > 0 && flags.length == 0);
+    }
+    builds++;
+    assertThat(build.path("warnings").findValuesAsText("code")).isSubsetOf("DRIFT_REPAIRED");
+    List<String> expected = source();
+    if (setup.keyed && setup.keepsHistory && flags.length == 0) {
+      List<String> ids = expected.stream().map(ChangingTable::id).toList();
+      imported.stream().filter(row -> !ids.contains(id(row))).forEach(expected::add);
+    }
+    imported =
+        plant.rows("moves").stream()
+            .map(
+                row -> row.get("id").asText() + " " + row.get("qty") + " " + row.get("at").asText())
+            .map(row -> row.replace('T', ' '))
+            .toList();
+    assertThat(imported).as("%s", build).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  private List<String> source() throws SQLException {
+    List<String> rows = new ArrayList<>();
+    String query = "SELECT id, qty, trim(CAST(at AS char(19))) FROM move WHERE done = 0";
     try (Statement statement = prompt.createStatement();
-        ResultSet row = statement.executeQuery("SELECT id, qty, CAST(at AS char(19)) FROM move")) {
+        ResultSet row = statement.executeQuery(query)) {
       while (row.next()) {
-        source.add(row.getInt(1) + " " + row.getInt(2) + " " + row.getString(3));
+        rows.add(row.getString(1) + " " + row.getInt(2) + " " + row.getString(3));
       }
     }
-    assertThat(plant.rows("moves"))
-        .map(
-            row ->
-                row.get("id")
-                    + " "
-                    + row.get("qty")
-                    + " "
-                    + row.get("at").asText().replace('T', ' '))
-        .containsExactlyInAnyOrderElementsOf(source);
+    return rows;
+  }
+
+  private static String id(String row) {
+    return row.substring(0, row.indexOf(' '));
   }
 
   /** It fails on its last row, after one that would have moved the watermark far ahead. */
   private void failedBuild() throws SQLException {
     execute(
         prompt,
-        "INSERT INTO poison VALUES (-1, 0, %1$s), (-2, 9000000000, %1$s)"
+        "INSERT INTO poison VALUES ('x', 0, %1$s), ('y', 9000000000, %1$s)"
             .formatted(literal(now.plusDays(9))));
     assertThat(plant.failure("moves").path("code").asText()).isEqualTo("VALUE_NOT_REPRESENTABLE");
     execute(prompt, "DELETE FROM poison");
@@ -157,16 +231,10 @@ final class ChangingTable implements AutoCloseable {
     build("--reconcile");
   }
 
-  private Connection connect() throws SQLException {
-    DatabaseServer server = plant.server();
-    return DriverManager.getConnection(
-        server.url("127.0.0.1", server.port(), plant.database()),
-        DatabaseServer.USER,
-        DatabaseServer.PASSWORD);
-  }
-
-  private static String literal(LocalDateTime time) {
-    return "'" + time.toString().replace('T', ' ') + "'";
+  private String literal(LocalDateTime time) {
+    return setup.millis
+        ? Long.toString(time.toInstant(ZoneOffset.UTC).toEpochMilli())
+        : "'" + time.toString().replace('T', ' ') + "'";
   }
 
   private static void execute(Connection connection, String sql) throws SQLException {

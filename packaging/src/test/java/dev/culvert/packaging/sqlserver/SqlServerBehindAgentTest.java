@@ -120,10 +120,16 @@ class SqlServerBehindAgentTest {
 
     server.stands(NOW, 90_001, false);
     server.answer("FROM versions", moves(TdsType.ROWVERSION).row(2, 20_000).row(3, 90_000));
+    counts("versions", 3);
     assertCounts(execute("versions"), 1, 0, 0);
     List<String> reads =
-        server.requests().stream().filter(sql -> sql.contains("versions")).toList();
+        server.requests().stream().filter(sql -> sql.startsWith("SELECT * FROM versions")).toList();
     assertThat(Long.decode(reads.get(reads.size() - 1).split(">")[1].strip())).isLessThan(20_000);
+
+    counts("versions", 2);
+    JsonNode repair = execute("versions");
+    assertCounts(repair, 0, 0, 1);
+    assertThat(repair.at("/warnings/0/code").asText()).isEqualTo("DRIFT_REPAIRED");
   }
 
   @Test
@@ -193,6 +199,12 @@ class SqlServerBehindAgentTest {
             "importMode", "APPEND",
             "primaryKey", List.of("id"),
             "incremental", Map.of("column", "at", "initialValue", initialValue)));
+  }
+
+  private static void counts(String table, long rows) {
+    server.answer(
+        "COUNT_BIG(*) AS n FROM (SELECT * FROM " + table,
+        new TdsReply().column("n", TdsType.BIGINT).row(rows));
   }
 
   private static void define(String name, String query, Map<String, Object> fields) {

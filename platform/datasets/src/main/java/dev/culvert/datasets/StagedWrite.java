@@ -19,6 +19,7 @@ public final class StagedWrite implements AutoCloseable {
   private final Prepared prepared;
   private final OpenWrite write;
   private final Clock clock;
+  private final Transaction outcome;
 
   StagedWrite(
       String datasetRid,
@@ -33,6 +34,7 @@ public final class StagedWrite implements AutoCloseable {
     this.prepared = prepared;
     this.write = write;
     this.clock = clock;
+    outcome = transaction();
   }
 
   /**
@@ -55,6 +57,11 @@ public final class StagedWrite implements AutoCloseable {
       BuildQueue.queueFollowers(handle, datasetRid, chainId, buildRid);
     }
     return transaction;
+  }
+
+  /** What a commit would make of the dataset. Its rows can be read while this write is open. */
+  public Transaction outcome() {
+    return outcome;
   }
 
   /** Deletes the write's files, unless it may have been committed. */

@@ -50,6 +50,16 @@ public final class BuildRun {
     claimed.limitTime(limit, failure);
   }
 
+  /** What is left of {@link #limitTime}, which must have been set. */
+  public Duration timeLeft() {
+    return claimed.timeLeft();
+  }
+
+  /** Whether an earlier attempt at this build got as far as {@link #startReading}. */
+  public boolean hasRead() {
+    return claimed.hasRead();
+  }
+
   /**
    * An import calls this before it sends its query. It counts as one of the reads that the retry
    * rule allows, and from now on a request for the import queues another build.

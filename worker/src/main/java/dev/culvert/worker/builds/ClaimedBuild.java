@@ -13,6 +13,7 @@ import dev.culvert.store.errors.Faults;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.Resources;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
@@ -138,6 +139,14 @@ final class ClaimedBuild {
 
   void limitTime(Duration limit, Failure failure) {
     timeLimit = new TimeLimit(limit, failure);
+  }
+
+  Duration timeLeft() {
+    return Objects.requireNonNull(timeLimit).limit().minus(age());
+  }
+
+  boolean hasRead() {
+    return reads > 0;
   }
 
   void noteResult(BuildResult committing) {

@@ -1,5 +1,6 @@
 package dev.culvert.worker.imports;
 
+import com.google.common.hash.Hashing;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.store.builds.Build;
@@ -10,27 +11,32 @@ import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.connectivity.RemovalHold;
+import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.SourceQuery;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the store holds of an import when an attempt at its build begins.
  *
- * @param held the dataset's columns; none before its first transaction
+ * @param latest the dataset's transaction; null before its first
  */
 record ImportJob(
     Build build,
     ImportDefinition definition,
     Connection connection,
     String datasetRid,
-    List<Column> held,
-    Optional<AppendState> state) {
+    @Nullable Transaction latest,
+    Optional<AppendState> state,
+    Optional<RemovalHold> hold) {
   static ImportJob load(Handle handle, Build build, Resource resource) {
     Import target = Import.of(resource);
     String datasetRid =
@@ -41,8 +47,28 @@ record ImportJob(
         target.definition(),
         Connections.byRid(handle, target.connectionRid()),
         datasetRid,
-        latest.map(Transaction::columns).orElse(List.of()),
-        latest.flatMap(any -> AppendStates.find(handle, target.rid())));
+        latest.orElse(null),
+        latest.flatMap(any -> AppendStates.find(handle, target.rid())),
+        RemovalHolds.find(handle, target.rid()));
+  }
+
+  /** The dataset's columns. */
+  List<Column> held() {
+    return latest == null ? List.of() : latest.columns();
+  }
+
+  SourceQuery query() {
+    return new SourceQuery(definition.query(), null, definition.columnTypes());
+  }
+
+  /** The state, if it was reached under the same definition and columns. */
+  Optional<AppendState> stateUnder(AppendState.Basis basis) {
+    return state.filter(reached -> basis.changeSince(reached.basis()).isEmpty());
+  }
+
+  /** The same in each build, since a digest of purged rows is kept from one to the next. */
+  long salt() {
+    return Hashing.sha256().hashUnencodedChars(build.targetRid()).asLong();
   }
 
   AppendState.Basis basis(Incremental settings, List<Column> columns) {

@@ -1,14 +1,12 @@
 package dev.culvert.worker.imports;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.Write;
-import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -20,9 +18,7 @@ import dev.culvert.worker.builds.StopSignal;
 import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
 import java.time.Clock;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Builds an import: connect, read, compare, commit. */
 public final class ImportRunner implements BuildRunner {
@@ -65,14 +61,22 @@ public final class ImportRunner implements BuildRunner {
     run.limitTime(bounds.time(), bounds.outOfTime());
     try (SourceSession session = session(job, bounds);
         StopSignal.Registration cancelling = run.stop().onStop(session::cancel)) {
-      ReadPlan plan = connect(job, session);
+      ReadPlan plan = connect(run, job, session);
 
       run.startReading();
-      WatchedRead rows =
-          new WatchedRead(session.read(plan.query()), plan, bounds, () -> compare(run, session));
-      run.track(rows::rows, session::bytesRead);
-      try (StagedWrite staged = datasets.stage(job.datasetRid(), write(run, job, plan), rows)) {
-        commit(run, job, plan, rows, staged, session.warnings());
+      boolean forced = database.query(handle -> RemovalHolds.isForced(handle, job.build().rid()));
+      ImportReader reader = new ImportReader(run, job, bounds, session, datasets, forced);
+      try (StagedRead read =
+          plan instanceof AppendPlan append
+              ? new AppendCheck(
+                      run, job, reader, session, () -> session(job, bounds), datasets, clock)
+                  .read(append)
+              : reader.readAndHangUp(plan)) {
+        session.hangUp();
+        if (!forced) {
+          RemovalGuard.check(database, job, read, clock.instant());
+        }
+        commit(run, job, read);
       }
     }
   }
@@ -92,12 +96,16 @@ public final class ImportRunner implements BuildRunner {
   }
 
   /** Logs in, and learns enough of the query and the source to know what to read. */
-  private ReadPlan connect(ImportJob job, SourceSession session) {
+  private ReadPlan connect(BuildRun run, ImportJob job, SourceSession session) {
     Incremental settings = job.definition().incremental();
+    NumericScales scales = new NumericScales(job, datasets, run.hasRead());
     try {
+      if (settings != null) {
+        sources.checkQuery(job.connection().definition().url(), job.definition().query(), true);
+      }
       return settings == null
-          ? SnapshotPlan.of(job, session)
-          : new AppendPlan(job, settings, session);
+          ? SnapshotPlan.of(job, session, scales)
+          : AppendPlan.of(job, AppendQuery.describe(job, settings, session, scales));
     } catch (CulvertException e) {
       if (e.code() == ErrorCode.SOURCE_LOGIN_FAILED) {
         database.execute(handle -> Connections.loginFailed(handle, job.connection()));
@@ -106,36 +114,16 @@ public final class ImportRunner implements BuildRunner {
     }
   }
 
-  private static Write write(BuildRun run, ImportJob job, ReadPlan plan) {
-    return Write.of(plan.writeMode())
-        .allowingSchemaChanges(job.definition().allowSchemaChanges())
-        .removingAtMost(job.definition().maxRemovedPercent())
-        .stoppedBy(run.stop()::check);
-  }
-
-  /** The dataset compares once it has the last row. The source's locks are not held for that. */
-  private static void compare(BuildRun run, SourceSession session) {
-    session.hangUp();
-    run.phase("compare");
-  }
-
-  private void commit(
-      BuildRun run,
-      ImportJob job,
-      ReadPlan plan,
-      WatchedRead rows,
-      StagedWrite staged,
-      List<BuildWarning> said) {
+  private void commit(BuildRun run, ImportJob job, StagedRead read) {
     run.commit(
         handle -> {
           run.requireUnchanged(handle, job.connection().resource());
           Connections.loginWorked(handle, job.connection());
-          plan.advance(handle, clock.instant());
-          Transaction transaction = staged.commit(handle, job.build().chainId(), job.build().rid());
-          return plan.result(
-              rows.rows(),
-              transaction,
-              Stream.concat(rows.losses().stream(), said.stream()).toList());
+          RemovalHolds.end(handle, job.build().targetRid());
+          read.plan().advance(handle, clock.instant());
+          Transaction transaction =
+              read.write().commit(handle, job.build().chainId(), job.build().rid());
+          return read.plan().result(read.rows(), transaction, read.warnings());
         });
   }
 }

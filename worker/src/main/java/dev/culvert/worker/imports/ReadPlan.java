@@ -22,5 +22,5 @@ sealed interface ReadPlan permits SnapshotPlan, AppendPlan {
   /** Records where the next build starts, in the transaction that commits this one. */
   void advance(Handle handle, Instant now);
 
-  BuildResult result(long rowsRead, Transaction transaction, List<BuildWarning> losses);
+  BuildResult result(long rowsRead, Transaction transaction, List<BuildWarning> warnings);
 }

@@ -18,10 +18,11 @@ import org.jdbi.v3.core.Handle;
 
 /** The dataset becomes the rows read. */
 record SnapshotPlan(String importRid, SourceQuery query, WriteMode writeMode) implements ReadPlan {
-  static SnapshotPlan of(ImportJob job, SourceSession session) {
+  static SnapshotPlan of(ImportJob job, SourceSession session, NumericScales scales) {
     ImportDefinition definition = job.definition();
-    SourceQuery query = new SourceQuery(definition.query(), null, definition.columnTypes());
-    List<Column> columns = session.describe(query).stream().map(SourceColumn::column).toList();
+    List<SourceColumn> described = session.describe(job.query());
+    SourceQuery query = job.query().withScales(scales.of(session, job.query(), described));
+    List<Column> columns = described.stream().map(SourceColumn::column).toList();
     List<String> key = new ResultColumns(columns, job.held()).primaryKey(definition);
     return new SnapshotPlan(job.build().targetRid(), query, new WriteMode.ReplaceAll(key));
   }
@@ -35,7 +36,7 @@ record SnapshotPlan(String importRid, SourceQuery query, WriteMode writeMode) im
   }
 
   @Override
-  public BuildResult result(long rowsRead, Transaction transaction, List<BuildWarning> losses) {
+  public BuildResult result(long rowsRead, Transaction transaction, List<BuildWarning> warnings) {
     return new BuildResult(
         false,
         rowsRead,
@@ -44,7 +45,7 @@ record SnapshotPlan(String importRid, SourceQuery query, WriteMode writeMode) im
         transaction.rowsRemoved(),
         null,
         transaction.rid(),
-        losses,
+        warnings,
         null,
         null);
   }

@@ -6,18 +6,21 @@ import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.Loss;
 import dev.culvert.worker.sources.SourceRead;
+import dev.culvert.worker.sources.TablesRead;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 
 /** A source's rows on their way to a dataset: counted, held to their limit, and shown the plan. */
 final class WatchedRead implements RowSource {
   private final SourceRead read;
   private final ReadPlan plan;
   private final ImportLimits limits;
-  private final Runnable atEnd;
+  private final LongConsumer atEnd;
   private final AtomicLong rows = new AtomicLong();
+  private TablesRead tables = TablesRead.PLAIN;
 
-  WatchedRead(SourceRead read, ReadPlan plan, ImportLimits limits, Runnable atEnd) {
+  WatchedRead(SourceRead read, ReadPlan plan, ImportLimits limits, LongConsumer atEnd) {
     this.read = read;
     this.plan = plan;
     this.limits = limits;
@@ -35,7 +38,8 @@ final class WatchedRead implements RowSource {
     limits.checkRows(rows.addAndGet(batch.rows()));
     plan.observe(batch);
     if (!more) {
-      atEnd.run();
+      tables = read.tables();
+      atEnd.accept(rows.get());
     }
     return more;
   }
@@ -43,6 +47,11 @@ final class WatchedRead implements RowSource {
   /** Any thread may ask. */
   long rows() {
     return rows.get();
+  }
+
+  /** Known once the last row has arrived. */
+  TablesRead tables() {
+    return tables;
   }
 
   List<BuildWarning> losses() {

@@ -21,16 +21,23 @@ import org.jspecify.annotations.Nullable;
  * it, and it never falls below where it started.
  */
 final class Watermark {
+  /** No gap in a sequence is taken for an outlier's unless it is wider than this. */
+  private static final BigDecimal ORDINARY_GAP = BigDecimal.valueOf(10_000);
+
   private final Column column;
-  private final long ceiling;
+  private final @Nullable BigDecimal ceiling;
+  private final long wholeCeiling;
   private @Nullable BigDecimal position;
   private boolean sawNull;
 
-  /** Only whole positions have a ceiling. */
   Watermark(Column column, @Nullable BigDecimal start, @Nullable BigDecimal ceiling) {
     this.column = column;
     this.position = start;
-    this.ceiling = ceiling == null ? Long.MAX_VALUE : ceiling.longValueExact();
+    this.ceiling = ceiling;
+    wholeCeiling =
+        ceiling == null
+            ? Long.MAX_VALUE
+            : ceiling.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
   }
 
   void observe(RowBatch batch) {
@@ -58,6 +65,18 @@ final class Watermark {
     return position;
   }
 
+  @Nullable BigDecimal ceiling() {
+    return ceiling;
+  }
+
+  /** Whether it lies further above the other than that does from zero. */
+  boolean isFarAbove(Watermark other) {
+    BigDecimal rest = other.position;
+    return position != null
+        && rest != null
+        && position.subtract(rest).compareTo(rest.abs().max(ORDINARY_GAP)) > 0;
+  }
+
   boolean sawNull() {
     return sawNull;
   }
@@ -82,7 +101,7 @@ final class Watermark {
     long greatest = none;
     for (int row = 0; row < rows; row++) {
       long value = narrow ? values.getInt(row) : values.getLong(row);
-      if (value > greatest && value <= ceiling && !values.isNull(row)) {
+      if (value > greatest && value <= wholeCeiling && !values.isNull(row)) {
         greatest = value;
       }
     }
@@ -103,7 +122,9 @@ final class Watermark {
   }
 
   private void raiseTo(BigDecimal candidate) {
-    position = position == null ? candidate : position.max(candidate);
+    if (ceiling == null || candidate.compareTo(ceiling) <= 0) {
+      position = position == null ? candidate : position.max(candidate);
+    }
   }
 
   private static JsonNode text(Object value) {

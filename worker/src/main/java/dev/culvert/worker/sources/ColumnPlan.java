@@ -16,8 +16,8 @@ import java.util.Set;
 
 /**
  * How a result's columns become a dataset's. A column that the user wants as a string is asked for
- * as text, since only the source can write all of its values; strings and binaries are the same
- * bytes; any other choice is a conversion.
+ * as text, as is a number of no fixed scale that is given any type, since only the source can write
+ * all of its values; strings and binaries are the same bytes; any other choice is a conversion.
  *
  * @param columns with the types that the user gets
  * @param delivered with the types that the dialect delivers
@@ -25,19 +25,24 @@ import java.util.Set;
 record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asText) {
   private static final Set<ColumnType> BYTES = Set.of(ColumnType.STRING, ColumnType.BINARY);
 
-  static ColumnPlan of(List<SourceColumn> found, Map<String, ColumnType> typed, int maxColumns) {
+  static ColumnPlan of(List<SourceColumn> found, SourceQuery query, int maxColumns) {
     new Limits(Map.of(Limit.IMPORT_COLUMNS, (long) maxColumns))
         .check(
             Limit.IMPORT_COLUMNS,
             found.size(),
             "The query's number of columns, " + found.size() + ",");
     SchemaRules.checkNames(found.stream().map(SourceColumn::column).toList());
-    Map<String, ColumnType> chosen = bySourceSpelling(typed, found);
+    Map<String, ColumnType> chosen = bySourceSpelling(query.columnTypes(), found);
     ColumnPlan plan = new ColumnPlan(new ArrayList<>(), new ArrayList<>(), new BitSet());
     for (SourceColumn column : found) {
-      ColumnType type = chosen.getOrDefault(column.name(), column.type());
+      ColumnType type = chosen.get(column.name());
+      if (type == null) {
+        plan.columns.add(query.scaled(column));
+        plan.delivered.add(query.scaled(column).column());
+        continue;
+      }
       boolean sameBytes = BYTES.contains(type) && BYTES.contains(column.type());
-      boolean text = type.equals(ColumnType.STRING) && !sameBytes;
+      boolean text = column.scaleVaries() || (type.equals(ColumnType.STRING) && !sameBytes);
       if (!text && !sameBytes && !Conversion.exists(column.type(), type)) {
         throw invalidDefinition(
             "columnTypes makes \"%s\" %s, but it is %s in the source"
@@ -46,7 +51,8 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
       }
       plan.asText.set(plan.columns.size(), text);
       plan.columns.add(column.withType(type));
-      plan.delivered.add(new Column(column.name(), text || sameBytes ? type : column.type()));
+      plan.delivered.add(
+          new Column(column.name(), text ? ColumnType.STRING : sameBytes ? type : column.type()));
     }
     return plan;
   }

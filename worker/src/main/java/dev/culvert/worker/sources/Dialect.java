@@ -30,6 +30,16 @@ public interface Dialect {
 
   CatalogQueries catalog();
 
+  /** A query for the number of a checked query's rows. */
+  default String counting(String sql) {
+    return "SELECT count(*) AS n FROM (" + sql + ") AS q";
+  }
+
+  /** A query for the greatest scale in each column whose {@link SourceColumn#scaleVaries}, or 0. */
+  default String greatestScales(String sql, List<String> columns) {
+    throw new UnsupportedOperationException("Each of its decimals has a scale");
+  }
+
   /** For a database in which SQL cannot bring {@link CatalogQueries#writeRights} into shape. */
   default List<String> writeRights(List<String> rows) {
     return rows;

@@ -94,7 +94,12 @@ public final class SourceCallsEndpoint extends SourceCallsGrpc.SourceCallsImplBa
               new SourceQuery(
                   request.getQuery(), initial.isEmpty() ? null : Cursor.parse(initial), types);
           List<SourceColumn> columns =
-              visit(request.getConnectionRid(), "check", session -> session.describe(query));
+              visit(
+                  request.getConnectionRid(),
+                  "check",
+                  session ->
+                      session.describe(
+                          query, found -> reply.addAllColumns(Replies.columns(found))));
           return reply.addAllColumns(Replies.columns(columns)).build();
         });
   }

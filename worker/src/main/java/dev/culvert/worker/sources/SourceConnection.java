@@ -1,10 +1,12 @@
 package dev.culvert.worker.sources;
 
 import dev.culvert.store.builds.BuildWarning;
+import dev.culvert.store.types.Column;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One login to one kind of database. {@link SourceSession} drives it from one thread at a time,
@@ -20,6 +22,12 @@ public interface SourceConnection {
    * with the timeouts of the {@link SessionOptions}.
    */
   void begin() throws SQLException;
+
+  /**
+   * Makes the statements that follow see one moment of the source, which is not before this call.
+   * It also ends a transaction that a failed statement has spoilt.
+   */
+  default void startSnapshot() throws SQLException {}
 
   /** Learns a checked statement's columns without running it. The SQL has no parameters left. */
   Prepared prepare(String sql) throws SQLException;
@@ -64,6 +72,16 @@ public interface SourceConnection {
      *     not fit.
      */
     Rows execute(BitSet asText) throws SQLException;
+
+    /** Ask once the last row has arrived. */
+    default TablesRead tablesRead() throws SQLException {
+      return TablesRead.PLAIN;
+    }
+
+    /** For some of the columns, each with the type that it has in the dataset. */
+    default Optional<RowEncoding> encoding(List<Column> columns, long salt) throws SQLException {
+      return Optional.empty();
+    }
   }
 
   /** A result on its way, of which only a bounded part is in memory. */

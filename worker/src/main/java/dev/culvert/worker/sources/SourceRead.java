@@ -4,6 +4,7 @@ import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.SourceConnection.Prepared;
 import dev.culvert.worker.sources.SourceConnection.Rows;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -15,21 +16,25 @@ public final class SourceRead implements RowSource {
   private final SourceSession session;
   private final ColumnPlan plan;
   private final List<Column> columns;
+  private final Prepared prepared;
   private final Rows rows;
   private final ValueSink[] sinks;
   private final boolean converts;
   private @Nullable RowBatch unconverted;
 
-  SourceRead(SourceSession session, ColumnPlan plan, Rows rows) {
+  SourceRead(SourceSession session, ColumnPlan plan, Prepared prepared) {
     this.session = session;
     this.plan = plan;
     this.columns = plan.columns().stream().map(SourceColumn::column).toList();
-    this.rows = rows;
+    this.prepared = prepared;
+    this.rows = session.take(unused -> prepared.execute(plan.asText()));
     this.converts = !columns.equals(plan.delivered());
     this.sinks = new ValueSink[columns.size()];
     RowBatch first = new RowBatch(plan.delivered(), 1);
     int maxValueBytes = session.login().options().maxValueBytes();
-    Arrays.setAll(sinks, i -> new ValueSink(first.column(i), maxValueBytes));
+    Arrays.setAll(
+        sinks,
+        i -> new ValueSink(first.column(i), maxValueBytes, plan.columns().get(i).scaleVaries()));
   }
 
   @Override
@@ -40,6 +45,11 @@ public final class SourceRead implements RowSource {
   /** The same columns, with what the source says of them. */
   public List<SourceColumn> sourceColumns() {
     return List.copyOf(plan.columns());
+  }
+
+  /** Ask once the last row has arrived. */
+  public TablesRead tables() {
+    return session.take(unused -> prepared.tablesRead());
   }
 
   /** What the rows read so far have lost. */

@@ -1,17 +1,25 @@
 package dev.culvert.worker.sources;
 
 import com.google.common.base.Throwables;
+import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.ColumnType;
 import dev.culvert.worker.sources.SourceConnection.Prepared;
 import dev.culvert.worker.sources.statements.Select;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,15 +65,93 @@ public final class SourceSession implements AutoCloseable {
    * only be of a kind that the source can compare with the column.
    */
   public List<SourceColumn> describe(SourceQuery query) {
-    return plan(prepare(query), query).columns();
+    return describe(query, columns -> {});
+  }
+
+  /**
+   * The same. If the source takes the query only without its cursor's value, {@code explain} is
+   * shown the columns, and may throw a better error than the source's.
+   */
+  public List<SourceColumn> describe(SourceQuery query, Consumer<List<SourceColumn>> explain) {
+    String sql = text(query);
+    Prepared prepared =
+        take(
+            open -> {
+              try {
+                return open.prepare(sql);
+              } catch (SQLException e) {
+                if (query.cursor() != null && dialect.classify(e) == Trouble.QUERY_FAILED) {
+                  describeWithNulls(open, query).ifPresent(explain);
+                }
+                throw e;
+              }
+            });
+    return plan(prepared, query).columns();
+  }
+
+  private Optional<List<SourceColumn>> describeWithNulls(SourceConnection open, SourceQuery query) {
+    try {
+      open.startSnapshot();
+      String sql = Select.withMarkers(dialect.syntax(), query.sql()).withLiteral("NULL");
+      return Optional.of(plan(open.prepare(sql), query).columns());
+    } catch (SQLException e) {
+      return Optional.empty();
+    }
   }
 
   /** Starts the query. */
   public SourceRead read(SourceQuery query) {
     Prepared prepared = prepare(query);
+    List<String> unscaled =
+        plan(prepared, query).columns().stream()
+            .filter(column -> column.scaleVaries() && !query.scales().containsKey(column.name()))
+            .map(SourceColumn::name)
+            .toList();
+    Map<String, Integer> scales = new HashMap<>(query.scales());
+    scales.putAll(greatestScales(query, unscaled));
+    return start(prepared, query.withScales(scales));
+  }
+
+  /** Runs the query for the most places that each of these decimals has, up to what fits. */
+  public Map<String, Integer> greatestScales(SourceQuery query, List<String> columns) {
+    if (columns.isEmpty()) {
+      return Map.of();
+    }
+    List<String> found = onlyRow(dialect.greatestScales(text(query), columns));
+    Map<String, Integer> scales = new HashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      scales.put(
+          columns.get(i), Math.min(Integer.parseInt(found.get(i)), ColumnType.MAX_PRECISION));
+    }
+    return scales;
+  }
+
+  /** From here on all statements see one moment of the source, where the database can do that. */
+  public void startSnapshot() {
+    take(
+        open -> {
+          open.startSnapshot();
+          return true;
+        });
+  }
+
+  /** The values of a statement of our own that gives one row, with no null. */
+  List<String> onlyRow(String sql) {
+    SourceRead read = start(take(open -> open.prepare(sql)), new SourceQuery(sql));
+    RowCursor cursor = new RowCursor(read);
+    List<String> values = new ArrayList<>();
+    while (cursor.next()) {
+      for (int i = 0; i < read.columns().size(); i++) {
+        values.add(Objects.requireNonNull(cursor.text(i)));
+      }
+    }
+    return values;
+  }
+
+  private SourceRead start(Prepared prepared, SourceQuery query) {
     ColumnPlan plan = plan(prepared, query);
     reading = true;
-    return new SourceRead(this, plan, take(unused -> prepared.execute(plan.asText())));
+    return new SourceRead(this, plan, prepared);
   }
 
   /** Ask before reading, so that whatever commits later is also later than this. */
@@ -159,17 +245,20 @@ public final class SourceSession implements AutoCloseable {
   }
 
   private Prepared prepare(SourceQuery query) {
-    Cursor cursor = query.cursor();
-    String sql =
-        cursor == null
-            ? Select.withoutMarkers(dialect.syntax(), query.sql()).text()
-            : Select.withMarkers(dialect.syntax(), query.sql())
-                .withLiteral(dialect.literal(cursor));
+    String sql = text(query);
     return take(open -> open.prepare(sql));
   }
 
+  /** The query as it is sent, once it has been checked. */
+  String text(SourceQuery query) {
+    Cursor cursor = query.cursor();
+    return cursor == null
+        ? Select.withoutMarkers(dialect.syntax(), query.sql()).text()
+        : Select.withMarkers(dialect.syntax(), query.sql()).withLiteral(dialect.literal(cursor));
+  }
+
   private ColumnPlan plan(Prepared prepared, SourceQuery query) {
-    return ColumnPlan.of(prepared.columns(), query.columnTypes(), login.options().maxColumns());
+    return ColumnPlan.of(prepared.columns(), query, login.options().maxColumns());
   }
 
   /** Takes a step, after logging in if need be, and explains its failure. */

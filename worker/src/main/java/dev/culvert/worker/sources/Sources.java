@@ -26,17 +26,19 @@ public final class Sources {
   }
 
   /**
-   * Checks that a query only reads, without touching the source.
+   * Checks that a query only reads, and that each {@code ?} is sound, without touching the source.
    *
    * @param bound whether each {@code ?} will be given a value, as under APPEND
    * @return how many will
    */
   public int checkQuery(String url, String sql, boolean bound) {
     Dialect dialect = dialect(url);
-    return (bound
+    Select select =
+        bound
             ? Select.withMarkers(dialect.syntax(), sql)
-            : Select.withoutMarkers(dialect.syntax(), sql))
-        .markers();
+            : Select.withoutMarkers(dialect.syntax(), sql);
+    select.checkMarkers();
+    return select.markers();
   }
 
   /** A session that connects when it is first used, so that even its login can be cancelled. */

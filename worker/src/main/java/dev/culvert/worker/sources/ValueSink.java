@@ -27,9 +27,15 @@ public final class ValueSink {
   private final Map<Loss.Kind, Long> losses = new EnumMap<>(Loss.Kind.class);
   private final ColumnType type;
   private final boolean isString;
+  private final boolean scaleVaries;
   private ColumnVector vector;
 
   public ValueSink(ColumnVector vector, int maxValueBytes) {
+    this(vector, maxValueBytes, false);
+  }
+
+  ValueSink(ColumnVector vector, int maxValueBytes, boolean scaleVaries) {
+    this.scaleVaries = scaleVaries;
     this.vector = vector;
     this.maxValueBytes = maxValueBytes;
     this.type = vector.column().type();
@@ -150,6 +156,14 @@ public final class ValueSink {
    */
   public CulvertException unfit(String what) {
     return unfit(column(), what, "string");
+  }
+
+  /** The failure for a decimal with so many places. The next read may find room for them. */
+  public CulvertException tooManyPlaces(int places) {
+    return new CulvertException(
+        unfit("a number with too many digits").failure(),
+        scaleVaries && places <= ColumnType.MAX_PRECISION,
+        null);
   }
 
   static CulvertException unfit(Column column, String what, String keeper) {

@@ -6,6 +6,7 @@ import dev.culvert.store.connectivity.AppendState;
 import dev.culvert.store.connectivity.CursorColumn;
 import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.InitialValue;
+import dev.culvert.store.connectivity.Verification;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.math.BigDecimal;
@@ -37,7 +38,8 @@ class AppendStartTest {
           """)
   void resumesOnlyUnderTheSameBasis(
       String changed, boolean reconciling, BigDecimal ceiling, String reason) {
-    AppendState state = new AppendState(basis("nothing"), WATERMARK, Instant.EPOCH, null, null);
+    AppendState state =
+        new AppendState(basis("nothing"), WATERMARK, Instant.EPOCH, null, null, Verification.NONE);
     AppendState.Basis now = basis(changed);
     CursorColumn cursor = CursorColumn.of(now.incremental(), ID);
 
@@ -52,7 +54,7 @@ class AppendStartTest {
         changed.equals("connection") ? "other" : "connection",
         changed.equals("url") ? "other" : "url",
         changed.equals("query") ? "other" : "query",
-        new Incremental("id", initial, null, true, null, null),
+        new Incremental("id", initial, null, true, null, null, null),
         changed.equals("key") ? List.of("id") : List.of(),
         List.of(changed.equals("columns") ? new Column("id", ColumnType.INTEGER) : ID));
   }

@@ -52,7 +52,7 @@ class WatermarkTest {
       String type, String zone, String values, String expected) {
     Column column = new Column("at", ColumnType.parse(type));
     InitialValue initial = InitialValue.parse(type.matches("date|time.*") ? "1900-01-01" : "-100");
-    Incremental settings = new Incremental("at", initial, null, true, null, zone);
+    Incremental settings = new Incremental("at", initial, null, true, null, null, zone);
     Positions positions = new Positions(CursorColumn.of(settings, column), false);
     Watermark watermark =
         new Watermark(column, null, positions.ceiling(() -> CLOCK, settings.zoneId()));
@@ -66,7 +66,7 @@ class WatermarkTest {
   void aRowVersionStaysBelowTheLowestOneStillOpen() {
     Column column = new Column("version", ColumnType.LONG);
     Incremental settings =
-        new Incremental("version", InitialValue.parse("-1"), null, true, null, null);
+        new Incremental("version", InitialValue.parse("-1"), null, true, null, null, null);
     CursorColumn cursor = CursorColumn.of(settings, column);
     Positions positions = new Positions(cursor, true);
     Watermark watermark =

@@ -109,10 +109,13 @@ public final class ConnectivityCommand {
       @Option(
               names = "--reconcile",
               description = "Read from initialValue, and make the dataset equal to that.")
-          boolean reconcile) {
+          boolean reconcile,
+      @Option(names = "--force", description = "Commit however many rows that removes.")
+          boolean force) {
     JsonNode build =
         cli.api("connections", connection, "imports", name, "execute")
             .query("reconcile", reconcile)
+            .query("force", force)
             .post();
     new BuildWaiter(cli).finish(build, wait);
   }

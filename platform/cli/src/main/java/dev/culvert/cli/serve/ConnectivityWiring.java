@@ -8,11 +8,13 @@ import dev.culvert.server.connectivity.ImportSetup;
 import dev.culvert.server.connectivity.Inventory;
 import dev.culvert.server.connectivity.SourceClient;
 import dev.culvert.store.connectivity.Reconciliations;
+import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.keys.Sealer;
 import io.grpc.Channel;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 
 /** Wires sources: their definitions, and the questions that a worker is asked about them. */
 final class ConnectivityWiring {
@@ -42,6 +44,10 @@ final class ConnectivityWiring {
         Duration.ofMinutes(10),
         "reconcile-imports",
         new Reconciliations(database, Clock.systemUTC())::requestDue);
+    assembly.every(
+        Duration.ofSeconds(5),
+        "confirm-removals",
+        () -> RemovalHolds.requestDue(database, Instant.now()));
     return services;
   }
 }

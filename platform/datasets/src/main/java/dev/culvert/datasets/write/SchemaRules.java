@@ -62,7 +62,10 @@ public final class SchemaRules {
     }
   }
 
-  /** Another size of the same kind of number, or a decimal that holds every whole number before. */
+  /**
+   * Another size of the same kind of number, a decimal that holds every whole number before, or the
+   * widest decimal for numbers that were kept as text.
+   */
   static boolean isFollowed(ColumnType before, ColumnType after) {
     Kind kind = after.kind();
     int wholeDigits = after.precision() - after.scale();
@@ -70,6 +73,7 @@ public final class SchemaRules {
       case INTEGER -> isWhole(kind) || wholeDigits >= INTEGER_DIGITS;
       case LONG -> isWhole(kind) || wholeDigits >= LONG_DIGITS;
       case FLOAT, DOUBLE -> kind == Kind.FLOAT || kind == Kind.DOUBLE;
+      case STRING -> kind == Kind.STRING || after.precision() == ColumnType.MAX_PRECISION;
       default -> kind == before.kind();
     };
   }

@@ -68,6 +68,7 @@ public final class ErrorReplies {
       case SCHEMA_CHANGED,
           VALUE_NOT_REPRESENTABLE,
           KEY_VIOLATION,
+          REMOVAL_HELD,
           NOT_INCREMENTAL,
           TRANSFORM_FAILED ->
           422;

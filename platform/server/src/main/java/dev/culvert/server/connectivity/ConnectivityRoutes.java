@@ -96,12 +96,16 @@ public final class ConnectivityRoutes {
                     call.body(ImportDefinition.class),
                     dryRun(call)));
     api.post(CONNECTION + "/imports/{import}/execute", DEVELOPER, "Run an import")
-        .query("reconcile")
+        .query("reconcile", "force")
         .returns(
             BuildReport.class,
             call ->
                 setup.execute(
-                    call.scope(), connection(call), call.path("import"), call.flag("reconcile")));
+                    call.scope(),
+                    connection(call),
+                    call.path("import"),
+                    call.flag("reconcile"),
+                    call.flag("force")));
   }
 
   private static String connection(Call call) {

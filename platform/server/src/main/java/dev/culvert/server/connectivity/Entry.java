@@ -20,6 +20,7 @@ import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -61,13 +62,17 @@ public sealed interface Entry {
       List<String> warnings)
       implements Entry {}
 
-  /** An import. Under APPEND, the weekly reconciliation counts from {@code lastFullReadAt}. */
+  /**
+   * An import. Under APPEND, the weekly reconciliation counts from {@code lastFullReadAt}, and the
+   * dataset was last known to equal the source at {@code verifiedAt}.
+   */
   record OfImport(
       String rid,
       ResourceKind kind,
       String connection,
       @JsonUnwrapped ImportDefinition definition,
       @Nullable Instant lastFullReadAt,
+      @Nullable Instant verifiedAt,
       @Nullable Build lastBuild,
       List<String> warnings)
       implements Entry {}
@@ -93,6 +98,7 @@ public sealed interface Entry {
   }
 
   static OfImport of(Handle handle, Import target, List<String> warnings) {
+    Optional<AppendState> state = AppendStates.find(handle, target.rid());
     return new OfImport(
         target.rid(),
         ResourceKind.IMPORT,
@@ -100,7 +106,8 @@ public sealed interface Entry {
             .map(Resource::apiName)
             .orElse(target.connectionRid()),
         target.definition(),
-        AppendStates.find(handle, target.rid()).map(AppendState::fullReadAt).orElse(null),
+        state.map(AppendState::fullReadAt).orElse(null),
+        state.map(AppendState::verifiedAt).orElse(null),
         Builds.of(handle, target.rid(), 1).stream().findFirst().orElse(null),
         warnings);
   }

@@ -6,12 +6,14 @@ import dev.culvert.datasets.write.SchemaRules;
 import dev.culvert.server.builds.BuildReport;
 import dev.culvert.server.datasets.DatasetLosses;
 import dev.culvert.store.access.Scope;
+import dev.culvert.store.builds.Build;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Imports;
 import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.connectivity.ResultColumns;
 import dev.culvert.store.connectivity.Saved;
 import dev.culvert.store.database.Database;
@@ -165,11 +167,17 @@ public final class ImportSetup {
     }
   }
 
-  public BuildReport execute(Scope scope, String reference, String name, boolean reconcile) {
+  /** {@code force} has the build commit however many rows it removes. */
+  public BuildReport execute(
+      Scope scope, String reference, String name, boolean reconcile, boolean force) {
     return database.inTransaction(
         handle -> {
           Import target = Imports.get(handle, scope, reference, name);
-          return BuildReport.of(handle, Imports.execute(handle, target, reconcile));
+          Build build = Imports.execute(handle, target, reconcile);
+          if (force) {
+            RemovalHolds.force(handle, build.rid());
+          }
+          return BuildReport.of(handle, build);
         });
   }
 }

@@ -26,6 +26,7 @@ import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Incremental;
+import dev.culvert.store.connectivity.ResultColumns;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
@@ -91,12 +92,21 @@ public final class SourceClient {
       request.setInitialValue(incremental.initialValue().toString());
     }
     definition.columnTypes().forEach((name, type) -> request.putColumnTypes(name, type.toString()));
-    return visit(
-            connection, stub -> stub.describeQuery(request.build()), DescribeQueryReply::getFailure)
-        .getColumnsList()
-        .stream()
-        .map(column -> new Column(column.getName(), ColumnType.parse(column.getType())))
-        .toList();
+    // Columns come with a failure if the cursor's type may be its cause.
+    DescribeQueryReply reply =
+        visit(
+            connection,
+            stub -> stub.describeQuery(request.build()),
+            got -> got.getColumnsCount() > 0 ? WireFailure.getDefaultInstance() : got.getFailure());
+    List<Column> columns =
+        reply.getColumnsList().stream()
+            .map(column -> new Column(column.getName(), ColumnType.parse(column.getType())))
+            .toList();
+    if (reply.hasFailure() && incremental != null) {
+      new ResultColumns(columns, List.of()).cursor(incremental);
+    }
+    raise(reply.getFailure());
+    return columns;
   }
 
   /** A test that passes lifts the login lock. */

@@ -13,5 +13,7 @@ public enum Trigger {
   /** An automation's evaluation was due. */
   AUTOMATION,
   /** An APPEND import's weekly full read was due. */
-  RECONCILIATION
+  RECONCILIATION,
+  /** A loss of rows that an import had held was due to be read again. */
+  HELD_REMOVAL
 }

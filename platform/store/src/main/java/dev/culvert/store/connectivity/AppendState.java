@@ -19,7 +19,8 @@ public record AppendState(
     @Nullable BigDecimal watermark,
     Instant fullReadAt,
     @Nullable Instant ordinaryBuildAt,
-    @Nullable Instant reconciliationTriedAt) {
+    @Nullable Instant reconciliationTriedAt,
+    Verification verification) {
   private static final Duration WEEK = Duration.ofDays(7);
   private static final Duration DAY = Duration.ofDays(1);
 
@@ -37,7 +38,7 @@ public record AppendState(
         return Optional.of("the connection's URL changed");
       } else if (!query.equals(earlier.query)) {
         return Optional.of("the query changed");
-      } else if (!incremental.equals(earlier.incremental)) {
+      } else if (!incremental.readsLike(earlier.incremental)) {
         return Optional.of("the incremental settings changed");
       } else if (!primaryKey.equals(earlier.primaryKey)) {
         return Optional.of("the primary key changed");
@@ -46,6 +47,12 @@ public record AppendState(
       }
       return Optional.empty();
     }
+  }
+
+  /** When the dataset was last known to equal the source, by a check or by a full read. */
+  public Instant verifiedAt() {
+    Instant passed = verification.passedAt();
+    return passed != null && passed.isAfter(fullReadAt) ? passed : fullReadAt;
   }
 
   /** An import that nobody has used for a week is left alone, however old its last full read. */

@@ -19,7 +19,10 @@ public final class AppendStates {
               row.getBigDecimal("watermark"),
               Rows.instant(row, "full_read_at"),
               Rows.instantOrNull(row, "ordinary_build_at"),
-              Rows.instantOrNull(row, "reconciliation_tried_at"));
+              Rows.instantOrNull(row, "reconciliation_tried_at"),
+              Optional.ofNullable(row.getString("verification"))
+                  .map(json -> Json.read(json, Verification.class))
+                  .orElse(Verification.NONE));
 
   /**
    * What a build that commits has done.
@@ -31,7 +34,8 @@ public final class AppendStates {
       AppendState.Basis basis,
       @Nullable BigDecimal watermark,
       boolean fullRead,
-      boolean ordinary) {}
+      boolean ordinary,
+      Verification verification) {}
 
   private AppendStates() {}
 
@@ -44,17 +48,20 @@ public final class AppendStates {
     handle
         .createUpdate(
             """
-            INSERT INTO append_state AS old (rid, basis, watermark, full_read_at, ordinary_build_at)
-            VALUES (:rid, :basis, :watermark, :now,
+            INSERT INTO append_state AS old
+              (rid, basis, watermark, verification, full_read_at, ordinary_build_at)
+            VALUES (:rid, :basis, :watermark, :verification, :now,
                     CASE WHEN :ordinary THEN CAST(:now AS timestamptz) END)
             ON CONFLICT (rid) DO UPDATE
             SET basis = excluded.basis, watermark = excluded.watermark,
+                verification = excluded.verification,
                 full_read_at = CASE WHEN :full THEN excluded.full_read_at ELSE old.full_read_at END,
                 ordinary_build_at = coalesce(excluded.ordinary_build_at, old.ordinary_build_at)
             """)
         .bind("rid", importRid)
         .bind("basis", Json.write(step.basis()))
         .bind("watermark", step.watermark())
+        .bind("verification", Json.write(step.verification()))
         .bind("now", now)
         .bind("full", step.fullRead())
         .bind("ordinary", step.ordinary())

@@ -95,6 +95,9 @@ public final class Imports {
                   after.resource().described(),
                   Connections.byRid(handle, before.connectionRid()).resource().described()));
     }
+    if (before.resource().version() != after.resource().version()) {
+      RemovalHolds.end(handle, after.rid());
+    }
     if (!before.definition().dataset().equals(after.definition().dataset())) {
       AppendStates.forget(handle, after.rid());
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param column of the query's result; it grows as rows are written
  * @param insertOnly says that rows never change, so that no key is needed
  * @param reconcile false keeps the rows that the source purges
+ * @param verify false keeps builds from checking the dataset against the source
  * @param zone whose wall clock the column holds, if not the source's own
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -26,15 +27,28 @@ public record Incremental(
     @Nullable Lookback lookback,
     boolean insertOnly,
     @Nullable Boolean reconcile,
+    @Nullable Boolean verify,
     @Nullable String zone) {
   public Incremental {
     reconcile = reconcile == null || reconcile;
+    verify = verify == null || verify;
     zone = zone == null ? null : knownZone(zone.strip());
   }
 
   @Override
   public Boolean reconcile() {
     return Objects.requireNonNull(reconcile);
+  }
+
+  @Override
+  public Boolean verify() {
+    return Objects.requireNonNull(verify);
+  }
+
+  /** Whether builds under the other settings leave the same rows. */
+  boolean readsLike(Incremental other) {
+    return other.equals(
+        new Incremental(column, initialValue, lookback, insertOnly, reconcile, other.verify, zone));
   }
 
   public Optional<ZoneId> zoneId() {

@@ -21,6 +21,8 @@ public enum ErrorCode {
   SCHEMA_CHANGED,
   VALUE_NOT_REPRESENTABLE,
   KEY_VIOLATION,
+  /** An import would lose most of its rows, and waits for another read to agree. */
+  REMOVAL_HELD,
   NOT_INCREMENTAL,
   TRANSFORM_FAILED,
   TIMEOUT,

@@ -69,7 +69,8 @@ class AutomaticBuildsTest {
           900, 1,   24,  true
           """)
   void whenAReconciliationIsDue(int fullRead, Integer ordinary, Integer tried, boolean due) {
-    AppendState state = new AppendState(basis(), null, ago(fullRead), ago(ordinary), ago(tried));
+    AppendState state =
+        new AppendState(basis(), null, ago(fullRead), ago(ordinary), ago(tried), Verification.NONE);
     assertThat(state.reconciliationIsDue(START)).isEqualTo(due);
   }
 
@@ -113,7 +114,8 @@ class AutomaticBuildsTest {
   }
 
   private void built(int day, boolean fullRead) {
-    AppendStates.Step step = new AppendStates.Step(basis(), null, fullRead, true);
+    AppendStates.Step step =
+        new AppendStates.Step(basis(), null, fullRead, true, Verification.NONE);
     DATABASE.execute(
         handle ->
             AppendStates.advance(handle, moves.rid(), step, START.plus(Duration.ofDays(day))));

@@ -36,6 +36,12 @@ final class ExactSelect {
     return field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIMESTAMP && !session.isUtc();
   }
 
+  static String unpadded(String column, Field field, SessionSettings session) {
+    return session.padsChar() && field.getMysqlTypeId() == MysqlType.FIELD_TYPE_STRING
+        ? "RTRIM(" + column + ")"
+        : column;
+  }
+
   private static String exact(String column, Field field, SessionSettings session) {
     if (sendsMicros(field, session)) {
       return Instants.micros(column);
@@ -43,10 +49,7 @@ final class ExactSelect {
     if (WireType.of(field) != WireType.BYTES || MysqlTypes.hasBinaryCollation(field)) {
       return column;
     }
-    String text =
-        session.padsChar() && field.getMysqlTypeId() == MysqlType.FIELD_TYPE_STRING
-            ? "RTRIM(" + column + ")"
-            : column;
+    String text = unpadded(column, field, session);
     // On its way out a code that Unicode lacks becomes "?" in silence. CONVERT warns of it.
     String charset =
         CharsetMapping.getStaticMysqlCharsetNameForCollationIndex(field.getCollationIndex());

@@ -8,6 +8,7 @@ import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceConnection;
 import dev.culvert.worker.sources.SourceUrl;
 import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.statements.MySqlSubquery;
 import dev.culvert.worker.sources.statements.Syntax;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,6 +52,11 @@ public final class MysqlDialect implements Dialect {
   @Override
   public String quote(String name) {
     return '`' + name.replace("`", "``") + '`';
+  }
+
+  @Override
+  public String counting(String sql) {
+    return Dialect.super.counting(MySqlSubquery.of(sql));
   }
 
   @Override

@@ -5,12 +5,15 @@ import com.mysql.cj.jdbc.result.ResultSetImpl;
 import com.mysql.cj.result.Field;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.Column;
+import dev.culvert.worker.sources.RowEncoding;
 import dev.culvert.worker.sources.SourceColumn;
 import dev.culvert.worker.sources.SourceConnection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A statement that the server has prepared. Only then does it send rows in binary, and only binary
@@ -57,6 +60,11 @@ record MysqlQuery(MysqlConnection connection, String sql, List<Field> announced)
       }
       return more;
     };
+  }
+
+  @Override
+  public Optional<RowEncoding> encoding(List<Column> columns, long salt) {
+    return Optional.of(MysqlRowEncoding.of(this, columns, salt));
   }
 
   private List<String> shape(List<Field> fields) {

@@ -25,9 +25,10 @@ final class BinaryNumeric {
     }
     ColumnType type = sink.type();
     int scale = type.scale();
-    // A foreign table can hand on a value that breaks its own column's declaration.
-    if (shortAt(bytes, at + 6) > scale
-        || (count > 0 && wholeDigits(weight, shortAt(bytes, at + 8)) > type.precision() - scale)) {
+    if (shortAt(bytes, at + 6) > scale) {
+      throw sink.tooManyPlaces(shortAt(bytes, at + 6));
+    }
+    if (count > 0 && wholeDigits(weight, shortAt(bytes, at + 8)) > type.precision() - scale) {
       throw sink.unfit("a number with too many digits");
     }
     // The digits up to the scale: whole ones, and the leading places of one more.

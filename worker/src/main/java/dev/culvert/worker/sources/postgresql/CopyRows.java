@@ -30,8 +30,8 @@ final class CopyRows implements SourceConnection.Rows {
   /** A signature, flags, and the length of an extension that follows. */
   private static final int HEADER_BYTES = 19;
 
-  private static final int DAYS_TO_2000 = 10_957;
-  private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
+  static final int DAYS_TO_2000 = 10_957;
+  static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
 
   private final CopyOut copy;
   private final BackendMessages messages;

@@ -85,6 +85,10 @@ final class CursorRows implements SourceConnection.Rows {
     if (!Character.isDigit(text.charAt(text.length() - 1))) {
       throw sink.unfit("NaN or an infinity");
     }
-    sink.put(new BigDecimal(text));
+    BigDecimal number = new BigDecimal(text);
+    if (number.scale() > sink.type().scale()) {
+      throw sink.tooManyPlaces(number.scale());
+    }
+    sink.put(number);
   }
 }

@@ -41,7 +41,9 @@ record PostgresColumns(List<SourceColumn> columns, List<TypeMapping> mappings) {
                 meta.getColumnLabel(place),
                 typeName,
                 mappings.get(place - 1).type(),
-                meta.isNullable(place) != ResultSetMetaData.columnNoNulls));
+                meta.isNullable(place) != ResultSetMetaData.columnNoNulls,
+                false,
+                oids[place - 1] == Oid.NUMERIC && modifiers[place - 1] < 0));
       }
       return new PostgresColumns(columns, mappings);
     }

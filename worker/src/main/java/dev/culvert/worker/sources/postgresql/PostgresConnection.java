@@ -17,6 +17,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.slf4j.Logger;
@@ -28,7 +29,7 @@ final class PostgresConnection implements SourceConnection {
 
   private static final String BEGIN =
       """
-      SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY
+      SET TRANSACTION ISOLATION LEVEL %s, READ ONLY
       """;
 
   private final Connection jdbc;
@@ -50,10 +51,21 @@ final class PostgresConnection implements SourceConnection {
 
   @Override
   public void begin() throws SQLException {
+    begin("READ COMMITTED");
+  }
+
+  /** Only where it is needed: a read that has waited for a TRUNCATE must then start again. */
+  @Override
+  public void startSnapshot() throws SQLException {
+    jdbc.rollback();
+    begin("REPEATABLE READ");
+  }
+
+  private void begin(String isolation) throws SQLException {
     long startedAt = System.nanoTime();
     jdbc.setAutoCommit(false);
     try (Statement statement = jdbc.createStatement()) {
-      statement.execute(BEGIN);
+      statement.execute(BEGIN.formatted(isolation));
     }
     settings = TransactionSettings.apply(jdbc, login.options(), startedAt);
     String schemas = login.url().properties().get(PostgresDialect.CURRENT_SCHEMA);
@@ -140,6 +152,10 @@ final class PostgresConnection implements SourceConnection {
 
   @Override
   public List<Check> advice() throws SQLException {
+    return Stream.concat(LockedTables.rowSecurity(jdbc).stream(), standby().stream()).toList();
+  }
+
+  private List<Check> standby() throws SQLException {
     try (Statement statement = jdbc.createStatement();
         ResultSet row =
             statement.executeQuery(

@@ -14,8 +14,10 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** PostgreSQL, also behind PgBouncer or as a hot standby. */
 public final class PostgresDialect implements Dialect {
@@ -74,6 +76,15 @@ public final class PostgresDialect implements Dialect {
   @Override
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public String greatestScales(String sql, List<String> columns) {
+    StringJoiner scales = new StringJoiner(", ", "SELECT ", " FROM (" + sql + ") AS q");
+    for (String column : columns) {
+      scales.add("coalesce(max(pg_catalog.scale(%1$s)), 0) AS %1$s".formatted(quote(column)));
+    }
+    return scales.toString();
   }
 
   @Override

@@ -1,13 +1,17 @@
 package dev.culvert.worker.sources.postgresql;
 
+import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.RowEncoding;
 import dev.culvert.worker.sources.SourceColumn;
 import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.TablesRead;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import org.postgresql.PGConnection;
 
@@ -43,5 +47,19 @@ record PostgresQuery(
         driver.getCopyAPI().copyOut("COPY (" + select + ") TO STDOUT (FORMAT binary)"),
         messages,
         wire);
+  }
+
+  @Override
+  public TablesRead tablesRead() throws SQLException {
+    return LockedTables.of(jdbc, sql);
+  }
+
+  @Override
+  public Optional<RowEncoding> encoding(List<Column> columns, long salt) throws SQLException {
+    String charset = jdbc.unwrap(PGConnection.class).getParameterStatus("server_encoding");
+    return jdbc.getMetaData().getDatabaseMajorVersion() < PostgresRowEncoding.FIRST_VERSION
+        ? Optional.empty()
+        : Optional.of(
+            PostgresRowEncoding.of(sql, described, columns, salt, String.valueOf(charset)));
   }
 }

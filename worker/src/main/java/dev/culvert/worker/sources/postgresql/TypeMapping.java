@@ -50,10 +50,13 @@ record TypeMapping(ColumnType type, WireType wire, String expression) {
     };
   }
 
-  /** The scale may be negative, or greater than the precision. */
+  /** The scale may be negative, or greater than the precision. With neither, the values decide. */
   private static TypeMapping numeric(int precision, int scale) {
+    if (precision == 0) {
+      return plain(ColumnType.decimal(ColumnType.MAX_PRECISION, 0), WireType.NUMERIC);
+    }
     int digits = scale < 0 ? precision - scale : Math.max(precision, scale);
-    return precision == 0 || digits > ColumnType.MAX_PRECISION
+    return digits > ColumnType.MAX_PRECISION
         ? CAST_TO_TEXT
         : plain(ColumnType.decimal(digits, Math.max(scale, 0)), WireType.NUMERIC);
   }

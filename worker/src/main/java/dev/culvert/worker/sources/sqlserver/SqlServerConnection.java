@@ -46,6 +46,7 @@ final class SqlServerConnection implements SourceConnection {
   private final SessionOptions options;
   private final Statement statement;
   private final SqlServerTransaction transaction;
+  private boolean hasRead;
 
   private record Standing(SourceClock clock, boolean snapshot, boolean readCommittedSnapshot) {}
 
@@ -156,7 +157,10 @@ final class SqlServerConnection implements SourceConnection {
     public Rows execute(BitSet asText) throws SQLException {
       // An earlier statement may have taken the snapshot. One that is older than the clock would
       // lack rows that committed in between, and the watermark could pass them.
-      transaction.restart();
+      if (!hasRead) {
+        transaction.restart();
+        hasRead = true;
+      }
       return new Rows() {
         private Rows rows = transaction.attempt(() -> start(asText));
         private boolean delivered;

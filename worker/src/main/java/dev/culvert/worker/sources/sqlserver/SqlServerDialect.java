@@ -10,6 +10,7 @@ import dev.culvert.worker.sources.Login;
 import dev.culvert.worker.sources.SourceConnection;
 import dev.culvert.worker.sources.SourceUrl;
 import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.statements.Select;
 import dev.culvert.worker.sources.statements.Syntax;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -50,6 +51,11 @@ public final class SqlServerDialect implements Dialect {
   @Override
   public String firstRows(String selectList, String table, int count) {
     return "SELECT TOP (" + count + ") " + selectList + " FROM " + table;
+  }
+
+  @Override
+  public String counting(String sql) {
+    return Select.withoutMarkers(syntax(), sql).counting("COUNT_BIG(*)");
   }
 
   @Override

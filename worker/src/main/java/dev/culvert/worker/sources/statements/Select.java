@@ -124,7 +124,7 @@ public final class Select {
   }
 
   /**
-   * A query for the number of this one's rows, which must have no marker. It suits SQL Server too,
+   * A query for the number of this one's rows, which must have no marker. It is for SQL Server,
    * where a subquery can have no WITH, no OPTION, and no ORDER BY for its own sake.
    */
   public String counting(String count) {

@@ -14,6 +14,7 @@ import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceRead;
 import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.DigestChecks;
 import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for both MySQL and MariaDB. */
-abstract class MysqlSuite extends SourceSuite implements HugeRowChecks {
+abstract class MysqlSuite extends SourceSuite implements DigestChecks, HugeRowChecks {
   @Test
   void zeroDatesAreCountedAndCanBeKept() {
     erp()

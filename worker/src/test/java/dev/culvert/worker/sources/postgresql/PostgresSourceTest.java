@@ -15,6 +15,7 @@ import dev.culvert.worker.sources.Source;
 import dev.culvert.worker.sources.SourceClock;
 import dev.culvert.worker.sources.SourceQuery;
 import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.suite.DigestChecks;
 import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class PostgresSourceTest extends SourceSuite implements HugeRowChecks {
+class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChecks {
   @Override
   protected SourceFixture createFixture() {
     return new PostgresFixture();

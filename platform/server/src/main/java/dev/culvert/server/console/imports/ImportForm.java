@@ -19,10 +19,11 @@ public record ImportForm(
     String zone,
     boolean insertOnly,
     boolean reconcile,
+    boolean verify,
     boolean allowSchemaChanges) {
 
   public static ImportForm blank() {
-    return new ImportForm("", "", false, "", "", "", "", false, true, false);
+    return new ImportForm("", "", false, "", "", "", "", false, true, true, false);
   }
 
   public static ImportForm of(ImportDefinition definition) {
@@ -37,6 +38,7 @@ public record ImportForm(
         incremental.path("zone").asText(),
         incremental.path("insertOnly").asBoolean(),
         !definition.keepsHistory(),
+        incremental.path("verify").asBoolean(true),
         definition.allowSchemaChanges());
   }
 
@@ -60,7 +62,8 @@ public record ImportForm(
           "incremental",
           Drafts.fields(form, "column", "initialValue", "lookback", "zone")
               .put("insertOnly", form.has("insertOnly"))
-              .put("reconcile", form.has("reconcile")));
+              .put("reconcile", form.has("reconcile"))
+              .put("verify", form.has("verify")));
     }
     return draft;
   }

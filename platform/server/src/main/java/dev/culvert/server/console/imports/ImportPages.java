@@ -15,6 +15,7 @@ import dev.culvert.server.console.builds.Runs;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
+import dev.culvert.store.builds.Build;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.database.Database;
@@ -45,8 +46,9 @@ public final class ImportPages {
     pages.post("/sources/{name}/imports", DEVELOPER, this::create);
     pages.get("/imports/{name}", DEVELOPER, this::show);
     pages.post("/imports/{name}", DEVELOPER, this::edit);
-    pages.post("/imports/{name}/run", DEVELOPER, visit -> run(visit, false));
-    pages.post("/imports/{name}/reconcile", DEVELOPER, visit -> run(visit, true));
+    pages.post("/imports/{name}/run", DEVELOPER, visit -> run(visit, false, false));
+    pages.post("/imports/{name}/reconcile", DEVELOPER, visit -> run(visit, true, false));
+    pages.post("/imports/{name}/force", DEVELOPER, this::force);
     pages.post("/imports/{name}/delete", DEVELOPER, this::delete);
   }
 
@@ -95,9 +97,15 @@ public final class ImportPages {
                     .warnings()));
   }
 
-  private Reply run(Visit visit, boolean reconcile) {
+  /** Runs the build that was held again, as the kind that it was. */
+  private Reply force(Visit visit) {
+    Build held = find(visit, visit.name()).lastBuild();
+    return run(visit, held != null && held.full(), true);
+  }
+
+  private Reply run(Visit visit, boolean reconcile, boolean force) {
     Entry.OfImport entry = find(visit, visit.name());
-    setup.execute(visit.scope(), entry.connection(), entry.rid(), reconcile);
+    setup.execute(visit.scope(), entry.connection(), entry.rid(), reconcile, force);
     return visit.done("done.queued");
   }
 
