@@ -25,6 +25,10 @@ record ConnectionTrial(List<Check> checks, @Nullable CulvertException cause) {
     TCP("TCP"),
     TLS("TLS"),
     LOGIN("login"),
+    /**
+     * Stands in for the login when something else than the account kept the session from opening.
+     */
+    DATABASE("database"),
     WRITE_RIGHTS("write rights");
 
     private final String title;
@@ -75,7 +79,8 @@ record ConnectionTrial(List<Check> checks, @Nullable CulvertException cause) {
     }
     return switch (failure.code()) {
       case SOURCE_TLS_FAILED -> Step.TLS;
-      default -> Step.LOGIN;
+      case SOURCE_LOGIN_FAILED -> Step.LOGIN;
+      default -> Step.DATABASE;
     };
   }
 

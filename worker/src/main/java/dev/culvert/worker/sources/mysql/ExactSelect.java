@@ -28,7 +28,10 @@ final class ExactSelect {
       changed |= !value.equals(column);
       values.add(value + " AS " + column);
     }
-    return changed ? "SELECT " + values + " FROM (" + MySqlSubquery.of(sql) + ") AS q" : sql;
+    // MySQL may reach a merged subquery's TIMESTAMP through the wall clock. MariaDB does not.
+    String select =
+        session.isMariaDb() || session.hasFixedOffset() ? "SELECT " : "SELECT /*+ NO_MERGE(q) */ ";
+    return changed ? select + values + " FROM (" + MySqlSubquery.of(sql) + ") AS q" : sql;
   }
 
   /** Whether the query's field arrives as {@link Instants#micros}. In UTC there is no need. */

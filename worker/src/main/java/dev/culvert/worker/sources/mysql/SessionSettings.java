@@ -107,6 +107,14 @@ final class SessionSettings {
     return zone.equals("UTC") || zone.equals("+00:00");
   }
 
+  boolean hasFixedOffset() {
+    return isUtc() || get("time_zone").matches("[+-].*");
+  }
+
+  boolean isMariaDb() {
+    return found.containsKey("max_statement_time");
+  }
+
   boolean padsChar() {
     return modes().contains("PAD_CHAR_TO_FULL_LENGTH");
   }

@@ -15,6 +15,7 @@ import dev.culvert.proto.v1.WireSourceColumn;
 import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.proto.v1.WireTableNote;
+import dev.culvert.worker.sources.Source;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -172,5 +173,14 @@ public interface ExploreChecks {
         .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)
         .containsExactly(tuple("TCP", true), tuple("TLS", true), tuple("login", false));
     assertThat(reply.getCause().getCode()).isEqualTo("SOURCE_LOGIN_FAILED");
+  }
+
+  @Test
+  default void aTestDoesNotBlameTheLoginForAMissingDatabase() {
+    Source nowhere = erp().source(erp().url() + "x", USER, PASSWORD, erp().server.port());
+
+    assertThat(new Calls(nowhere).test(false).getChecksList())
+        .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)
+        .endsWith(tuple("database", false));
   }
 }
