@@ -44,7 +44,8 @@ final class Resumption {
     Map<Long, Long> storedThrough = new HashMap<>();
     welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
     Bookmark caughtUp = passStoredEntries(before, platform, storedThrough);
-    if (history.wasReplaced(welcome, platform, caughtUp)) {
+    if (history.wasReplaced(welcome, platform, caughtUp)
+        || isOverwritten(caughtUp, platform, storedThrough)) {
       long end = setAside(welcome, caughtUp.settled());
       caughtUp = caughtUp.storedAt(platform, welcome.getVersion()).settledAt(end).damaged();
       spool.sync();
@@ -78,6 +79,23 @@ final class Resumption {
       ledger.setVerified();
     }
     return new Batcher(spool, state.bookmark(), welcome.getLimits(), comparison);
+  }
+
+  /**
+   * Whether the next unsent change is of a run that was stored before another was. This tells even
+   * if the bookmark has since been moved to the other's position, as a 0.1.0 publisher does.
+   */
+  private boolean isOverwritten(
+      Bookmark from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
+    try (SpoolCursor cursor = new SpoolCursor(spool, from.settled())) {
+      long end = spool.written();
+      for (Entry entry; (entry = cursor.next(end)) != null; ) {
+        if (entry.kind().isChange()) {
+          return entry.run() != platform.getRun() && storedThrough.containsKey(entry.run());
+        }
+      }
+    }
+    return false;
   }
 
   /** Keeps what is unsent and may be older than the stream in a file. Returns where that ends. */

@@ -55,6 +55,30 @@ class ReplacedPublisherTest {
   }
 
   @Test
+  void aBookmarkThatWasMovedToTheOthersPositionHidesNothing() throws Exception {
+    try (TestSite.Running publisher = old.start()) {
+      publisher.print("1=1");
+      await().until(() -> stream.report().events() == 1);
+      old.cutOff = true;
+      stream.acksToLose.set(1);
+      await().until(() -> stream.acksToLose.get() == 0);
+      long spooled = old.spoolBytes();
+      publisher.print("1=2");
+      await().until(() -> old.spoolBytes() > spooled);
+    }
+    other.publish("1=3");
+    try (StateDirectory ours = StateDirectory.open(old.state, stream.key.streamRid());
+        StateDirectory theirs = StateDirectory.open(other.state, stream.key.streamRid())) {
+      ours.save(
+          ours.bookmark().storedAt(theirs.bookmark().platform(), theirs.bookmark().version()));
+    }
+    Files.delete(old.state.resolve("runs"));
+    old.cutOff = false;
+    old.publish();
+    assertThat(stream.rows()).containsExactly("1=3");
+  }
+
+  @Test
   void oneThatHadNothingToChangeHasReplacedItToo() throws Exception {
     old.publish("1=1");
     old.spoolOffline("1=2");

@@ -47,7 +47,6 @@ final class PublishSession {
   private final Stream stream;
   private final RowParser parser;
   private long run;
-  private boolean knowsItsRuns;
   private long session;
   private long version;
 
@@ -77,7 +76,6 @@ final class PublishSession {
           }
           session = Math.max(standing.session(), hello.getLastSession()) + 1;
           version = standing.version();
-          knowsItsRuns = hello.getOwnRunsCount() > 0;
           return PublisherRuns.enter(handle, stream, hello)
               .setStreamName(stream.apiName())
               .setSession(session)
@@ -130,9 +128,7 @@ final class PublishSession {
             handle -> {
               Standing standing = hold(handle);
               long spooledBy = batch.getThrough().getRun();
-              if (!knowsItsRuns
-                  && spooledBy != run
-                  && PublisherRuns.isOverwritten(handle, stream, spooledBy)) {
+              if (spooledBy != run && PublisherRuns.isOverwritten(handle, stream, spooledBy)) {
                 throw outOfDate();
               }
               Effect effect = apply(handle, standing, changes);
@@ -213,7 +209,7 @@ final class PublishSession {
         ErrorCode.CONFLICT,
         "this publisher's spool is out of date: another has since written to "
             + stream.resource().described(),
-        "Upgrade this publisher, which then sets the spool aside, or give it an empty --state.");
+        "Move its --state away, and start it again with an empty one.");
   }
 
   private CulvertException superseded() {
