@@ -82,6 +82,17 @@ class TimetableTest {
     assertThat(kept).isZero();
   }
 
+  @Test
+  void aReportSaysThatItsObjectsWereStale() throws Exception {
+    store.publish("a=1");
+    daily("report", ", objectType: Stock", store.email("Report"));
+    store.pass(Duration.ofDays(1));
+    store.work();
+
+    assertThat(store.mails().get(0).getContent().toString())
+        .contains("This data is stale: stream \"stock\" is SILENT.");
+  }
+
   private FutureTask<Boolean> turn(String rid) {
     return new FutureTask<>(
         () -> {

@@ -17,7 +17,9 @@ import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.Program;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
@@ -165,7 +167,7 @@ class FreshnessTest {
   }
 
   @Test
-  void aSnapshotInputIsImportedButTriggersNothingAndANewDefinitionIsBuilt() {
+  void aChangedSnapshotInputAndANewDefinitionAreBuilt() {
     room.plant.sql("CREATE TABLE pack AS SELECT 10 AS size");
     room.plant.define("pack", "SELECT * FROM pack");
     String definition =
@@ -181,11 +183,92 @@ class FreshnessTest {
 
     room.plant.sql("UPDATE pack SET size = 20");
     room.pass(301);
-    assertThat(room.fresh().at("/sync/stale").asBoolean()).isFalse();
-    assertThat(List.of("pack", "pieces")).map(room::builds).containsExactly(2, 1);
+    assertThat(qty(room.fresh())).isEqualTo(21);
+    assertThat(List.of("pack", "pieces")).map(room::builds).containsExactly(2, 2);
 
-    room.cli.put("transforms put", definition.formatted(2));
-    assertThat(qty(room.fresh())).isEqualTo(22);
+    room.plant.sql("UPDATE pack SET size = 30");
+    room.cli.json("datasource sync Stock --wait");
+    assertThat(qty(room.read())).isEqualTo(31);
+
+    room.cli.put(
+        "transforms put",
+        definition.formatted(2).replace("key:", "requireIncremental: true, key:"));
+    assertThat(qty(room.fresh())).isEqualTo(32);
+    room.plant.sql("UPDATE pack SET size = 40");
+    room.plant.execute("pack");
+    assertNobodyWaits();
+    assertThat(room.read().at("/sync/error/hint").asText()).endsWith("build pieces --full");
+    room.cli.json("transforms build pieces --full --wait");
+    assertThat(room.read().at("/sync/stale").asBoolean()).isFalse();
+  }
+
+  @Test
+  void aTransformThatReadsTheClockIsBuiltAgainAndOneOfUnknownKindOnce() {
+    room.transform("timed", "SELECT item, epoch_us(now()) AS qty FROM stock", "stock");
+
+    room.transform("plain", "FROM stock", "stock");
+    room.transform("both", "FROM timed SEMI JOIN plain USING (item)", "timed", "plain");
+    room.type("both");
+    room.cli.json("datasource sync Stock --wait");
+    STORE.execute(
+        handle ->
+            handle.execute(
+                "UPDATE transform SET basis = CAST(basis AS jsonb) - 'readsClock' WHERE rid = ?",
+                room.cli.json("transforms show plain").path("rid").asText()));
+
+    for (int round = 0; round < 2; round++) {
+      long before = qty(room.read());
+      room.pass(301);
+      room.plant.execute("stock");
+      assertThat(qty(room.fresh())).isGreaterThan(before);
+    }
+    assertThat(List.of("timed", "plain")).map(room::builds).containsExactly(3, 2);
+  }
+
+  @Test
+  void halfARefreshIsHeldAndEveryReadSaysSo() throws IOException {
+    room.plant.sql("CREATE TABLE pack AS SELECT 10 AS size");
+    room.plant.load("pack", "SELECT * FROM pack");
+    room.transform("pieces", "SELECT item, qty * size AS qty FROM stock, pack", "stock", "pack");
+    room.type("pieces");
+    assertThat(qty(room.fresh())).isEqualTo(10);
+    assertThat(room.cli.json("objects get Stock bolt").at("/sync/stale")).hasToString("false");
+    assertThat(reply(ask("object-exports/Stock"))).doesNotContain("Culvert-Stale");
+
+    room.plant.sql(
+        "UPDATE stock SET qty = 2; UPDATE pack SET size = 20; ALTER TABLE pack RENAME TO gone");
+    assertThat(room.cli.error("datasource sync Stock --wait").path("code").asText())
+        .isEqualTo("SOURCE_QUERY_FAILED");
+    assertNobodyWaits();
+    assertThat(qty(room.read())).isEqualTo(10);
+    assertThat(List.of(room.cli.json("objects get Stock bolt"), room.cli.json("sql", "FROM Stock")))
+        .allMatch(value -> value.at("/sync/error/code").asText().equals("SOURCE_QUERY_FAILED"));
+    for (String path :
+        List.of(
+            "objects/Stock",
+            "objects/Stock/nut",
+            "objects/Stock/bolt/history",
+            "object-exports/Stock")) {
+      assertThat(reply(ask(path)))
+          .contains("Culvert-Stale: true", "Culvert-Stale-Cause: SOURCE_QUERY_FAILED");
+    }
+    for (String command :
+        List.of("objects get Stock bolt", "objects export Stock --json", "sql FROM\"Stock\"")) {
+      assertThat(room.cli.attempt(command).err()).contains("These objects are stale");
+    }
+    try (Socket watch = ask("object-changes/Stock")) {
+      assertThat(
+              new BufferedReader(new InputStreamReader(watch.getInputStream(), UTF_8))
+                  .lines()
+                  .filter(line -> line.startsWith(":"))
+                  .findFirst())
+          .contains(": stale SOURCE_QUERY_FAILED");
+    }
+
+    room.plant.sql("ALTER TABLE gone RENAME TO pack");
+    room.pass(61);
+    assertThat(qty(room.fresh())).isEqualTo(40);
+    assertThat(room.cli.json("objects history Stock bolt")).hasSize(2);
   }
 
   @Test

@@ -36,7 +36,7 @@ class TransformsTest {
   }
 
   @Test
-  void aMergeRecomputesTheKeysThatWereTouchedAndFollowsNoSnapshot() {
+  void aMergeRecomputesTheKeysThatWereTouchedAndEverythingAfterASnapshotChanged() {
     plant.sql("CREATE TABLE items AS SELECT unnest(ARRAY['bolt', 'nut', 'pin']) AS code");
     plant.load("items", "SELECT * FROM items");
     work.put(
@@ -63,13 +63,15 @@ class TransformsTest {
     assertCounts(cli.json("transforms build on-hand --wait"), 0, 0, 0);
 
     assertThat(work.change("DELETE FROM items WHERE code = 'pin'", "items")).isEmpty();
-    work.change("UPDATE moves SET qty = 6 WHERE id = 1", "moves");
+
     assertThat(cli.json("transforms show on-hand").path("changedSnapshotInputs"))
         .hasToString("[\"items\"]");
-    assertThat(cli.json("transforms build on-hand --wait --full").path("incremental").asBoolean())
-        .isFalse();
+    assertThat(
+            work.change("UPDATE moves SET qty = 6 WHERE id = 1", "moves").at("/0/reason").asText())
+        .isEqualTo("the snapshot input \"items\" changed");
     assertThat(work.rows("on-hand")).containsExactly("bolt 9");
     assertThat(cli.json("transforms show on-hand").path("changedSnapshotInputs")).isEmpty();
+    cli.json("transforms build on-hand --wait --full");
     assertThat(cli.attempt("transforms show on-hand").succeeded())
         .contains("because a full build was asked for");
   }

@@ -1,12 +1,16 @@
 package dev.culvert.worker.builds;
 
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.Transaction;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.BuildResult;
+import dev.culvert.store.builds.Builds;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.Resource;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jdbi.v3.core.Handle;
@@ -28,6 +32,23 @@ public final class BuildRun {
   /** The import, transform or object type, as it was defined when this attempt began. */
   public Resource target() {
     return target;
+  }
+
+  /**
+   * The transaction of a dataset that this build reads: the latest when it left the queue, so that
+   * it sees no part of a refresh that has begun to commit since. Failing that, the latest now.
+   */
+  public Optional<Transaction> input(String datasetRid) {
+    return claimed
+        .database()
+        .query(
+            handle ->
+                Builds.inputSequence(handle, build().rid(), datasetRid)
+                    .flatMap(
+                        sequence ->
+                            Datasets.transactions(handle, datasetRid, sequence + 1, 1).stream()
+                                .findFirst())
+                    .or(() -> Datasets.latest(handle, datasetRid)));
   }
 
   public StopSignal stop() {

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 
-/** Runs object syncs as builds, on the datasets' latest transactions. */
+/** Runs object syncs as builds, on the datasets as they were when each left the queue. */
 public final class ObjectSyncRunner implements BuildRunner {
   private final ObjectSync sync;
   private final Datasets datasets;
@@ -50,7 +50,7 @@ public final class ObjectSyncRunner implements BuildRunner {
 
     @Override
     public Optional<DatasetVersion> latest(String datasetRid) {
-      return datasets.latest(datasetRid).map(at -> new CommittedDataset(datasets, at));
+      return run.input(datasetRid).map(at -> new CommittedDataset(datasets, at));
     }
 
     @Override

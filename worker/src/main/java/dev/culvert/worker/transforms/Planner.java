@@ -2,7 +2,6 @@ package dev.culvert.worker.transforms;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.Tables.Recorded;
 import dev.culvert.datasets.Transaction;
@@ -19,6 +18,7 @@ import dev.culvert.store.transforms.Basis;
 import dev.culvert.store.transforms.Incremental;
 import dev.culvert.store.transforms.TransformDefinition;
 import dev.culvert.store.transforms.Transforms;
+import dev.culvert.worker.builds.BuildRun;
 import dev.culvert.worker.builds.DefinitionChanged;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,11 +35,18 @@ final class Planner {
   private final TransformDefinition definition;
   private final Map<String, Transaction> inputs = new LinkedHashMap<>();
   private final @Nullable Basis earlier;
+  private final List<String> changedSnapshots;
 
-  Planner(Handle handle, Tables tables, Resource transform) {
+  Planner(Handle handle, Tables tables, BuildRun run) {
+    Resource transform = run.target();
     this.tables = tables;
     definition = transform.definition(TransformDefinition.class);
     earlier = Transforms.basis(handle, transform.rid()).orElse(null);
+    changedSnapshots =
+        earlier == null
+            ? List.of()
+            : earlier.changedSnapshots(
+                (rid, sequence) -> Tables.changedAfter(handle, rid, sequence));
     Map<String, Transaction> byDataset = new HashMap<>();
     definition
         .inputs()
@@ -53,9 +60,7 @@ final class Planner {
                   alias,
                   byDataset.computeIfAbsent(
                       dataset.rid(),
-                      rid ->
-                          Datasets.latest(handle, rid)
-                              .orElseThrow(() -> neverBuilt(alias, dataset))));
+                      rid -> run.input(rid).orElseThrow(() -> neverBuilt(alias, dataset))));
             });
   }
 
@@ -74,6 +79,9 @@ final class Planner {
   private Plan changesSince(Basis last) {
     Incremental incremental = requireNonNull(definition.incremental());
     boolean appends = incremental.output() == Incremental.Output.APPEND;
+    if (!appends && !incremental.requireIncremental() && !changedSnapshots.isEmpty()) {
+      return everything("the snapshot input \"" + changedSnapshots.get(0) + "\" changed");
+    }
     List<Query.Input> parts = new ArrayList<>();
     for (String alias : inputs.keySet()) {
       if (definition.isSnapshot(alias)) {
@@ -119,7 +127,7 @@ final class Planner {
             reads.put(
                 alias,
                 new Basis.Read(at.datasetRid(), at.columns(), at.sequence(), at.sequence())));
-    return new Basis(definition, reads);
+    return new Basis(definition, reads, null);
   }
 
   private CulvertException notIncremental(String reason) {

@@ -69,15 +69,14 @@ public final class TransformRunner implements BuildRunner {
     Plan plan;
     Computed computed;
     try (Tables tables = new Tables(database, datasets, run.stop()::check)) {
-      plan =
-          database.query(handle -> new Planner(handle, tables, transform)).plan(run.build().full());
+      plan = database.query(handle -> new Planner(handle, tables, run)).plan(run.build().full());
       computed = compute(run, plan, output);
     }
     try (StagedWrite write = computed.write()) {
       run.commit(
           handle -> {
             Transaction written = write.commit(handle, run.build().chainId(), run.build().rid());
-            record(handle, transform, plan.basis());
+            record(handle, transform, plan.basis().readingClock(computed.outline().readsClock()));
             return result(plan, computed.outline(), written);
           });
     }

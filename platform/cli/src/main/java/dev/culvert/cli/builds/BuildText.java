@@ -13,6 +13,10 @@ public final class BuildText {
     StringJoiner lines = new StringJoiner("\n");
     add(report, "", lines);
     report.path("downstream").forEach(build -> add(build, "  then ", lines));
+    for (JsonNode failed : report.path("heldBy")) {
+      lines.add(
+          "  what is queued waits for a retry of " + subject(failed) + ", 10 minutes at most");
+    }
     return lines.toString();
   }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** What {@code --wait} does. */
 public final class BuildWaiter {
@@ -71,9 +72,9 @@ public final class BuildWaiter {
     }
   }
 
-  /** The error of the first build that did not succeed, of this one and those that it set off. */
+  /** The error of the first build that did not succeed: this one, a follower, or one they await. */
   public static Optional<JsonNode> firstError(JsonNode report) {
-    return flatten(report).stream()
+    return Stream.concat(flatten(report).stream(), report.path("heldBy").valueStream())
         .map(build -> build.path("error"))
         .filter(JsonNode::isObject)
         .findFirst();

@@ -136,8 +136,13 @@ public final class Cli {
   /** Tells a person something beside the result, such as the next command, on standard error. */
   public void note(String text) {
     if (!json) {
-      writeError(Layout.harmless(text) + "\n");
+      warn(text);
     }
+  }
+
+  /** The same under {@code --json} too, for what the output has no place to say. */
+  public void warn(String text) {
+    writeError(Layout.harmless(text) + "\n");
   }
 
   /** Rewrites the one line of progress, if standard error is a terminal. "" clears it. */

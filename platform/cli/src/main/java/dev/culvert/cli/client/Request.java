@@ -30,6 +30,7 @@ public final class Request {
   private final Map<String, String> headers = new LinkedHashMap<>();
   private byte[] body = new byte[0];
   private int silenceMillis;
+  private @Nullable HttpURLConnection answered;
 
   public Request(Login login, List<String> segments) {
     this.login = login;
@@ -89,6 +90,11 @@ public final class Request {
     return json("DELETE");
   }
 
+  /** A header of the reply, once one has come. */
+  public @Nullable String replyHeader(String name) {
+    return answered == null ? null : answered.getHeaderField(name);
+  }
+
   /** A GET whose body is read as it comes. A reply that is cut short is an IOException. */
   public InputStream open() {
     return send("GET");
@@ -141,7 +147,9 @@ public final class Request {
         http.setDoOutput(true);
         http.getOutputStream().write(body);
       }
-      if (http.getResponseCode() != HttpURLConnection.HTTP_OK) {
+      int status = http.getResponseCode();
+      answered = http;
+      if (status != HttpURLConnection.HTTP_OK) {
         throw refusal(http);
       }
       return http.getInputStream();

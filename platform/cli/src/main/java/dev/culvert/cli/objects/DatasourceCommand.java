@@ -80,6 +80,7 @@ public final class DatasourceCommand {
     for (JsonNode report : reports) {
       builds.add(report);
       report.path("downstream").forEach(builds::add);
+      report.path("heldBy").forEach(builds::add);
     }
     builds.sort(Comparator.comparing(build -> Instant.parse(build.path("queuedAt").asText())));
     Map<String, JsonNode> errors = new LinkedHashMap<>();

@@ -5,7 +5,6 @@ import dev.culvert.cli.client.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Describes objects for people. */
@@ -65,17 +64,5 @@ final class ObjectText {
               values.toString()));
     }
     return Layout.grid(rows);
-  }
-
-  static Optional<String> staleness(JsonNode sync) {
-    if (!sync.path("stale").asBoolean()) {
-      return Optional.empty();
-    }
-    JsonNode error = sync.path("error");
-    return Optional.of(
-        error.isObject()
-            ? "These objects are stale: %s\n%s"
-                .formatted(error.path("message").asText(), error.path("hint").asText())
-            : "These objects are stale. Add --fresh to wait for the newer ones.");
   }
 }

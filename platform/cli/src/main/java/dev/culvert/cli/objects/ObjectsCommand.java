@@ -3,6 +3,8 @@ package dev.culvert.cli.objects;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
+import dev.culvert.cli.client.CommandFailure;
+import dev.culvert.cli.client.Request;
 import dev.culvert.cli.client.Trees;
 import java.io.IOException;
 import java.util.List;
@@ -63,7 +65,7 @@ public final class ObjectsCommand {
     if (page.path("nextPageToken").isTextual()) {
       cli.note("There are more: add --page-token " + page.path("nextPageToken").asText());
     }
-    ObjectText.staleness(page.path("sync")).ifPresent(cli::note);
+    Staleness.note(cli, page.path("sync"));
   }
 
   @Command(description = "Show one object.")
@@ -72,7 +74,18 @@ public final class ObjectsCommand {
       @Parameters(paramLabel = "KEY") String key,
       @Option(names = "--fresh", description = FRESH) boolean fresh) {
     ObjectNode lookup = Trees.object().put("key", key);
-    print(cli.api("object-lookups", type).query("fresh", fresh).body(lookup).post());
+    Request request = cli.api("object-lookups", type).query("fresh", fresh).body(lookup);
+    try {
+      JsonNode object = request.post();
+      print(object);
+      Staleness.note(cli, object.path("sync"));
+    } catch (CommandFailure e) {
+      // The object may be missing only because it has yet to arrive.
+      if (!cli.json()) {
+        Staleness.warn(cli, type, request);
+      }
+      throw e;
+    }
   }
 
   @Command(description = "Print all objects as JSON Lines.")
@@ -81,10 +94,12 @@ public final class ObjectsCommand {
       @Option(names = "--fresh", description = FRESH) boolean fresh,
       @Option(names = "--include-vanished", description = VANISHED) boolean includeVanished)
       throws IOException {
-    cli.api("object-exports", type)
-        .query("fresh", fresh)
-        .query("includeVanished", includeVanished)
-        .copyTo(cli.environment().out());
+    Request request =
+        cli.api("object-exports", type)
+            .query("fresh", fresh)
+            .query("includeVanished", includeVanished);
+    request.copyTo(cli.environment().out());
+    Staleness.warn(cli, type, request);
   }
 
   @Command(description = "Set an object's writeback properties.")
@@ -116,8 +131,10 @@ public final class ObjectsCommand {
       @Parameters(paramLabel = "KEY") String key,
       @Option(names = "--limit", paramLabel = "N", description = "How many: 50 unless given.")
           @Nullable Integer limit) {
-    JsonNode changes = cli.api("objects", type, key, "history").query("limit", limit).get();
+    Request request = cli.api("objects", type, key, "history").query("limit", limit);
+    JsonNode changes = request.get();
     cli.print(changes, () -> ObjectText.history(changes));
+    Staleness.warn(cli, type, request);
   }
 
   @Command(description = "Print changes as JSON Lines, as they happen.")

@@ -22,12 +22,14 @@ final class Watch {
   private static final int SILENCE_MILLIS = 30_000;
 
   private static final int PAUSE_MILLIS = 1_000;
+  private static final String STALE = ": stale";
 
   private final Cli cli;
   private final String type;
   private @Nullable String cursor;
   private boolean everConnected;
   private boolean connected;
+  private boolean stale;
 
   Watch(Cli cli, String type, @Nullable String from) {
     this.cli = cli;
@@ -46,6 +48,8 @@ final class Watch {
         }
         everConnected = true;
         connected = true;
+        stale = Staleness.isStale(request);
+        Staleness.warn(cli, type, request);
         print(lines);
         noteLoss();
       } catch (IOException e) {
@@ -71,6 +75,8 @@ final class Watch {
         data = line.substring("data: ".length());
       } else if (line.equals("event: error")) {
         error = true;
+      } else if (line.startsWith(":")) {
+        heartbeat(line);
       } else if (line.isEmpty()) {
         if (data != null && error) {
           throw new CommandFailure(
@@ -81,6 +87,17 @@ final class Watch {
         cursor = id;
         data = null;
       }
+    }
+  }
+
+  /** Says when the type goes stale, and when that is over. */
+  private void heartbeat(String comment) {
+    boolean was = stale;
+    stale = comment.startsWith(STALE);
+    if (stale && !was) {
+      Staleness.warn(cli, type, comment.substring(STALE.length()).strip());
+    } else if (was && !stale) {
+      cli.warn("These objects are up to date again.");
     }
   }
 

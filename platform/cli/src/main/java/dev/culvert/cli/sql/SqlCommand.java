@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.objects.Staleness;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -34,6 +35,7 @@ public final class SqlCommand implements Runnable {
     JsonNode answer =
         cli.api("sql").body(sql.equals("-") ? cli.read("-") : sql.getBytes(UTF_8)).post();
     cli.print(answer, () -> table(answer));
+    Staleness.note(cli, answer.path("sync"));
   }
 
   private static String table(JsonNode answer) {

@@ -4,8 +4,10 @@ import static dev.culvert.datasets.sql.Confined.failure;
 import static dev.culvert.datasets.sql.Confined.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.util.List;
@@ -15,6 +17,39 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ResultsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      now() | true
+      current_date | true
+      localtimestamp | true
+      today() | true
+      current_localtime() | true
+      get_current_timestamp() | true
+      age(TIMESTAMP '2020-01-01') | true
+      ago(INTERVAL 1 DAY) | true
+      pg_postmaster_start_time() | true
+      uuidv7() | true
+      (SELECT max(transaction_timestamp()) FROM range(2)) | true
+      age(TIMESTAMP '2021-01-01', TIMESTAMP '2020-01-01') | false
+      random() | false
+      'now()' | false
+      """)
+  void anOutlineSaysWhetherTimeMovesTheResult(String expression, boolean clock) {
+    Query query = new Query("SELECT " + expression + " AS x", List.of(), null);
+    Outline outline =
+        Confined.PROCESSES.forRequest(
+            session -> {
+              SqlSession.Result result = session.run(query, Bounds.ofBuild(Limits.DEFAULTS));
+              RowJson.firstRows(result.rows(), 2);
+              return result.outline();
+            });
+    assertThat(outline.readsClock()).isEqualTo(clock);
+  }
+
   private static final Query.Input MOVES = Confined.input("moves", "qty:long");
 
   @ParameterizedTest

@@ -9,7 +9,7 @@ import java.util.List;
 /**
  * All that followed from one cause.
  *
- * @param continuesIn the chains whose builds took in this one's data, being queued already
+ * @param continuesIn the chains whose builds took in this one's data, or share its refresh
  * @param moreRuns whether there are runs past the limit
  */
 public record Trace(

@@ -12,6 +12,7 @@ import dev.culvert.server.automations.runs.Runs;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Builds;
+import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -21,6 +22,7 @@ import dev.culvert.store.resources.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -75,9 +77,11 @@ public final class Traces {
           "Give the chainId of a build, an object change or a run that is still kept.");
     }
     List<String> continuesIn =
-        builds.stream()
-            .flatMap(build -> Builds.downstream(handle, build.rid()).stream())
-            .map(Build::chainId)
+        Stream.concat(
+                builds.stream()
+                    .flatMap(build -> Builds.downstream(handle, build.rid()).stream())
+                    .map(Build::chainId),
+                Refreshes.joinedBy(handle, ontologyRid, chainId).stream())
             .filter(other -> !other.equals(chainId))
             .distinct()
             .toList();

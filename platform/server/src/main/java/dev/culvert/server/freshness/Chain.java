@@ -31,7 +31,11 @@ record Chain(
 
   boolean isStale() {
     return feeds.stream().anyMatch(Feed::isStale)
-        || steps.stream().anyMatch(step -> step.lags(now, maxAge));
+        || steps.stream()
+            .anyMatch(
+                step ->
+                    step.lags(now, maxAge)
+                        || step.inputs().stream().anyMatch(Step.Input::needsFullBuild));
   }
 
   /** When the import that has gone longest without succeeding last did. */
@@ -45,15 +49,28 @@ record Chain(
         .min(Comparator.naturalOrder());
   }
 
-  /** The steps to start for a reader who came at that time, in the order in which to queue them. */
+  /**
+   * The steps to start for a reader who came at that time, in the order in which to queue them.
+   * With an import go the steps that are past half their age: they would else drift apart, and each
+   * be a refresh of its own.
+   */
   List<Step> due(Instant asOf) {
+    List<Step> lagging = due(asOf, maxAge);
+    return lagging.stream().anyMatch(step -> step.kind() == ResourceKind.IMPORT)
+        ? due(asOf, maxAge.dividedBy(2))
+        : lagging;
+  }
+
+  private List<Step> due(Instant asOf, Duration age) {
     Set<String> held = aboveFailingSteps();
+    held.addAll(deliveredToWaitingSteps());
     Set<String> active = new HashSet<>();
+    Set<String> refreshed = new HashSet<>();
     List<Step> due = new ArrayList<>();
     for (Step step : steps) {
       if (step.activity() != Step.Activity.IDLE) {
         active.add(step.rid());
-      } else if (step.lags(asOf, maxAge)
+      } else if ((step.lags(asOf, age) || step.recomputesAfter(refreshed))
           && !step.isBackingOff(now)
           && (step.kind() == ResourceKind.IMPORT
               ? !obstacles.containsKey(step.rid()) && !held.contains(step.rid())
@@ -61,8 +78,31 @@ record Chain(
         active.add(step.rid());
         due.add(step);
       }
+      if (due.contains(step)
+          || step.inputs().stream()
+              .anyMatch(input -> input.triggers() && refreshed.contains(input.producerRid()))) {
+        refreshed.add(step.rid());
+      }
     }
     return due;
+  }
+
+  /**
+   * The steps above one that waits for the rest of a refresh, unless they are that rest. To run
+   * them again would show nothing sooner, and could keep it waiting.
+   */
+  private Set<String> deliveredToWaitingSteps() {
+    Set<String> above = new HashSet<>();
+    Set<String> delivered = new HashSet<>();
+    for (Step step : Lists.reverse(steps)) {
+      if (above.contains(step.rid()) || step.activity() == Step.Activity.WAITING) {
+        step.inputs().forEach(input -> above.add(input.producerRid()));
+        if (step.success() != null && step.setback() == null) {
+          delivered.add(step.rid());
+        }
+      }
+    }
+    return delivered;
   }
 
   /**
@@ -75,7 +115,7 @@ record Chain(
     if (input.empty()) {
       return step.kind() == ResourceKind.TRANSFORM && (input.triggers() || !coming);
     }
-    return step.isFailing() && input.unread() && coming;
+    return step.isFailing() && input.triggers() && input.unread() && coming;
   }
 
   /** The commits of these would set off a step that is not to be tried again yet. */
@@ -83,7 +123,10 @@ record Chain(
     Set<String> above = new HashSet<>();
     for (Step step : Lists.reverse(steps)) {
       boolean resting =
-          step.isBackingOff(now) || (step.isFailing() && step.activity() != Step.Activity.IDLE);
+          step.isBackingOff(now)
+              || (step.isFailing()
+                  && step.activity() != Step.Activity.IDLE
+                  && step.activity() != Step.Activity.WAITING);
       if (above.contains(step.rid()) || (resting && step.lags(now, maxAge))) {
         for (Step.Input input : step.inputs()) {
           if (input.triggers() && input.producerRid() != null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.store.builds.Progress;
+import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
@@ -12,6 +13,8 @@ import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.streams.StreamActivity;
+import dev.culvert.store.transforms.Basis;
+import dev.culvert.store.transforms.Incremental;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,8 +40,9 @@ final class ChainReader {
       SELECT r.rid, r.kind, r.api_name, r.updated_at, statement_timestamp() AS now,
              CASE r.kind WHEN 'OBJECT_TYPE' THEN r.definition END AS definition,
              good.started_at, good.ended_at,
-             bad.count, bad.rid AS bad_rid, bad.ended_at AS bad_at, bad.error,
-             EXISTS (SELECT FROM build WHERE target_rid = r.rid AND status = 'QUEUED') AS queued,
+             bad.count, bad.rid AS bad_rid, bad.ended_at AS bad_at, bad.error, bad.missed,
+             (SELECT basis FROM transform WHERE rid = r.rid),
+             (SELECT rid FROM build WHERE target_rid = r.rid AND status = 'QUEUED') AS queued,
              (SELECT coalesce(progress, '') FROM build WHERE target_rid = r.rid AND status = 'RUNNING') AS running,
              input.*, feed.*
       FROM resource r
@@ -46,14 +50,18 @@ final class ChainReader {
         SELECT seq, started_at, ended_at FROM build WHERE target_rid = r.rid AND status = 'SUCCEEDED'
         ORDER BY seq DESC LIMIT 1) good ON true
       LEFT JOIN LATERAL (
-        SELECT rid, ended_at, error, count(*) OVER () FROM (
+        SELECT rid, ended_at, error, count(*) OVER (),
+               bool_or((SELECT count(*) > 0 FROM build
+                        WHERE chain_id = ANY (recent.refreshes) AND kind = 'IMPORT'
+                          AND status = 'SUCCEEDED' AND target_rid <> r.rid)) OVER () AS missed
+        FROM (
           SELECT * FROM build
           WHERE target_rid = r.rid AND seq > coalesce(good.seq, 0) AND status IN ('FAILED', 'CANCELLED')
             AND ended_at > coalesce(good.ended_at, '-infinity')
           ORDER BY seq DESC LIMIT 8) recent
         ORDER BY seq DESC LIMIT 1) bad ON true
       LEFT JOIN LATERAL (
-        SELECT d.api_name AS dataset, l.relation = 'TRIGGERS' AS triggers,
+        SELECT d.rid AS dataset_rid, d.api_name AS dataset, l.relation = 'TRIGGERS' AS triggers,
                (SELECT upstream_rid FROM resource_link WHERE downstream_rid = d.rid AND relation = 'PRODUCES') AS producer,
                (SELECT sequence FROM dataset WHERE rid = d.rid),
                (SELECT last_change FROM dataset WHERE rid = d.rid),
@@ -84,6 +92,7 @@ final class ChainReader {
 
   private final Map<String, Step> steps = new HashMap<>();
   private final List<Feed> feeds = new ArrayList<>();
+  private final Map<String, Basis> bases = new HashMap<>();
   private Instant now = Instant.EPOCH;
   private long maxAgeSeconds = DEFAULT_MAX_AGE_SECONDS;
 
@@ -98,7 +107,7 @@ final class ChainReader {
     ChainReader reader =
         handle
             .select(CHAIN, typeRid, typeRid)
-            .reduceResultSet(new ChainReader(), (self, row, context) -> self.add(row));
+            .reduceResultSet(new ChainReader(), (self, row, context) -> self.add(handle, row));
     return reader.chain(
         handle, requireNonNullElse(maxAge, Duration.ofSeconds(reader.maxAgeSeconds)));
   }
@@ -153,7 +162,7 @@ final class ChainReader {
     return depth;
   }
 
-  private ChainReader add(ResultSet row) throws SQLException {
+  private ChainReader add(Handle handle, ResultSet row) throws SQLException {
     now = Rows.instant(row, "now");
     ResourceKind kind = ResourceKind.valueOf(row.getString("kind"));
     if (kind == ResourceKind.STREAM) {
@@ -162,7 +171,9 @@ final class ChainReader {
     }
     Step step = steps.get(row.getString("rid"));
     if (step == null) {
-      step = step(row, kind);
+      Basis basis = Rows.jsonOrNull(row, "basis", Basis.class);
+      step = step(row, kind, activity(handle, row, kind), basis != null && basis.ages());
+      bases.put(step.rid(), basis);
       steps.put(step.rid(), step);
       Definition type = Rows.jsonOrNull(row, "definition", Definition.class);
       if (type != null && type.freshness() != null) {
@@ -170,17 +181,42 @@ final class ChainReader {
       }
     }
     if (row.getString("dataset") != null) {
-      boolean triggers = row.getBoolean("triggers");
-      step.inputs()
-          .add(
-              new Step.Input(
-                  row.getString("dataset"),
-                  row.getString("producer"),
-                  triggers,
-                  row.getLong("sequence") == 0,
-                  triggers && row.getLong("read_sequence") < row.getLong("last_change")));
+      step.inputs().addAll(inputs(row, bases.get(step.rid())));
     }
     return this;
+  }
+
+  /** A transform may read one dataset both for its changes and as a snapshot. */
+  private static List<Step.Input> inputs(ResultSet row, @Nullable Basis basis) throws SQLException {
+    String dataset = row.getString("dataset");
+    String datasetRid = row.getString("dataset_rid");
+    String producer = row.getString("producer");
+    boolean empty = row.getLong("sequence") == 0;
+    long lastChange = row.getLong("last_change");
+    List<Step.Input> inputs = new ArrayList<>();
+    if (row.getBoolean("triggers")) {
+      boolean changed = row.getLong("read_sequence") < lastChange;
+      inputs.add(new Step.Input(dataset, producer, Step.OnChange.TRIGGERS, empty, changed));
+    }
+    boolean outdated =
+        basis != null
+            && !basis
+                .changedSnapshots((rid, read) -> rid.equals(datasetRid) && read < lastChange)
+                .isEmpty();
+    if (outdated || inputs.isEmpty()) {
+      inputs.add(new Step.Input(dataset, producer, onSnapshotChange(basis), empty, outdated));
+    }
+    return inputs;
+  }
+
+  private static Step.OnChange onSnapshotChange(@Nullable Basis basis) {
+    Incremental incremental = basis == null ? null : basis.definition().incremental();
+    if (incremental == null || incremental.output() == Incremental.Output.APPEND) {
+      return Step.OnChange.NOTHING;
+    }
+    return incremental.requireIncremental()
+        ? Step.OnChange.NEEDS_FULL_BUILD
+        : Step.OnChange.RECOMPUTES;
   }
 
   private Feed feed(ResultSet row) throws SQLException {
@@ -199,7 +235,9 @@ final class ChainReader {
         error == null ? null : error.code());
   }
 
-  private static Step step(ResultSet row, ResourceKind kind) throws SQLException {
+  private static Step step(
+      ResultSet row, ResourceKind kind, Step.Activity activity, boolean readsClock)
+      throws SQLException {
     Instant succeeded = Rows.instantOrNull(row, "ended_at");
     Failure failure = Rows.jsonOrNull(row, "error", Failure.class);
     return new Step(
@@ -215,13 +253,23 @@ final class ChainReader {
                 row.getInt("count"),
                 row.getString("bad_rid"),
                 Rows.instant(row, "bad_at"),
-                failure),
-        activity(row.getBoolean("queued"), row.getString("running")));
+                failure,
+                row.getBoolean("missed")),
+        activity,
+        readsClock);
   }
 
-  private static Step.Activity activity(boolean queued, @Nullable String progress) {
+  private static Step.Activity activity(Handle handle, ResultSet row, ResourceKind kind)
+      throws SQLException {
+    String queued = row.getString("queued");
+    String progress = row.getString("running");
     if (progress == null) {
-      return queued ? Step.Activity.BUILDING : Step.Activity.IDLE;
+      if (queued == null) {
+        return Step.Activity.IDLE;
+      }
+      return kind == ResourceKind.IMPORT || Refreshes.awaitedBy(handle, queued).isEmpty()
+          ? Step.Activity.BUILDING
+          : Step.Activity.WAITING;
     }
     boolean retrying =
         !progress.isEmpty()

@@ -2,6 +2,7 @@ package dev.culvert.server.freshness;
 
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.Imports;
@@ -12,8 +13,12 @@ import dev.culvert.store.resources.Resources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -44,47 +49,66 @@ public final class Refresh {
 
   /**
    * Brings a type up to date, without waiting: queues the imports above it that are too old, and
-   * the transforms and the sync that lag. It respects a pause, the login lock and the back-off of a
-   * failing step. Any number of calls, on any servers, cause one build of each.
+   * the transforms and the sync that lag, as one refresh. It respects a pause, the login lock and
+   * the back-off of a failing step. Any number of calls, on any servers, cause one build of each.
    *
    * @param handle in a READ COMMITTED transaction, which should end soon
    * @param maxAge how old an import may be; zero runs them all
    */
   public static Started start(Handle handle, Resource type, Trigger trigger, Duration maxAge) {
-    takeTurn(handle, type);
+    String chainId = Refreshes.begin(handle, type.ontologyRid());
     Chain chain = ChainReader.read(handle, type.rid(), maxAge);
-    return new Started(queue(handle, chain.due(chain.now()), trigger), Troubles.of(chain));
+    return new Started(queue(handle, chain, chain.now(), trigger, chainId), Troubles.of(chain));
   }
 
-  /** The same by the type's own {@code maxAgeSeconds}, for a reader who came at that time. */
+  /**
+   * The transforms above a type that a run of all its imports must build, though no commit may
+   * queue them: those that lag, read the clock or follow a snapshot input. Upstream first.
+   */
+  public static List<Resource> transformsToSync(Handle handle, Resource type) {
+    Chain chain = ChainReader.read(handle, type.rid(), Duration.ZERO);
+    Set<String> all =
+        chain.steps().stream().map(Step::rid).collect(Collectors.toCollection(HashSet::new));
+    return chain.steps().stream()
+        .filter(step -> step.kind() == ResourceKind.TRANSFORM)
+        .filter(step -> step.lags(chain.now(), Duration.ZERO) || step.recomputesAfter(all))
+        .flatMap(step -> Resources.byRid(handle, step.rid()).stream())
+        .toList();
+  }
+
+  /** As {@link #start} by the type's own {@code maxAgeSeconds}, for a reader who came then. */
   static void startForReader(Handle handle, Resource type, Instant cameAt) {
-    takeTurn(handle, type);
-    queue(handle, ChainReader.read(handle, type.rid(), null).due(cameAt), Trigger.FRESHNESS);
+    String chainId = Refreshes.begin(handle, type.ontologyRid());
+    queue(handle, ChainReader.read(handle, type.rid(), null), cameAt, Trigger.FRESHNESS, chainId);
   }
 
-  /** Whoever comes second sees what the first has queued. Types of one ontology may share steps. */
-  private static void takeTurn(Handle handle, Resource type) {
-    handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
-    handle.execute(
-        "SELECT pg_advisory_xact_lock(hashtext('culvert.freshness'), hashtext(?))",
-        type.ontologyRid());
-  }
-
-  private static List<Build> queue(Handle handle, List<Step> steps, Trigger trigger) {
+  /** Imports are locked before what follows them, as by their commits. */
+  private static List<Build> queue(
+      Handle handle, Chain chain, Instant asOf, Trigger trigger, String chainId) {
+    List<Step> due = chain.due(asOf);
     List<Build> builds = new ArrayList<>();
-    for (Step step : steps) {
-      Resources.byRid(handle, step.rid())
-          .flatMap(target -> request(handle, target, trigger))
-          .ifPresent(builds::add);
+    List<Build> joined = new ArrayList<>();
+    for (Step step : chain.steps()) {
+      if (due.contains(step)) {
+        Resources.byRid(handle, step.rid())
+            .flatMap(target -> request(handle, target, trigger, chainId))
+            .ifPresent(builds::add);
+      } else if (step.kind() == ResourceKind.IMPORT
+          && step.lags(asOf, chain.maxAge())
+          && !due.isEmpty()) {
+        Refreshes.join(handle, step.rid()).ifPresent(joined::add);
+      }
     }
+    Refreshes.unite(handle, Stream.concat(builds.stream(), joined.stream()).toList());
     return builds;
   }
 
-  private static Optional<Build> request(Handle handle, Resource target, Trigger trigger) {
+  private static Optional<Build> request(
+      Handle handle, Resource target, Trigger trigger, String chainId) {
     if (target.kind() != ResourceKind.IMPORT) {
-      return Optional.of(BuildQueue.request(handle, target, trigger, false));
+      return Optional.of(BuildQueue.request(handle, target, trigger, false, chainId));
     }
-    return Imports.requestAutomatically(handle, Import.of(target), trigger)
+    return Imports.requestAutomatically(handle, Import.of(target), trigger, chainId)
             instanceof Imports.Answer.Queued queued
         ? Optional.of(queued.build())
         : Optional.empty();

@@ -5,6 +5,7 @@ import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the datasets that it reads; an import has none
  * @param success its last build that succeeded
  * @param setback the builds since then that failed or were cancelled
+ * @param readsClock whether it is a transform whose result time alone can outdate
  */
 record Step(
     String rid,
@@ -23,46 +25,93 @@ record Step(
     List<Input> inputs,
     @Nullable Success success,
     @Nullable Setback setback,
-    Activity activity) {
+    Activity activity,
+    boolean readsClock) {
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
   /** What its builds are doing. */
   enum Activity {
     IDLE,
+    /** Its build is queued behind builds above it, or their retries. */
+    WAITING,
     BUILDING,
     /** The running build has failed an attempt. */
     RETRYING
+  }
+
+  /** What a change of an input does to the step. */
+  enum OnChange {
+    /** It queues a build. */
+    TRIGGERS,
+    /** The next build computes everything: a snapshot input under {@code mergeAndReplace}. */
+    RECOMPUTES,
+    /** The same under {@code requireIncremental}, where only {@code --full} may do that. */
+    NEEDS_FULL_BUILD,
+    /** Rows that were appended stay as they are. */
+    NOTHING
   }
 
   /**
    * A dataset that a step reads.
    *
    * @param producerRid an import, a transform or a stream; null if it has been deleted
-   * @param triggers false for a snapshot input
    * @param empty whether it has no transaction yet
-   * @param unread whether it triggers the step, and has a change that the step has not taken in
+   * @param changed whether it has a change that the step has not taken in
    */
   record Input(
       String dataset,
       @Nullable String producerRid,
-      boolean triggers,
+      OnChange onChange,
       boolean empty,
-      boolean unread) {}
+      boolean changed) {
+    boolean triggers() {
+      return onChange == OnChange.TRIGGERS;
+    }
+
+    /** Whether the next build has a change to take in. */
+    boolean unread() {
+      return changed && (triggers() || onChange == OnChange.RECOMPUTES);
+    }
+
+    boolean needsFullBuild() {
+      return changed && onChange == OnChange.NEEDS_FULL_BUILD;
+    }
+  }
 
   record Success(Instant startedAt, Instant endedAt) {}
 
-  /** How many builds in a row did not succeed, and the last of them. */
-  record Setback(int count, String buildRid, Instant endedAt, Failure failure) {}
+  /**
+   * How many builds in a row did not succeed, and the last of them.
+   *
+   * @param missedRefresh whether other imports that started with one of them succeeded
+   */
+  record Setback(
+      int count, String buildRid, Instant endedAt, Failure failure, boolean missedRefresh) {}
 
   /** Whether it has something to do for a reader who came at that time. */
   boolean lags(Instant asOf, Duration maxAge) {
-    if (success == null) {
+    if (success == null || isOlderThan(maxAge, asOf)) {
       return true;
     }
     return kind == ResourceKind.IMPORT
-        ? Duration.between(success.endedAt(), asOf).compareTo(maxAge) > 0
+        ? setback != null && setback.missedRefresh()
         : !followsDefinition() || inputs.stream().anyMatch(Input::unread);
+  }
+
+  /** Only what reads a source or the clock ages. */
+  boolean isOlderThan(Duration age, Instant asOf) {
+    return (kind == ResourceKind.IMPORT || readsClock)
+        && success != null
+        && Duration.between(success.endedAt(), asOf).compareTo(age) > 0;
+  }
+
+  /** Whether a change that one of these producers brings makes it lag, yet queues no build. */
+  boolean recomputesAfter(Set<String> producers) {
+    return inputs.stream()
+        .anyMatch(
+            input ->
+                input.onChange() == OnChange.RECOMPUTES && producers.contains(input.producerRid()));
   }
 
   boolean followsDefinition() {

@@ -22,10 +22,28 @@ final class Troubles {
   static List<Failure> of(Chain chain) {
     return Stream.concat(
             chain.steps().stream()
-                .filter(step -> step.lags(chain.now(), chain.maxAge()))
-                .flatMap(step -> of(chain, step).stream()),
+                .flatMap(
+                    step ->
+                        step.lags(chain.now(), chain.maxAge())
+                            ? of(chain, step).stream()
+                            : outdated(step).stream()),
             chain.feeds().stream().filter(Feed::isStale).map(Troubles::of))
         .toList();
+  }
+
+  private static Optional<Failure> outdated(Step step) {
+    return step.inputs().stream()
+        .filter(Step.Input::needsFullBuild)
+        .findFirst()
+        .map(
+            input ->
+                new Failure(
+                    ErrorCode.NOT_INCREMENTAL,
+                    "%s requires incremental builds, and its snapshot input \"%s\" has changed"
+                        .formatted(step.described(), input.dataset()),
+                    "Compute everything once: culvert transforms build "
+                        + step.apiName()
+                        + " --full"));
   }
 
   private static Optional<Failure> of(Chain chain, Step step) {

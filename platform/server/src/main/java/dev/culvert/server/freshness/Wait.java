@@ -33,6 +33,8 @@ final class Wait {
     }
     List<Step> due = chain.due(cameAt);
     Set<String> stuck = new HashSet<>();
+    // These will not succeed now, or lie below one that will not.
+    Set<String> failing = new HashSet<>();
     for (Step step : chain.steps()) {
       if (isStuck(step, stuck)) {
         stuck.add(step.rid());
@@ -40,6 +42,14 @@ final class Wait {
       boolean underWay =
           due.contains(step)
               || (step.activity() != Step.Activity.IDLE && !stuck.contains(step.rid()));
+      boolean belowFailure =
+          step.inputs().stream().anyMatch(input -> failing.contains(input.producerRid()));
+      if (belowFailure || (step.isFailing() && !underWay)) {
+        failing.add(step.rid());
+      }
+      if (belowFailure && step.activity() == Step.Activity.WAITING) {
+        underWay = false;
+      }
       if (inputsSettled(step) && (!underWay || hasDelivered(step, chain))) {
         settled.putIfAbsent(
             step.rid(), step.success() == null ? Instant.EPOCH : step.success().endedAt());
@@ -68,6 +78,7 @@ final class Wait {
     return step.kind() != ResourceKind.IMPORT
         && success != null
         && step.followsDefinition()
+        && !step.isOlderThan(chain.maxAge(), cameAt)
         && step.inputs().stream()
             .filter(Step.Input::unread)
             .allMatch(

@@ -9,9 +9,11 @@ import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Backlog;
 import dev.culvert.objects.writing.Bindings;
+import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
+import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.Imports;
@@ -101,35 +103,45 @@ public final class Datasources {
                 .toList());
   }
 
-  /** Runs the imports above one type, or all. A type that lags or has none syncs as well. */
+  /**
+   * Runs the imports above one type, or all, as one refresh. A type that lags or has none syncs as
+   * well.
+   */
   public Started sync(Scope scope, @Nullable String type, boolean full) {
-    List<Build> builds = new ArrayList<>();
-    Set<Resource> imports = new LinkedHashSet<>();
-    for (Resource each : database.query(handle -> types(handle, scope, type))) {
-      database.useTransaction(
-          handle -> {
+    return database.inTransaction(
+        handle -> {
+          String chainId = Refreshes.begin(handle, scope.ontologyRid());
+          Set<Resource> imports = new LinkedHashSet<>();
+          Set<Resource> below = new LinkedHashSet<>();
+          for (Resource each : types(handle, scope, type)) {
             List<Resource> above =
                 Lineage.ancestors(handle, each.rid()).stream()
                     .filter(resource -> resource.kind() == ResourceKind.IMPORT)
                     .toList();
             imports.addAll(above);
+            below.addAll(Refresh.transformsToSync(handle, each));
             if (full
                 || above.isEmpty()
                 || SyncStatus.of(handle, states.get(handle, each.rid())).stale()) {
-              builds.add(BuildQueue.request(handle, each, Trigger.MANUAL, full));
+              below.add(each);
             }
-          });
-    }
-    List<Failure> refused = new ArrayList<>();
-    for (Resource each : imports) {
-      try {
-        builds.add(
-            database.inTransaction(handle -> Imports.execute(handle, Import.of(each), false)));
-      } catch (CulvertException e) {
-        refused.add(e.failure());
-      }
-    }
-    return new Started(builds, refused);
+          }
+          List<Build> builds = new ArrayList<>();
+          List<Failure> refused = new ArrayList<>();
+          for (Resource each : imports) {
+            try {
+              builds.add(Imports.execute(handle, Import.of(each), false, chainId));
+            } catch (CulvertException e) {
+              refused.add(e.failure());
+            }
+          }
+          for (Resource each : below) {
+            boolean inFull = full && each.kind() == ResourceKind.OBJECT_TYPE;
+            builds.add(BuildQueue.request(handle, each, Trigger.MANUAL, inFull, chainId));
+          }
+          Refreshes.unite(handle, builds);
+          return new Started(builds, refused);
+        });
   }
 
   private static List<Resource> types(Handle handle, Scope scope, @Nullable String reference) {

@@ -31,8 +31,10 @@ record Events(byte[] bytes, Cursor next, boolean more) {
     return ("retry: 1000\nid: " + start + "\n\n").getBytes(UTF_8);
   }
 
-  static byte[] heartbeat() {
-    return ":\n\n".getBytes(UTF_8);
+  /** A comment, which no client takes for a change. It says so while the type is stale. */
+  static byte[] heartbeat(SyncStatus sync) {
+    String cause = sync.error() == null ? "" : " " + sync.error().code();
+    return (sync.stale() ? ": stale" + cause + "\n\n" : ":\n\n").getBytes(UTF_8);
   }
 
   static byte[] error(Failure failure) {

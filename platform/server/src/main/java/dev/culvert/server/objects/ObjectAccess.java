@@ -1,5 +1,6 @@
 package dev.culvert.server.objects;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -21,6 +22,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,9 @@ public final class ObjectAccess {
    */
   public record Page(
       List<ObjectView> objects, @Nullable String nextPageToken, SyncStatus sync, String cursor) {}
+
+  /** An object, and where its type stands. */
+  public record Found(@JsonUnwrapped ObjectView object, SyncStatus sync) {}
 
   private final Database database;
   private final Snapshots snapshots;
@@ -61,13 +66,30 @@ public final class ObjectAccess {
           return new Page(
               page.objects(),
               page.nextPageToken(),
-              database.query(handle -> freshness.status(handle, reader.state())),
+              status(reader),
               ChangeLog.end(reader.state()).toString());
         });
   }
 
-  public ObjectView get(Scope scope, String type, String key) {
-    return read(scope, type, reader -> reader.get(key));
+  /**
+   * One object.
+   *
+   * @param told hears where the type stands even if the object is not found, which may be why
+   */
+  public Found get(Scope scope, String type, String key, Consumer<SyncStatus> told) {
+    return read(
+        scope,
+        type,
+        reader -> {
+          SyncStatus sync = status(reader);
+          told.accept(sync);
+          return new Found(reader.get(key), sync);
+        });
+  }
+
+  /** Within a read, where the type stood at the moment of its objects. */
+  public SyncStatus status(ObjectReader reader) {
+    return database.query(handle -> freshness.status(handle, reader.state()));
   }
 
   /** What a fresh read waits for. */
@@ -75,12 +97,20 @@ public final class ObjectAccess {
     return freshness.whenFresh(find(scope, type));
   }
 
-  public List<Change> history(Scope scope, String type, String key, int limit) {
-    return snapshots.read(find(scope, type), reader -> reader.history(key, limit));
+  public List<Change> history(
+      Scope scope, String type, String key, int limit, Consumer<SyncStatus> told) {
+    return snapshots.read(
+        find(scope, type),
+        reader -> {
+          told.accept(status(reader));
+          return reader.history(key, limit);
+        });
   }
 
   /** The objects of one moment as JSON Lines, which the caller closes. */
-  public InputStream export(Scope scope, String type, boolean withVanished) throws IOException {
+  public InputStream export(
+      Scope scope, String type, boolean withVanished, Consumer<SyncStatus> told)
+      throws IOException {
     return Spooled.in(
         temporary,
         out -> {
@@ -90,6 +120,7 @@ public final class ObjectAccess {
                 scope,
                 type,
                 reader -> {
+                  told.accept(status(reader));
                   reader.forEach(withVanished, object -> writeLine(json, object));
                   return reader;
                 });

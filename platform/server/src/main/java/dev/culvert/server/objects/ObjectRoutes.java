@@ -55,12 +55,12 @@ public final class ObjectRoutes {
     api.get("/objects/{type}/{key}", READER, "Get an object")
         .query("fresh")
         .after(this::whenFresh)
-        .returns(ObjectView.class, call -> get(call, call.path("key")));
+        .returns(ObjectAccess.Found.class, call -> get(call, call.path("key")));
     api.post("/object-lookups/{type}", READER, "Get an object by a key in the body")
         .query("fresh")
         .after(this::whenFresh)
         .accepts(Lookup.class)
-        .returns(ObjectView.class, call -> get(call, call.body(Lookup.class).key()));
+        .returns(ObjectAccess.Found.class, call -> get(call, call.body(Lookup.class).key()));
     api.get("/objects/{type}/{key}/history", READER, "List an object's changes, newest first")
         .query("limit")
         .returnsList(Change.class, this::history);
@@ -100,21 +100,29 @@ public final class ObjectRoutes {
             call.flag("includeVanished"),
             (int) call.number("limit", 100, 1, 10_000),
             call.query("pageToken").filter(token -> !token.isEmpty()).orElse(null));
-    return objects.list(call.scope(), call.path("type"), listing);
+    ObjectAccess.Page page = objects.list(call.scope(), call.path("type"), listing);
+    page.sync().mark(call);
+    return page;
   }
 
-  private ObjectView get(Call call, String key) {
-    return objects.get(call.scope(), call.path("type"), key);
+  private ObjectAccess.Found get(Call call, String key) {
+    return objects.get(call.scope(), call.path("type"), key, sync -> sync.mark(call));
   }
 
   private List<Change> history(Call call) {
     int limit = (int) call.number("limit", 50, 1, 1_000);
-    return objects.history(call.scope(), call.path("type"), call.path("key"), limit);
+    return objects.history(
+        call.scope(), call.path("type"), call.path("key"), limit, sync -> sync.mark(call));
   }
 
   private void export(Call call) throws IOException {
     call.send(
-        JSON_LINES, objects.export(call.scope(), call.path("type"), call.flag("includeVanished")));
+        JSON_LINES,
+        objects.export(
+            call.scope(),
+            call.path("type"),
+            call.flag("includeVanished"),
+            sync -> sync.mark(call)));
   }
 
   private ObjectView edit(Call call) throws InterruptedException {

@@ -22,8 +22,8 @@ final class Subscriber implements WriteListener {
   interface Source {
     Events after(Cursor cursor);
 
-    /** Called with each heartbeat. */
-    void stillReading();
+    /** Called with each heartbeat. Returns where the type stands. */
+    SyncStatus stillReading();
   }
 
   private final ServletOutputStream out;
@@ -125,8 +125,7 @@ final class Subscriber implements WriteListener {
         return Events.opening(cursor);
       }
       if (heartbeatDue.getAndSet(false)) {
-        source.stillReading();
-        return Events.heartbeat();
+        return Events.heartbeat(source.stillReading());
       }
       if (!mayHaveChanges.getAndSet(false)) {
         return new byte[0];

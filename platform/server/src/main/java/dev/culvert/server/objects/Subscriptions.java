@@ -65,6 +65,12 @@ public final class Subscriptions implements AutoCloseable {
           .expireAfterWrite(Duration.ofSeconds(1))
           .build(CacheLoader.from(read -> read(read.after())));
 
+  /** By a type's rid. Its subscribers share one look for each heartbeat. */
+  private final LoadingCache<String, SyncStatus> statuses =
+      CacheBuilder.newBuilder()
+          .expireAfterWrite(HEARTBEAT.dividedBy(2))
+          .build(CacheLoader.from(this::status));
+
   public Subscriptions(Database database, TypeStates states, Freshness freshness) {
     this.database = database;
     this.states = states;
@@ -84,6 +90,7 @@ public final class Subscriptions implements AutoCloseable {
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
     Cursor start = start(call, type);
     read(start);
+    status(type.rid()).mark(call);
     freshness.beforeRead(type);
     call.http().contentType(CONTENT_TYPE).header("X-Accel-Buffering", "no");
     ServletOutputStream out = call.http().res().getOutputStream();
@@ -128,6 +135,10 @@ public final class Subscriptions implements AutoCloseable {
           ChangeLog.Page page = ChangeLog.read(handle, type, after);
           return Events.of(page, !page.next().equals(ChangeLog.end(type)));
         });
+  }
+
+  private SyncStatus status(String typeRid) {
+    return database.query(handle -> freshness.status(handle, states.get(handle, typeRid)));
   }
 
   private void join(String typeRid, Subscriber subscriber) {
@@ -201,7 +212,7 @@ public final class Subscriptions implements AutoCloseable {
     }
 
     @Override
-    public void stillReading() {
+    public SyncStatus stillReading() {
       if (database.query(handle -> Tokens.holder(handle, tokenRid)).isEmpty()) {
         throw new CulvertException(
             ErrorCode.UNAUTHENTICATED,
@@ -213,6 +224,7 @@ public final class Subscriptions implements AutoCloseable {
             ErrorCode.UNAUTHENTICATED, "the session has ended", "Sign in again.");
       }
       freshness.beforeRead(type);
+      return statuses.getUnchecked(type.rid());
     }
   }
 }

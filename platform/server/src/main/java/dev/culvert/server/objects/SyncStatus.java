@@ -1,6 +1,7 @@
 package dev.culvert.server.objects;
 
 import dev.culvert.objects.types.TypeState;
+import dev.culvert.server.api.Call;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildStatus;
 import dev.culvert.store.builds.Builds;
@@ -24,6 +25,29 @@ public record SyncStatus(
     @Nullable Failure error) {
   /** A type has one queued and one running build at most, so one of its last three has ended. */
   private static final int BUILDS = 3;
+
+  /** Of several types read together: the oldest times, and the first error. */
+  public SyncStatus and(SyncStatus other) {
+    return new SyncStatus(
+        earlier(lastSyncedAt, other.lastSyncedAt),
+        earlier(sourcesReadAt, other.sourcesReadAt),
+        stale || other.stale,
+        error == null ? other.error : error);
+  }
+
+  /** Says in a reply's headers that its objects are stale, and the code of the error if any. */
+  public void mark(Call call) {
+    if (stale) {
+      call.http().header("Culvert-Stale", "true");
+      if (error != null) {
+        call.http().header("Culvert-Stale-Cause", error.code().name());
+      }
+    }
+  }
+
+  private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
+    return one == null || (other != null && other.isBefore(one)) ? other : one;
+  }
 
   /**
    * Going by the type's own syncs. Whatever changes its definition or a dataset of its queues one

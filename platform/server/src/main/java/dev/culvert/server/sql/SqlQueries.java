@@ -12,7 +12,9 @@ import dev.culvert.datasets.sql.SqlSession;
 import dev.culvert.datasets.sql.Table;
 import dev.culvert.datasets.sql.TableName;
 import dev.culvert.server.api.Api;
+import dev.culvert.server.api.Call;
 import dev.culvert.server.objects.ObjectAccess;
+import dev.culvert.server.objects.SyncStatus;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -21,9 +23,12 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Answers one SELECT over an ontology's live objects and, for developers, its datasets. */
@@ -52,18 +57,25 @@ public final class SqlQueries {
   public void addTo(Api api) {
     api.post("/sql", READER, "Answer one SELECT over objects and, for developers, datasets")
         .accepts(String.class)
-        .streams(List.of(JSON), call -> call.send(JSON, answer(call.scope(), call.text())));
+        .streams(List.of(JSON), call -> call.send(JSON, answer(call)));
   }
 
-  private InputStream answer(Scope scope, String sql) {
+  private InputStream answer(Call call) {
+    String sql = call.text();
     try {
       return processes.forRequest(
           session -> {
             try (Tables tables = new Tables(database, datasets, session::checkpoint)) {
+              List<SyncStatus> types = new ArrayList<>();
               Query query =
-                  new Query(sql, inputs(scope, session, tables, session.tablesOf(sql)), null);
+                  new Query(
+                      sql,
+                      inputs(call.scope(), session, tables, session.tablesOf(sql), types::add),
+                      null);
+              Optional<SyncStatus> sync = types.stream().reduce(SyncStatus::and);
+              sync.ifPresent(status -> status.mark(call));
               RowSource rows = session.run(query, Bounds.ofRequest(limits)).rows();
-              return SqlAnswer.spool(rows, session.scratchFile(), limits);
+              return SqlAnswer.spool(rows, sync.orElse(null), session.scratchFile(), limits);
             }
           });
     } catch (CulvertException e) {
@@ -79,13 +91,17 @@ public final class SqlQueries {
 
   /** A resource that the SQL names in several ways is read once, so they all agree. */
   private List<Query.Input> inputs(
-      Scope scope, SqlSession session, Tables tables, List<TableName> names) {
+      Scope scope,
+      SqlSession session,
+      Tables tables,
+      List<TableName> names,
+      Consumer<SyncStatus> told) {
     Map<Resource, Table> read = new HashMap<>();
     Function<Resource, Table> reading =
         each ->
             each.kind() == ResourceKind.DATASET
                 ? dataset(tables, each)
-                : objects(scope, session, tables, each);
+                : objects(scope, session, tables, each, told);
     return database
         .query(handle -> new VisibleTables(handle, scope))
         .resolve(names)
@@ -96,11 +112,13 @@ public final class SqlQueries {
   }
 
   /** Going through {@link ObjectAccess#readAll} is what makes the query a reader of the type. */
-  private Table objects(Scope scope, SqlSession session, Tables tables, Resource type) {
+  private Table objects(
+      Scope scope, SqlSession session, Tables tables, Resource type, Consumer<SyncStatus> told) {
     return objects.readAll(
         scope,
         type.rid(),
         reader -> {
+          told.accept(objects.status(reader));
           ObjectRows rows = new ObjectRows(type, reader);
           return tables.spool(rows.source(), session.scratchFile()).cast(rows.exactColumns());
         });

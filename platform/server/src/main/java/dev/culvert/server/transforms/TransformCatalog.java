@@ -16,7 +16,6 @@ import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
-import dev.culvert.store.transforms.Basis;
 import dev.culvert.store.transforms.TransformDefinition;
 import dev.culvert.store.transforms.Transforms;
 import dev.culvert.store.types.Column;
@@ -168,19 +167,10 @@ public final class TransformCatalog {
     TransformDefinition definition = transform.definition(TransformDefinition.class);
     List<String> changedSnapshots =
         Transforms.basis(handle, transform.rid())
-            .map(Basis::inputs)
-            .orElse(Map.of())
-            .entrySet()
-            .stream()
-            .filter(input -> definition.isSnapshot(input.getKey()))
-            .filter(
-                input ->
-                    Tables.changedAfter(
-                        handle,
-                        input.getValue().datasetRid(),
-                        input.getValue().sequenceAtFullBuild()))
-            .map(Map.Entry::getKey)
-            .toList();
+            .map(
+                basis ->
+                    basis.changedSnapshots((rid, read) -> Tables.changedAfter(handle, rid, read)))
+            .orElse(List.of());
     return new TransformView(
         transform.rid(),
         definition,

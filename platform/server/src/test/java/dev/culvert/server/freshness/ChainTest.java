@@ -157,6 +157,52 @@ class ChainTest {
     assertThat(isOverAtOnce(streamed)).isTrue();
   }
 
+  @Test
+  void anImportPastHalfItsAgeGoesWithOneThatIsDue() {
+    Sketch three = new Sketch("a", "b", "c", "type<a,b,c");
+    three.step("b").built(1_100, 1_101);
+    three.step("c").built(1_200, 1_201);
+    three.now = 1_300;
+    assertThat(three.due()).isEmpty();
+    three.now = 1_301;
+    assertThat(three.due()).containsExactly("a", "b");
+  }
+
+  @Test
+  void onlyWhatFailedInARefreshIsRunAgainWhileItsRestWaits() {
+    Sketch two = new Sketch("a", "b", "type<a,b");
+    two.step("b").missedRefresh = true;
+    two.step("b").failed(1, 1_010);
+    two.now = 1_020;
+    assertThat(two.chain().isStale()).as("however young its last success").isTrue();
+    two.step("type").behind(Step.Activity.WAITING);
+    assertThat(isOverAtOnce(two)).isTrue();
+
+    two.now = 1_400;
+    assertThat(two.due()).containsExactly("b");
+    assertThat(isOverAtOnce(two)).isFalse();
+  }
+
+  @Test
+  void aTransformThatReadsTheClockAgesAndIsWaitedFor() {
+    line.step("sum").readsClock = true;
+    line.step("load").built(1_290, 1_291);
+    line.now = 1_301;
+    assertThat(line.chain().isStale()).isTrue();
+    assertThat(line.due()).containsExactly("sum");
+    assertThat(isOverAtOnce(line)).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"~, false, 0, 0", "+, true, 1, 0", "!, true, 0, 1"})
+  void aChangedSnapshotInput(String mark, boolean stale, int due, int troubles) {
+    Sketch lookup = new Sketch("items", "sum<" + mark + "items", "type<sum");
+    lookup.step("sum").behind(IDLE);
+    assertThat(lookup.chain().isStale()).isEqualTo(stale);
+    assertThat(lookup.due()).hasSize(due);
+    assertThat(Troubles.of(lookup.chain())).hasSize(troubles);
+  }
+
   private static boolean isOverAtOnce(Sketch sketch) {
     return new Wait(sketch.chain()).isOver(sketch.chain());
   }

@@ -26,6 +26,8 @@ final class Sketch {
     Step.Setback setback;
     Step.Activity activity = Step.Activity.IDLE;
     boolean unread;
+    boolean missedRefresh;
+    boolean readsClock;
 
     Draft failed(int times, long when) {
       setback =
@@ -33,7 +35,8 @@ final class Sketch {
               times,
               "its-build",
               at(when),
-              new Failure(ErrorCode.SOURCE_QUERY_FAILED, "row Smith", "key Smith"));
+              new Failure(ErrorCode.SOURCE_QUERY_FAILED, "row Smith", "key Smith"),
+              missedRefresh);
       return this;
     }
 
@@ -49,7 +52,10 @@ final class Sketch {
     }
   }
 
-  /** Each is {@code name<producer,producer}, upstream first. A {@code ~} marks a snapshot input. */
+  /**
+   * Each is {@code name<producer,producer}, upstream first. A {@code ~} marks a snapshot input that
+   * outdates nothing, a {@code +} one that does, and a {@code !} one that needs a full build.
+   */
   Sketch(String... lines) {
     for (String line : lines) {
       String[] parts = line.split("[<,]");
@@ -84,7 +90,8 @@ final class Sketch {
                     draft.from.stream().map(each -> input(each, draft)).toList(),
                     draft.success,
                     draft.setback,
-                    draft.activity)));
+                    draft.activity,
+                    draft.readsClock)));
     return new Chain(at(now), Duration.ofSeconds(300), all, List.copyOf(feeds), obstacles);
   }
 
@@ -93,11 +100,16 @@ final class Sketch {
   }
 
   private Step.Input input(String written, Draft reader) {
-    String name = written.replace("~", "");
-    boolean triggers = name.equals(written);
+    String name = written.replaceFirst("[~+!]", "");
+    Step.OnChange onChange =
+        switch (written.charAt(0)) {
+          case '~' -> Step.OnChange.NOTHING;
+          case '+' -> Step.OnChange.RECOMPUTES;
+          case '!' -> Step.OnChange.NEEDS_FULL_BUILD;
+          default -> Step.OnChange.TRIGGERS;
+        };
     boolean orphan = name.equals("orphan");
     boolean empty = orphan || (steps.containsKey(name) && step(name).success == null);
-    return new Step.Input(
-        name, orphan ? null : name, triggers, empty, triggers && !empty && reader.unread);
+    return new Step.Input(name, orphan ? null : name, onChange, empty, !empty && reader.unread);
   }
 }

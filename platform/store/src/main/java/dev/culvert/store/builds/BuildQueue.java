@@ -7,7 +7,9 @@ import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Rids;
+import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +26,18 @@ public final class BuildQueue {
 
   /** Returns a build of the target that has not started to read, queueing one if there is none. */
   public static Build request(Handle handle, Resource target, Trigger trigger, boolean full) {
+    return request(handle, target, trigger, full, Rids.newChain(target.ontologyRid()));
+  }
+
+  /** The same as part of a {@linkplain Refreshes refresh}, whose chain a new build takes. */
+  public static Build request(
+      Handle handle, Resource target, Trigger trigger, boolean full, String chainId) {
+    List<String> refreshes =
+        target.kind() == ResourceKind.IMPORT
+            ? List.of()
+            : Refreshes.halfDoneAbove(handle, target.rid());
     return notYetReading(handle, target, full)
-        .orElseGet(() -> queue(handle, target, trigger, full, Rids.newChain(target.ontologyRid())));
+        .orElseGet(() -> queue(handle, target, trigger, full, chainId, refreshes));
   }
 
   /**
@@ -36,8 +48,10 @@ public final class BuildQueue {
   public static void queueFollowers(
       Handle handle, String datasetRid, String chainId, @Nullable String causeRid) {
     Lineage.lockFollowers(handle, datasetRid);
+    List<String> refreshes =
+        causeRid == null ? List.of(chainId) : Refreshes.passedOnBy(handle, causeRid);
     for (Resource follower : Lineage.followers(handle, datasetRid)) {
-      Build build = queue(handle, follower, Trigger.UPSTREAM, false, chainId);
+      Build build = queue(handle, follower, Trigger.UPSTREAM, false, chainId, refreshes);
       if (causeRid != null) {
         handle.execute(
             "INSERT INTO build_cause VALUES (?, ?) ON CONFLICT DO NOTHING", causeRid, build.rid());
@@ -88,6 +102,7 @@ public final class BuildQueue {
                 FROM build
                 WHERE target_rid = ? AND status = 'RUNNING' AND NOT reading
                   AND NOT cancel_requested AND (in_full OR NOT ?)
+                FOR NO KEY UPDATE
                 """,
             target.rid(),
             full)
@@ -95,23 +110,35 @@ public final class BuildQueue {
         .findOne();
   }
 
-  /** Joining a queued build locks it, so it cannot start before the caller's changes commit. */
+  /**
+   * Joining a queued build locks it, so it cannot start before the caller's changes commit. One
+   * that has waited long joins no further refresh, or overlapping ones could hold it for ever.
+   */
   private static Build queue(
-      Handle handle, Resource target, Trigger trigger, boolean full, String chainId) {
+      Handle handle,
+      Resource target,
+      Trigger trigger,
+      boolean full,
+      String chainId,
+      List<String> refreshes) {
     Notifications.send(handle, Builds.TOPIC);
     return handle
         .createQuery(
             """
             INSERT INTO build (rid, ontology_rid, kind, target_rid, target, trigger, in_full,
-                               chain_id, connection_rid)
+                               chain_id, refreshes, connection_rid)
             VALUES (:rid, :ontology, :kind, :target, :name, :trigger, :full, :chain,
+                    ARRAY(SELECT DISTINCT unnest(CAST(:refreshes AS text[]) || CAST(:chain AS text))),
                     (SELECT rid FROM resource_link JOIN resource ON rid = upstream_rid
                      WHERE downstream_rid = :target AND kind = 'CONNECTION'))
             ON CONFLICT (target_rid) WHERE status = 'QUEUED' DO UPDATE
             SET in_full = build.in_full OR excluded.in_full,
-                trigger = CASE excluded.trigger WHEN 'MANUAL' THEN 'MANUAL' ELSE build.trigger END
+                trigger = CASE excluded.trigger WHEN 'MANUAL' THEN 'MANUAL' ELSE build.trigger END,
+                refreshes = CASE WHEN build.queued_at < now() - %s THEN build.refreshes
+                            ELSE ARRAY(SELECT DISTINCT unnest(build.refreshes || CAST(:refreshes AS text[]))) END
             RETURNING
             """
+                    .formatted(Refreshes.PATIENCE)
                 + Builds.COLUMNS)
         .bind("rid", Rids.create("build", target.ontologyRid()))
         .bind("ontology", target.ontologyRid())
@@ -121,6 +148,7 @@ public final class BuildQueue {
         .bind("trigger", trigger.name())
         .bind("full", full)
         .bind("chain", chainId)
+        .bindArray("refreshes", String.class, refreshes)
         .map(Builds.ROW)
         .one();
   }

@@ -140,6 +140,20 @@ public final class Builds {
         rid);
   }
 
+  /**
+   * The sequence number of the transaction that a dataset was at when a build that reads it left
+   * the queue. Empty if it had none, or the build's target did not read it then.
+   */
+  public static Optional<Long> inputSequence(Handle handle, String rid, String datasetRid) {
+    return handle
+        .select(
+            "SELECT CAST(input_sequences ->> ? AS bigint) FROM build WHERE rid = ?",
+            datasetRid,
+            rid)
+        .mapTo(Long.class)
+        .findOne();
+  }
+
   /** Forgets builds that ended longer ago, except each target's latest. */
   public static void expire(Handle handle, Duration kept) {
     handle.execute(
@@ -152,7 +166,7 @@ public final class Builds {
         kept.toSeconds());
   }
 
-  private static List<Build> select(Handle handle, String condition, @Nullable Object... values) {
+  static List<Build> select(Handle handle, String condition, @Nullable Object... values) {
     return handle
         .select("SELECT " + COLUMNS + " FROM build WHERE " + condition, values)
         .map(ROW)

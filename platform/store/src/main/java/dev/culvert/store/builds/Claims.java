@@ -24,9 +24,9 @@ public final class Claims {
 
   /**
    * Abandoned builds come first, then those of the ontology with the fewest running, so that one
-   * ontology's long queue starves no other. A transform waits for the builds above it that were
-   * queued before it or by the same cause: a diamond builds its tip once, and newer work cannot
-   * hold it back for ever. What is running is summed up once, and not for each queued build.
+   * ontology's long queue starves no other. What is running is summed up once, and not for each
+   * queued build. What a build {@linkplain Refreshes waits for} is looked up in that order, and
+   * only until one is found that waits for nothing.
    */
   private static final String NEXT =
       """
@@ -35,35 +35,32 @@ public final class Claims {
         FROM build WHERE status = 'RUNNING'),
       load AS (
         SELECT jsonb_object_agg(ontology_rid, count) AS counts
-        FROM (SELECT ontology_rid, count(*) FROM running GROUP BY 1) counted),
-      pending AS MATERIALIZED (
-        SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'QUEUED'
-        UNION ALL
-        SELECT rid, target_rid, seq, chain_id FROM build WHERE status = 'RUNNING')
-      SELECT b.rid FROM build b
-      WHERE b.rid = ANY (ARRAY(SELECT rid FROM pending)) AND b.kind = ANY (:kinds)
-        AND (b.kind <> ALL (:full)
-          OR (b.ontology_rid, b.kind) NOT IN (SELECT ontology_rid, kind FROM running WHERE held))
-        AND CASE b.status
-          WHEN 'RUNNING' THEN
-            b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
-          WHEN 'QUEUED' THEN
-            b.target_rid NOT IN (SELECT target_rid FROM running)
-            AND (b.connection_rid IN (
+        FROM (SELECT ontology_rid, count(*) FROM running GROUP BY 1) counted)
+      SELECT taken.rid FROM (
+        SELECT b.rid FROM (
+          SELECT * FROM build WHERE status = 'RUNNING' AND lease_until < now()
+          UNION ALL
+          SELECT * FROM build
+          WHERE status = 'QUEUED' AND target_rid NOT IN (SELECT target_rid FROM running)
+            AND (connection_rid IN (
               SELECT connection_rid FROM running WHERE connection_rid IS NOT NULL
-              GROUP BY 1 HAVING count(*) >= :each)) IS NOT TRUE
-            AND (b.kind <> 'TRANSFORM' OR NOT EXISTS (
-              WITH RECURSIVE above (rid) AS (
-                SELECT upstream_rid FROM resource_link WHERE downstream_rid = b.target_rid
-                UNION
-                SELECT upstream_rid FROM resource_link JOIN above ON downstream_rid = above.rid)
-              SELECT FROM above JOIN pending p ON p.target_rid = above.rid
-              WHERE p.seq < b.seq OR p.chain_id = b.chain_id))
-          END
-      ORDER BY b.status = 'QUEUED',
-               CAST((SELECT counts FROM load) -> b.ontology_rid AS integer) NULLS FIRST, b.seq
-      LIMIT 1 FOR NO KEY UPDATE OF b SKIP LOCKED
-      """;
+              GROUP BY 1 HAVING count(*) >= :each)) IS NOT TRUE) b
+        WHERE b.kind = ANY (:kinds)
+          AND (b.kind <> ALL (:full)
+            OR (b.ontology_rid, b.kind) NOT IN (SELECT ontology_rid, kind FROM running WHERE held))
+        ORDER BY b.status = 'QUEUED',
+                 CAST((SELECT counts FROM load) -> b.ontology_rid AS integer) NULLS FIRST, b.seq
+        OFFSET 0) candidate, LATERAL (
+          SELECT b.rid FROM build b
+          WHERE b.rid = candidate.rid AND CASE b.status
+            WHEN 'RUNNING' THEN
+              b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
+            WHEN 'QUEUED' THEN b.kind = 'IMPORT' OR NOT EXISTS (%s)
+            END
+          FOR NO KEY UPDATE OF b SKIP LOCKED) taken
+      LIMIT 1
+      """
+          .formatted(Refreshes.AWAITED);
 
   private Claims() {}
 
@@ -84,8 +81,7 @@ public final class Claims {
     // is paused in its turn is cut off.
     handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
     handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert.claims'))");
-    // The plan's cost counts the search above a transform for every build, and would set off JIT.
-    handle.execute("SET LOCAL jit = off");
+
     return handle
         .createQuery(NEXT)
         .bindArray("kinds", String.class, kinds.stream().map(BuildKind::name).toList())
@@ -101,6 +97,17 @@ public final class Claims {
   public static void endHopeless(Handle handle, Limits limits) {
     Failure waitedTooLong =
         limits.exceeded(Limit.QUEUE_SECONDS, "the build's wait in the queue").failure();
+    // A wait for the rest of a refresh is no wait for a worker.
+    handle.execute(
+        """
+        UPDATE build SET queued_at = clock_timestamp() WHERE rid IN (
+          SELECT rid FROM build b
+          WHERE status = 'QUEUED' AND CASE WHEN queued_at < now() - make_interval(secs => ?)
+                                           THEN EXISTS (%s) END
+          FOR NO KEY UPDATE SKIP LOCKED)
+        """
+            .formatted(Refreshes.AWAITED),
+        limits.get(Limit.QUEUE_SECONDS));
     int ended =
         handle
             .createUpdate(
@@ -128,6 +135,7 @@ public final class Claims {
     }
   }
 
+  /** Fixes what it reads, since a commit from now on may be the first part of another refresh. */
   private static Lease take(Handle handle, String rid, Duration term) {
     return handle
         .select(
@@ -135,6 +143,10 @@ public final class Claims {
             UPDATE build
             SET status = 'RUNNING', claims = claims + 1, reading = kind <> 'IMPORT',
                 started_at = coalesce(started_at, clock_timestamp()),
+                input_sequences = coalesce(input_sequences, (
+                  SELECT jsonb_object_agg(d.rid, d.sequence)
+                  FROM resource_link JOIN dataset d ON d.rid = upstream_rid
+                  WHERE downstream_rid = build.target_rid AND d.sequence > 0)),
                 lease_until = clock_timestamp() + make_interval(secs => ?)
             WHERE rid = ? RETURNING
             """

@@ -12,6 +12,7 @@ import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
+import dev.culvert.store.resources.Rids;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,8 +62,13 @@ public final class Imports {
 
   /** Asks for a build on someone's command, which may try a login that failed before. */
   public static Build execute(Handle handle, Import target, boolean reconcile) {
+    return execute(handle, target, reconcile, Rids.newChain(target.resource().ontologyRid()));
+  }
+
+  /** The same as part of a refresh. */
+  public static Build execute(Handle handle, Import target, boolean reconcile, String chainId) {
     Connections.hold(handle, target.connectionRid()).requireNotPaused();
-    return BuildQueue.request(handle, target.resource(), Trigger.MANUAL, reconcile);
+    return BuildQueue.request(handle, target.resource(), Trigger.MANUAL, reconcile, chainId);
   }
 
   /**
@@ -70,13 +76,21 @@ public final class Imports {
    * Everything that runs imports by itself goes through here, within a transaction.
    */
   public static Answer requestAutomatically(Handle handle, Import target, Trigger trigger) {
+    return requestAutomatically(
+        handle, target, trigger, Rids.newChain(target.resource().ontologyRid()));
+  }
+
+  /** The same as part of a refresh. */
+  public static Answer requestAutomatically(
+      Handle handle, Import target, Trigger trigger, String chainId) {
     Optional<Failure> obstacle =
         Connections.hold(handle, target.connectionRid()).obstacleToAutomaticUse();
     if (obstacle.isPresent()) {
       return new Answer.HeldBack(obstacle.get());
     }
     return new Answer.Queued(
-        BuildQueue.request(handle, target.resource(), trigger, trigger == Trigger.RECONCILIATION));
+        BuildQueue.request(
+            handle, target.resource(), trigger, trigger == Trigger.RECONCILIATION, chainId));
   }
 
   /** Its builds are cancelled. Its dataset stays, for another producer to take over. */

@@ -73,6 +73,8 @@ public final class Database implements AutoCloseable {
     HikariConfig config = new HikariConfig();
     config.setPoolName("store");
     config.setDataSource(sessions);
+    // Searches through lineage are quick, but are estimated dear enough to be compiled each time.
+    config.setConnectionInitSql("SET jit = off");
     config.setMinimumIdle(2);
     config.setMaximumPoolSize(24);
     config.setConnectionTimeout(Duration.ofSeconds(15).toMillis());

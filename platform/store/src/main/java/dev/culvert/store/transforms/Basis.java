@@ -7,14 +7,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a transform's dataset was computed from.
  *
  * @param inputs by alias
+ * @param readsClock whether the SQL does; null if that was not recorded
  */
-public record Basis(TransformDefinition definition, Map<String, Read> inputs) {
+public record Basis(
+    TransformDefinition definition, Map<String, Read> inputs, @Nullable Boolean readsClock) {
 
   /**
    * How far an input has been read.
@@ -72,6 +75,28 @@ public record Basis(TransformDefinition definition, Map<String, Read> inputs) {
                     read.columns(),
                     read.sequence(),
                     earlier.read(alias).sequenceAtFullBuild())));
-    return new Basis(definition, reads);
+    return new Basis(definition, reads, readsClock);
+  }
+
+  public Basis readingClock(boolean reads) {
+    return new Basis(definition, inputs, reads);
+  }
+
+  /** Whether time alone may outdate the dataset. Incremental SQL is refused if it reads a clock. */
+  public boolean ages() {
+    return readsClock == null ? definition.incremental() == null : readsClock;
+  }
+
+  /**
+   * The aliases of the snapshot inputs that have changed since the last full build.
+   *
+   * @param changedAfter whether the dataset of that rid has a change after that sequence number
+   */
+  public List<String> changedSnapshots(BiPredicate<String, Long> changedAfter) {
+    return inputs.keySet().stream()
+        .filter(definition::isSnapshot)
+        .filter(
+            alias -> changedAfter.test(read(alias).datasetRid(), read(alias).sequenceAtFullBuild()))
+        .toList();
   }
 }

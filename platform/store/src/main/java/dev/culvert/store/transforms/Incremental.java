@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param semanticVersion 1 unless given. A change of it computes everything again.
  * @param requireIncremental whether to fail, rather than start over, when an {@code append} input
- *     changed or lost rows
+ *     changed or lost rows; and whether to go on incrementally when a snapshot input changed
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Incremental(

@@ -183,7 +183,12 @@ final class Job {
     Messages.write(
         out,
         new Messages.Outlined(
-            new Outline(checked.result().columns(), key, rowsRead, affectedKeys)));
+            new Outline(
+                checked.result().columns(),
+                key,
+                rowsRead,
+                affectedKeys,
+                checked.select().readsClock())));
   }
 
   /** Rows go out in batches of a few megabytes, however large those are that DuckDB gives. */

@@ -28,6 +28,20 @@ public final class Functions {
   private static final Set<String> ALSO_VARYING =
       Set.of("current_localtime", "current_localtimestamp", "reservoir_quantile", "vector_type");
 
+  /** These vary, but not with time. Any other that varies is taken for a clock. */
+  private static final Set<String> TIMELESS =
+      Set.of(
+          "random",
+          "uuid",
+          "uuidv4",
+          "gen_random_uuid",
+          "reservoir_quantile",
+          "vector_type",
+          "current_database",
+          "current_schema",
+          "current_schemas",
+          "in_search_path");
+
   private final Set<String> varying = new HashSet<>(ALSO_VARYING);
   private final Map<String, List<String>> macros = new HashMap<>();
 
@@ -60,6 +74,10 @@ public final class Functions {
    */
   boolean varies(String name, int arguments) {
     return varying.contains(name) || (name.equals("age") && arguments < 2);
+  }
+
+  boolean readsClock(String name, int arguments) {
+    return varies(name, arguments) && !TIMELESS.contains(name);
   }
 
   List<String> expansions(String name) {

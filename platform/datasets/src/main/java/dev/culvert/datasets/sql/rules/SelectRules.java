@@ -51,6 +51,7 @@ public final class SelectRules {
   private @Nullable JsonNode macroCall;
 
   private JsonNode select = MissingNode.getInstance();
+  private boolean readsClock;
 
   private SelectRules(
       SqlText text, Function<String, JsonNode> parser, Functions functions, boolean repeatable) {
@@ -76,6 +77,11 @@ public final class SelectRules {
 
   public List<TableName> tables() {
     return List.copyOf(tables.keySet());
+  }
+
+  /** Whether it uses a value that moves with time, itself or through a macro. */
+  public boolean readsClock() {
+    return readsClock;
   }
 
   /** Whether the result is groups in the order of a hash table, which no two runs share. */
@@ -209,7 +215,9 @@ public final class SelectRules {
         int first =
             parts.size() == 2 && Ascii.equalsIgnoreCase(parts.get(0).asText(), "alias") ? 1 : 0;
         String name = parts.path(first).asText();
-        if (repeatable && parts.size() == first + 1 && CLOCKS.contains(Ascii.toLowerCase(name))) {
+        boolean clock = parts.size() == first + 1 && CLOCKS.contains(Ascii.toLowerCase(name));
+        readsClock |= clock;
+        if (repeatable && clock) {
           throw varies(node, name, " If it is a column, write its table's name before it.");
         }
       }
@@ -225,6 +233,7 @@ public final class SelectRules {
     if (repeatable && functions.varies(name, node.path("children").size())) {
       throw varies(node, name + "()", "");
     }
+    readsClock |= functions.readsClock(name, node.path("children").size());
     if (expanded.add(name)) {
       JsonNode outer = macroCall;
       macroCall = requireNonNullElse(outer, node);

@@ -12,6 +12,7 @@ import dev.culvert.server.mail.Mail;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
 import java.math.BigDecimal;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -45,6 +46,9 @@ final class Digest {
       return text + ".\n";
     }
     text.append(" for ").append(total).append(total == 1 ? " object.\n" : " objects.\n");
+    if (run.sync() != null && run.sync().stale()) {
+      text.append(staleness(run.sync()));
+    }
     List<Listed> listed =
         Stream.concat(Stream.of(run.objects()), gathered.stream())
             .flatMap(json -> Stream.of(Json.read(json, Listed[].class)))
@@ -66,6 +70,17 @@ final class Digest {
       text.append("\n... and ").append(total - listed.size()).append(" more.\n");
     }
     return text.toString();
+  }
+
+  private static String staleness(Attempt.Sync sync) {
+    String cause = sync.error() == null ? "" : ": " + line(sync.error().message());
+    String age =
+        sync.sourcesReadAt() == null
+            ? ""
+            : " Its sources were last read at "
+                + sync.sourcesReadAt().truncatedTo(ChronoUnit.SECONDS)
+                + ".";
+    return "This data is stale" + cause + "." + age + "\n";
   }
 
   private static String failure(Attempt run, Attempt.Failed failed) {

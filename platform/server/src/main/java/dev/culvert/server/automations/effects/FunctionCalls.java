@@ -46,6 +46,7 @@ public final class FunctionCalls {
       String chainId,
       String run,
       @JsonRawValue String objects,
+      Attempt.@Nullable Sync sync,
       Attempt.@Nullable Failed failed) {}
 
   private final Database database;
@@ -124,7 +125,8 @@ public final class FunctionCalls {
   private HttpRequest request(Attempt run, Effect.Function function, String id) {
     String name = run.automation().resource().apiName();
     byte[] body =
-        Json.write(new Body(name, run.chainId(), run.rid(), run.objects(), run.failed()))
+        Json.write(
+                new Body(name, run.chainId(), run.rid(), run.objects(), run.sync(), run.failed()))
             .getBytes(UTF_8);
     String timestamp = Long.toString(clock.instant().getEpochSecond());
     byte[] signature =

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Effect;
+import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.errors.Failure;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A pending run, as it was read in order to perform it.
  *
  * @param objects a JSON array
+ * @param sync where their type stood when the run got them
  * @param digestOf the number of objects that its mail is about, or null if another run sends that
  * @param failures since it was made or replayed
  * @param failed the run whose {@code onFailure} effects it has, if any
@@ -28,11 +30,22 @@ public record Attempt(
     @Nullable String typeRid,
     List<String> keys,
     String objects,
+    @Nullable Sync sync,
     @Nullable Long digestOf,
     Instant createdAt,
     int failures,
     List<Run.Outcome> outcomes,
     @Nullable Failed failed) {
+
+  /** As a listing's {@code sync} says it. */
+  public record Sync(boolean stale, @Nullable Instant sourcesReadAt, @Nullable Failure error) {
+    static Sync of(Refresh.Standing standing) {
+      return new Sync(
+          standing.stale(),
+          standing.sourcesReadAt(),
+          standing.troubles().stream().findFirst().orElse(null));
+    }
+  }
 
   /** A run that failed for good. */
   public record Failed(String run, @Nullable Failure error) {}
@@ -81,6 +94,7 @@ public record Attempt(
         typeRid,
         keys,
         objects,
+        sync,
         newDigestOf,
         createdAt,
         failures,

@@ -63,7 +63,7 @@ public final class Attempts {
             """
         SELECT * FROM (
           SELECT rid AS run_rid, revision, chain_id, depth, type_rid AS run_type_rid, object_keys,
-                 objects, digest_of, created_at AS fired_at, failures, outcomes, failed_rid
+                 objects, digest_of, created_at AS fired_at, failures, outcomes, failed_rid, sync
           FROM automation_run WHERE automation_rid = ? AND status = 'PENDING' AND due_at <= ?
           ORDER BY due_at, seq LIMIT 1) run, automation JOIN resource USING (rid)
         WHERE rid = ? AND NOT paused
@@ -82,6 +82,7 @@ public final class Attempts {
                     row.getString("run_type_rid"),
                     List.of(Json.read(row.getString("object_keys"), String[].class)),
                     row.getString("objects"),
+                    Rows.jsonOrNull(row, "sync", Attempt.Sync.class),
                     row.getObject("digest_of", Long.class),
                     Rows.instant(row, "fired_at"),
                     row.getInt("failures"),
@@ -138,9 +139,9 @@ public final class Attempts {
         handle.execute(
             """
         INSERT INTO automation_run (rid, automation_rid, cause, failed_rid, chain_id, depth,
-                                    type_rid, object_keys, objects, created_at, due_at)
+                                    type_rid, object_keys, objects, sync, created_at, due_at)
         SELECT ?, automation_rid, 'FAILURE', rid, chain_id, depth,
-               type_rid, object_keys, objects, ?, ?
+               type_rid, object_keys, objects, sync, ?, ?
         FROM automation_run WHERE rid = ?
         ON CONFLICT DO NOTHING
         """,

@@ -3,6 +3,8 @@ package dev.culvert.server.automations.runs;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.server.automations.definition.Automation;
+import dev.culvert.server.automations.definition.Effect;
+import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Rids;
@@ -10,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,7 @@ public final class Firing {
   private final String chainId;
   private final int depth;
   private final Instant now;
+  private final @Nullable String sync;
   private final List<Match> batch = new ArrayList<>();
   private long characters;
   private long total;
@@ -45,6 +49,10 @@ public final class Firing {
     this.chainId = chainId;
     this.depth = depth;
     this.now = now;
+    sync =
+        automation.typeRid() == null || !tellsOthers(automation)
+            ? null
+            : Json.write(Attempt.Sync.of(Refresh.standing(handle, automation.typeRid())));
   }
 
   /** Records, as a failed run in a chain of its own, why the automation could not act. */
@@ -99,6 +107,13 @@ public final class Firing {
     Attempts.addNotice(handle, automation, requireNonNull(firstRun), now);
   }
 
+  /** Only mail and calls pass objects on, so only they need to say how fresh those are. */
+  private static boolean tellsOthers(Automation automation) {
+    return Stream.of(automation.definition().effects(), automation.definition().onFailure())
+        .flatMap(List::stream)
+        .anyMatch(effect -> !(effect instanceof Effect.Action));
+  }
+
   private void flush() {
     String rid = Rids.create("run", automation.resource().ontologyRid());
     if (firstRun == null) {
@@ -108,8 +123,8 @@ public final class Firing {
     handle.execute(
         """
         INSERT INTO automation_run (rid, automation_rid, cause, chain_id, depth, type_rid,
-                                    object_keys, objects, digest_of, created_at, due_at)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, -1), ?, ?)
+                                    object_keys, objects, digest_of, created_at, due_at, sync)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, -1), ?, ?, ?)
         """,
         rid,
         automation.rid(),
@@ -121,7 +136,8 @@ public final class Firing {
         batch.stream().map(Match::json).collect(Collectors.joining(",", "[", "]")),
         rid.equals(firstRun) ? digestOf : -1,
         now,
-        now);
+        now,
+        sync);
     batch.clear();
     characters = 0;
   }
