@@ -42,7 +42,7 @@ public final class Datasources {
   /** How many of a dataset's latest transactions are looked at to tell the lag. */
   private static final int TRANSACTIONS = 1_000;
 
-  /** A binding in a word. A stream's is LIVE or SILENT rather than SYNCED. */
+  /** A binding in a word. A stream's is LIVE, FAILING or SILENT rather than SYNCED. */
   public enum Status {
     SYNCED,
     SYNCING,
@@ -50,6 +50,7 @@ public final class Datasources {
     /** The dataset has not been built yet. */
     EMPTY,
     LIVE,
+    FAILING,
     SILENT
   }
 
@@ -204,7 +205,7 @@ public final class Datasources {
   private static Reading stream(Handle handle, TypeState type, Layout.Source source) {
     StreamActivity activity = Streams.activity(handle, source.rid());
     Backlog.Waiting waiting = Backlog.waiting(handle, type, source.rid());
-    Status status = activity.status() == StreamActivity.Status.LIVE ? Status.LIVE : Status.SILENT;
+    Status status = Status.valueOf(activity.status().name());
     return new Reading(status, activity.rows(), waiting.rows(), waiting.since());
   }
 }
