@@ -63,6 +63,18 @@ class ImportPagesTest {
   }
 
   @Test
+  void aHeldLossIsShownAndCanBeCommitted() {
+    plant.sql("CREATE TABLE stock AS SELECT generate_series(1, 200) AS id");
+    plant.load("stock", "SELECT * FROM stock");
+    plant.sql("TRUNCATE stock");
+    tab.open("imports/stock");
+    tab.press("Run now");
+    tab.sees("#live > :first-child", "would leave 0 of its dataset's 200 rows");
+    tab.press("Commit the loss");
+    tab.sees(".status.good", "200 removed");
+  }
+
+  @Test
   void aRunningBuildCanBeCancelled() {
     plant.define("slow", "SELECT pg_sleep(600)::text AS nap");
     tab.open("imports/slow");
