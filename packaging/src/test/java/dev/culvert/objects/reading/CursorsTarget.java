@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
 import dev.culvert.fuzz.Target;
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.types.Restores;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.ObjectId;
@@ -38,7 +38,7 @@ public final class CursorsTarget implements Target {
     readsBack(ObjectId.of(text));
   }
 
-  private static Optional<Cursor> cursor(String rid, String text) {
+  private static Optional<ChangeCursor> cursor(String rid, String text) {
     TypeState type =
         new TypeState(
             1,
@@ -52,7 +52,7 @@ public final class CursorsTarget implements Target {
             null,
             0,
             new Restores(List.of(5L), List.of(0xabcL)));
-    return unlessRefused(() -> Cursor.parse(type, text), INVALID_ARGUMENT, CONFLICT);
+    return unlessRefused(() -> ChangeCursor.parse(type, text), INVALID_ARGUMENT, CONFLICT);
   }
 
   private static void readsBack(ObjectId id) {
@@ -64,8 +64,8 @@ public final class CursorsTarget implements Target {
   @Override
   public List<byte[]> seeds() {
     return Target.texts(
-        new Cursor(TYPE, 120).toString(),
-        new Cursor(TYPE, 7, 0xabc).toString(),
+        new ChangeCursor(TYPE, 120).toString(),
+        new ChangeCursor(TYPE, 7, 0xabc).toString(),
         PageTokens.write(TYPE, ObjectId.of("WO-1")),
         "-120",
         "AAEC");

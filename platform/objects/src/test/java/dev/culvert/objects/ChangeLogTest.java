@@ -7,12 +7,12 @@ import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
 import static dev.culvert.store.errors.ErrorCode.LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
-import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.objects.writing.ObjectMaintenance;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.Stream;
@@ -39,17 +39,18 @@ class ChangeLogTest {
 
   @Test
   void readingGoesOnFromAnyChange() {
-    Cursor third = Cursor.parse(shop.state(), shop.changes(0).get(2).cursor());
+    ChangeCursor third = ChangeCursor.parse(shop.state(), shop.changes(0).get(2).cursor());
     assertThat(shop.log(third.change())).containsExactly("VANISHED a", "RESTORED a");
-    String ofAnother = new Cursor(mes.rid(), 3).toString();
-    assertFails(() -> Cursor.parse(shop.state(), ofAnother), INVALID_ARGUMENT, "not a cursor");
+    String ofAnother = new ChangeCursor(mes.rid(), 3).toString();
+    assertFails(
+        () -> ChangeCursor.parse(shop.state(), ofAnother), INVALID_ARGUMENT, "not a cursor");
     assertFails(() -> shop.log(6), CONFLICT, "past the type's latest change");
   }
 
   @Test
   void afterARestoreNoCursorOrVersionMeansSomethingElse() {
     String fifth = ChangeLog.end(shop.state()).toString();
-    String lost = new Cursor(shop.type.rid(), 6).toString();
+    String lost = new ChangeCursor(shop.type.rid(), 6).toString();
     restoredAt(1000);
     shop.publish(mes, "{'k':'a','v':4}", "{'k':'c'}", "{'k':'a','v':5}");
     String eighth = ChangeLog.end(shop.state()).toString();
@@ -57,14 +58,17 @@ class ChangeLogTest {
     restoredAt(3000);
     shop.publish(mes, "{'k':'b','v':2}");
 
-    assertFails(() -> Cursor.parse(shop.state(), lost), CONFLICT, "restored from a backup");
-    String lostToo = new Cursor(shop.type.rid(), 9, 2000).toString();
-    assertFails(() -> Cursor.parse(shop.state(), lostToo), CONFLICT, "restored from a backup");
-    assertThat(Cursor.parse(shop.state(), fifth).change()).isEqualTo(5);
-    assertThat(Cursor.parse(shop.state(), eighth).change()).isEqualTo(8);
-    assertThat(shop.changes(5)).map(Change::version).containsExactly(1001L, 1001L, 1002L, 3001L);
+    assertFails(() -> ChangeCursor.parse(shop.state(), lost), CONFLICT, "restored from a backup");
+    String lostToo = new ChangeCursor(shop.type.rid(), 9, 2000).toString();
+    assertFails(
+        () -> ChangeCursor.parse(shop.state(), lostToo), CONFLICT, "restored from a backup");
+    assertThat(ChangeCursor.parse(shop.state(), fifth).change()).isEqualTo(5);
+    assertThat(ChangeCursor.parse(shop.state(), eighth).change()).isEqualTo(8);
+    assertThat(shop.changes(5))
+        .map(ObjectChange::version)
+        .containsExactly(1001L, 1001L, 1002L, 3001L);
     assertThat(shop.changes(0))
-        .map(change -> Cursor.parse(shop.state(), change.cursor()).change())
+        .map(change -> ChangeCursor.parse(shop.state(), change.cursor()).change())
         .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);
   }
 
@@ -80,11 +84,11 @@ class ChangeLogTest {
 
   @Test
   void changesAreFoundByObjectAndByCause() {
-    assertThat(history(3)).map(Change::version).containsExactly(4L, 3L, 2L);
+    assertThat(history(3)).map(ObjectChange::version).containsExactly(4L, 3L, 2L);
     String chain = shop.changes(2).get(0).chainId();
-    List<Change> caused =
+    List<ObjectChange> caused =
         DATABASE.query(handle -> ChangeLog.ofChain(handle, shop.state(), chain, 9));
-    assertThat(caused).map(Change::changed).containsExactly(List.of("v"), List.of());
+    assertThat(caused).map(ObjectChange::changed).containsExactly(List.of("v"), List.of());
   }
 
   @Test
@@ -103,7 +107,7 @@ class ChangeLogTest {
 
   @Test
   void aConsumerThatLagsKeepsWhatItNeedsForThirtyDays() {
-    Cursor read = new Cursor(shop.type.rid(), 3);
+    ChangeCursor read = new ChangeCursor(shop.type.rid(), 3);
     DATABASE.execute(handle -> ChangeLog.pin(handle, shop.state(), mes.rid(), read));
     age(29);
     assertFails(() -> shop.log(1), LIMIT_EXCEEDED, "too old");
@@ -115,7 +119,7 @@ class ChangeLogTest {
   @Test
   void aDeletedTypeLeavesNoTable() {
     TypeState state = shop.state();
-    Upkeep upkeep = new Upkeep(DATABASE, Shop.STATES, Limits.DEFAULTS);
+    ObjectMaintenance upkeep = new ObjectMaintenance(DATABASE, Shop.STATES, Limits.DEFAULTS);
     upkeep.dropDeleted();
     assertThat(tables(state)).isEqualTo(2);
     DATABASE.useTransaction(handle -> ObjectTypes.delete(handle, shop.scope, shop.type));
@@ -124,7 +128,7 @@ class ChangeLogTest {
     assertThat(shop.publish(mes, "{'k':'c','v':'no type minds this'}")).isZero();
   }
 
-  private List<Change> history(int limit) {
+  private List<ObjectChange> history(int limit) {
     return shop.read(reader -> reader.history("a", limit));
   }
 

@@ -24,8 +24,8 @@ class GrowingScaleTest {
       """;
 
   private final Shop shop = new Shop();
-  private final Table one = shop.dataset("one", "k", "v").withWidestDecimals();
-  private final Table two = shop.dataset("two", "k", "v").withWidestDecimals();
+  private final InMemoryDataset one = shop.dataset("one", "k", "v").withWidestDecimals();
+  private final InMemoryDataset two = shop.dataset("two", "k", "v").withWidestDecimals();
   private final Stream mes = shop.stream("mes");
 
   @ParameterizedTest
@@ -41,7 +41,7 @@ class GrowingScaleTest {
     long changes = shop.state().lastChange();
 
     for (int scale : new int[] {2, 3, 9, TEXT}) {
-      for (Table table : new Table[] {one, two}) {
+      for (InMemoryDataset table : new InMemoryDataset[] {one, two}) {
         commit(table, scale, keys);
         shop.sync();
         assertThat(shop.log(changes)).isEmpty();
@@ -87,7 +87,7 @@ class GrowingScaleTest {
   }
 
   /** Each number is a row's key and its value. */
-  private static void commit(Table table, int scale, String... numbers) {
+  private static void commit(InMemoryDataset table, int scale, String... numbers) {
     table.commit(
         Arrays.stream(numbers)
             .<Object>map(text -> scale == TEXT ? text : new BigDecimal(text).setScale(scale))

@@ -3,7 +3,7 @@ package dev.culvert.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.streams.Stream;
@@ -51,7 +51,7 @@ class MixedDatasourcesTest {
   private static final class Run {
     private final Random random;
     private final Shop shop = new Shop();
-    private final Map<String, Table> tables = new TreeMap<>();
+    private final Map<String, InMemoryDataset> tables = new TreeMap<>();
     private final Map<String, Stream> streams = new TreeMap<>();
 
     /** What each source holds now. */
@@ -220,12 +220,12 @@ class MixedDatasourcesTest {
     /** A subscriber that applies each change ends with the same objects. */
     void replayLog() {
       Map<String, Expected> copy = new HashMap<>();
-      for (Change change : shop.changes(0)) {
+      for (ObjectChange change : shop.changes(0)) {
         Expected before = copy.getOrDefault(change.key(), new Expected("null", false, 0));
         assertThat(text(change.before())).isEqualTo(before.properties());
         assertThat(change.version()).isEqualTo(before.version() + 1);
-        assertThat(change.change() == Change.Kind.RESTORED).isEqualTo(before.vanished());
-        boolean gone = change.change() == Change.Kind.VANISHED;
+        assertThat(change.change() == ObjectChange.Kind.RESTORED).isEqualTo(before.vanished());
+        boolean gone = change.change() == ObjectChange.Kind.VANISHED;
         String properties = gone ? before.properties() : text(change.after());
         copy.put(change.key(), new Expected(properties, gone, change.version()));
       }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class ReadingTest {
   private final Shop shop = new Shop();
-  private final Table items = shop.dataset("items", "k", "v");
+  private final InMemoryDataset items = shop.dataset("items", "k", "v");
 
   @Test
   void moreExportsThanThereAreConnectionsLeaveRoomForOtherReads() throws InterruptedException {

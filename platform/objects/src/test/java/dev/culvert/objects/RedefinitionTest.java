@@ -35,7 +35,7 @@ class RedefinitionTest {
   /** The object 3 has vanished, and the stream no longer has a row for 2. */
   @BeforeEach
   void objects() throws InterruptedException {
-    Table items = shop.dataset("items", "k", "qty").commit("1", 10L, "2", 20L, "3", 30L);
+    InMemoryDataset items = shop.dataset("items", "k", "qty").commit("1", 10L, "2", 20L, "3", 30L);
     Stream mes = shop.stream("mes");
     shop.define(USUAL);
     shop.publish(mes, "{'k':'1','done':'x'}", "{'k':'2','done':'y'}", "{'k':'2','_deleted':true}");

@@ -3,9 +3,9 @@ package dev.culvert.objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
@@ -68,7 +68,7 @@ final class Shop {
   boolean force;
   Resource type;
 
-  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<String, InMemoryDataset> tables = new HashMap<>();
 
   Shop() {
     Caller admin = new Caller("admin", Role.ADMIN, null);
@@ -76,8 +76,8 @@ final class Shop {
     scope = new Scope(admin, DATABASE.query(handle -> Ontologies.create(handle, admin, name)));
   }
 
-  Table dataset(String name, String... columns) {
-    Table table = new Table(columns);
+  InMemoryDataset dataset(String name, String... columns) {
+    InMemoryDataset table = new InMemoryDataset(columns);
     Resources.Put put =
         DATABASE.query(
             handle -> Resources.put(handle, scope, ResourceKind.DATASET, name, Map.of()));
@@ -176,12 +176,12 @@ final class Shop {
     return Json.write(read(reader -> reader.get(key)).properties()).replace('"', '\'');
   }
 
-  List<Change> changes(long after) {
-    List<Change> changes = new ArrayList<>();
+  List<ObjectChange> changes(long after) {
+    List<ObjectChange> changes = new ArrayList<>();
     TypeState state = state();
-    Cursor cursor = new Cursor(type.rid(), after);
+    ChangeCursor cursor = new ChangeCursor(type.rid(), after);
     while (cursor.change() != state.lastChange()) {
-      Cursor from = cursor;
+      ChangeCursor from = cursor;
       ChangeLog.Page page = DATABASE.query(handle -> ChangeLog.read(handle, state, from));
       changes.addAll(page.changes());
       cursor = page.next();

@@ -5,11 +5,11 @@ import static dev.culvert.objects.Shop.STATES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.writing.Backlog;
 import dev.culvert.objects.writing.Bindings;
-import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.objects.writing.ObjectMaintenance;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.streams.Stream;
 import dev.culvert.store.streams.Streams;
@@ -150,7 +150,7 @@ class StreamFeedTest {
     shop.publish(mes, large.formatted(3));
     shop.publish(mes, "{'k':1,'_deleted':true}", large.formatted(4));
     shop.publish(mes, "{'k':2}");
-    new Upkeep(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
+    new ObjectMaintenance(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
     assertThat(shop.log(0))
         .containsExactly(
             "CREATED 1", "CREATED 2", "CREATED 3", "VANISHED 1", "CREATED 4", "CHANGED 2");
@@ -196,12 +196,15 @@ class StreamFeedTest {
     FutureTask<ObjectView> edit = new FutureTask<>(() -> shop.edit("1", "note", "rush"));
     new Thread(edit).start();
     assertThat(shop.objects()).isEmpty();
-    new Upkeep(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
+    new ObjectMaintenance(DATABASE, STATES, Limits.DEFAULTS).endAbandonedHolds();
     assertThat(edit.get().version()).isEqualTo(2);
     assertThat(shop.properties("1")).isEqualTo("{'k':1,'v':5,'note':'rush'}");
   }
 
   private List<Object> values() {
-    return shop.changes(0).stream().map(Change::after).map(after -> after.value("v")).toList();
+    return shop.changes(0).stream()
+        .map(ObjectChange::after)
+        .map(after -> after.value("v"))
+        .toList();
   }
 }

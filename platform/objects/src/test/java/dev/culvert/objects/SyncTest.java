@@ -33,7 +33,7 @@ class SyncTest {
   private static final String USUAL = ITEMS.formatted("long", "string");
 
   private final Shop shop = new Shop();
-  private final Table items = shop.dataset("items", "k", "qty", "unmapped");
+  private final InMemoryDataset items = shop.dataset("items", "k", "qty", "unmapped");
 
   @Test
   void onlyWhatChangedIsReadAndWritten() {

@@ -3,7 +3,7 @@ package dev.culvert.cli.serve;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Edits;
-import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.objects.writing.ObjectMaintenance;
 import dev.culvert.server.objects.Datasources;
 import dev.culvert.server.objects.Freshness;
 import dev.culvert.server.objects.ObjectAccess;
@@ -28,7 +28,7 @@ final class ObjectsWiring {
   ObjectsWiring(Assembly assembly, DatasetsWiring datasets) {
     Database database = assembly.database();
     TypeStates states = new TypeStates();
-    Upkeep upkeep = new Upkeep(database, states, assembly.limits());
+    ObjectMaintenance upkeep = new ObjectMaintenance(database, states, assembly.limits());
     assembly.every(Duration.ofSeconds(15), "end-abandoned-holds", upkeep::endAbandonedHolds);
     assembly.every(Duration.ofMinutes(1), "expire-object-changes", upkeep::expireChanges);
     assembly.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);

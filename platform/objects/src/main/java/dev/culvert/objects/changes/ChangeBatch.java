@@ -1,8 +1,8 @@
 package dev.culvert.objects.changes;
 
 import com.google.common.base.Splitter;
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
   private static final char FIELD_END = '\u001e';
 
   /** A change, its number, and that of the same object's change before it, or 0. */
-  record Entry(long number, long previous, Change change) {}
+  record Entry(long number, long previous, ObjectChange change) {}
 
   /** Numbers changes and gathers them into batches. */
   public static final class Builder {
@@ -40,7 +40,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
     /** Returns the change's number. */
     public long add(
         String chainId,
-        Change.Kind kind,
+        ObjectChange.Kind kind,
         long previous,
         long version,
         String before,
@@ -77,14 +77,14 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
   }
 
   /** Those of its changes whose numbers lie between the two, inclusive. */
-  List<Entry> entries(TypeState type, Layout layout, Instant time, long from, long to) {
+  List<Entry> entries(TypeState type, TypeLayout layout, Instant time, long from, long to) {
     List<Entry> entries = new ArrayList<>();
     int start = 0;
     for (long number = first; number <= Math.min(last, to); number++) {
       int end = lines.indexOf('\n', start);
       if (number >= from) {
         List<String> fields = Splitter.on(FIELD_END).splitToList(lines.substring(start, end));
-        Change change = change(Cursor.after(type, number), layout, time, fields);
+        ObjectChange change = change(ChangeCursor.after(type, number), layout, time, fields);
         entries.add(new Entry(number, Long.parseLong(fields.get(1)), change));
       }
       start = end + 1;
@@ -92,16 +92,17 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
     return entries;
   }
 
-  private Change change(Cursor cursor, Layout layout, Instant time, List<String> fields) {
-    Change.Kind kind = Change.Kind.valueOf(fields.get(0));
+  private ObjectChange change(
+      ChangeCursor cursor, TypeLayout layout, Instant time, List<String> fields) {
+    ObjectChange.Kind kind = ObjectChange.Kind.valueOf(fields.get(0));
     PropertyValues before = new PropertyValues(layout, fields.get(3));
     PropertyValues after = new PropertyValues(layout, fields.get(4));
-    boolean vanished = kind == Change.Kind.VANISHED;
-    return new Change(
+    boolean vanished = kind == ObjectChange.Kind.VANISHED;
+    return new ObjectChange(
         cursor.toString(),
         kind,
         (vanished ? before : after).key(),
-        kind == Change.Kind.CREATED ? null : before,
+        kind == ObjectChange.Kind.CREATED ? null : before,
         vanished ? null : after,
         vanished ? List.of() : after.changedSince(before),
         Long.parseLong(fields.get(2)),

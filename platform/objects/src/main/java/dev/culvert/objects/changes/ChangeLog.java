@@ -28,7 +28,7 @@ public final class ChangeLog {
   private static final int HISTORY_CHARACTERS = 8 << 20;
 
   /** Some changes, and where to go on from. */
-  public record Page(List<Change> changes, Cursor next) {}
+  public record Page(List<ObjectChange> changes, ChangeCursor next) {}
 
   private ChangeLog() {}
 
@@ -59,12 +59,12 @@ public final class ChangeLog {
   }
 
   /** The cursor after all the changes that this state has seen. */
-  public static Cursor end(TypeState type) {
-    return Cursor.after(type, type.lastChange());
+  public static ChangeCursor end(TypeState type) {
+    return ChangeCursor.after(type, type.lastChange());
   }
 
   /** The next changes, as far as this state has seen them: none at the end. */
-  public static Page read(Handle handle, TypeState type, Cursor after) {
+  public static Page read(Handle handle, TypeState type, ChangeCursor after) {
     if (after.change() > type.lastChange()) {
       throw new CulvertException(
           ErrorCode.CONFLICT,
@@ -96,14 +96,14 @@ public final class ChangeLog {
     }
     return new Page(
         entries.stream().map(ChangeBatch.Entry::change).toList(),
-        Cursor.after(type, entries.get(entries.size() - 1).number()));
+        ChangeCursor.after(type, entries.get(entries.size() - 1).number()));
   }
 
   /** An object's kept changes, from the one of this number backwards. */
-  public static List<Change> history(Handle handle, TypeState type, long latest, int limit) {
+  public static List<ObjectChange> history(Handle handle, TypeState type, long latest, int limit) {
     String select =
         "SELECT * FROM " + type.changeTable() + " WHERE last >= ? ORDER BY last LIMIT 1";
-    List<Change> changes = new ArrayList<>();
+    List<ObjectChange> changes = new ArrayList<>();
     long number = latest;
     long characters = 0;
     while (number > 0 && changes.size() < limit) {
@@ -126,11 +126,12 @@ public final class ChangeLog {
   }
 
   /** The first changes of one cause. */
-  public static List<Change> ofChain(Handle handle, TypeState type, String chainId, int limit) {
+  public static List<ObjectChange> ofChain(
+      Handle handle, TypeState type, String chainId, int limit) {
     String select =
         "SELECT * FROM %s WHERE chain_id = ? AND last > ? ORDER BY last LIMIT 1"
             .formatted(type.changeTable());
-    List<Change> changes = new ArrayList<>();
+    List<ObjectChange> changes = new ArrayList<>();
     long after = 0;
     while (after < type.lastChange() && changes.size() < limit) {
       Query query = handle.select(select, Rids.printable(chainId), after);
@@ -142,7 +143,7 @@ public final class ChangeLog {
   }
 
   /** Keeps the changes after the cursor for a resource that follows them, while it lags. */
-  public static void pin(Handle handle, TypeState type, String consumerRid, Cursor read) {
+  public static void pin(Handle handle, TypeState type, String consumerRid, ChangeCursor read) {
     handle.execute(
         """
         INSERT INTO object_change_pin VALUES (?, ?, ?)

@@ -5,7 +5,7 @@ import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
 import dev.cel.runtime.CelUnknownSet;
 import dev.culvert.objects.values.PropertyType;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -62,7 +62,7 @@ public final class Expression {
     }
     Object value = CelValues.fromCel(type, result);
     if (value == null) {
-      throw new Failure(Tokens.shown(CelValues.plain(result)) + " does not fit " + type);
+      throw new Failure(ValueTokens.shown(CelValues.plain(result)) + " does not fit " + type);
     }
     if (length(value) > MAX_RESULT_LENGTH) {
       throw new Failure("the result is longer than " + MAX_RESULT_LENGTH);
@@ -91,6 +91,6 @@ public final class Expression {
 
   private static String explain(CelEvaluationException e) {
     String cause = String.valueOf(Throwables.getRootCause(e).getMessage());
-    return Tokens.shortened(cause.replace("/ by zero", "division by zero"));
+    return ValueTokens.shortened(cause.replace("/ by zero", "division by zero"));
   }
 }

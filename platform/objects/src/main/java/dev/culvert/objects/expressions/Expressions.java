@@ -79,7 +79,7 @@ public final class Expressions {
             CelStringExtensions.Function.SUBSTRING,
             CelStringExtensions.Function.TRIM);
     builder.addCompilerLibraries(strings).addRuntimeLibraries(strings);
-    new Functions(builder).addAll();
+    new DecimalFunctions(builder).addAll();
     properties.forEach(
         (name, type) ->
             builder.addVar(name, CelValues.type(type.kind())).addVar(HAS + name, SimpleType.BOOL));

@@ -1,7 +1,7 @@
 package dev.culvert.objects.reading;
 
-import dev.culvert.objects.types.Layout;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.types.TypeLayout;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.types.ColumnType;
 import java.math.BigDecimal;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token null for no value
  */
-record Filter(Layout.Slot slot, @Nullable String token) {
+record Filter(TypeLayout.Slot slot, @Nullable String token) {
   /** An index holds this much of a value, since an entry's size is limited. */
   private static final int INDEXED_CHARACTERS = 100;
 
@@ -50,7 +50,7 @@ record Filter(Layout.Slot slot, @Nullable String token) {
   /** A decimal is compared without its quotes and the zeros that end its fraction. */
   private String value() {
     String stored =
-        "split_part(shown, chr(%s), %s)".formatted((int) Tokens.SEPARATOR, slot.index() + 1);
+        "split_part(shown, chr(%s), %s)".formatted((int) ValueTokens.SEPARATOR, slot.index() + 1);
     return isDecimal()
         ? """
           CASE WHEN strpos(%1$s, '.') > 0 THEN rtrim(rtrim(btrim(%1$s, '"'), '0'), '.')
@@ -64,7 +64,7 @@ record Filter(Layout.Slot slot, @Nullable String token) {
       return "";
     }
     return isDecimal()
-        ? new BigDecimal(Tokens.text(token)).stripTrailingZeros().toPlainString()
+        ? new BigDecimal(ValueTokens.text(token)).stripTrailingZeros().toPlainString()
         : token;
   }
 }

@@ -2,13 +2,13 @@ package dev.culvert.objects.reading;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Resource;
@@ -67,18 +67,18 @@ public final class ObjectReader {
   }
 
   /** An object's kept changes, newest first. */
-  public List<Change> history(String key, int limit) {
+  public List<ObjectChange> history(String key, int limit) {
     return ChangeLog.history(handle, type, find(key, "last_change", row -> row.getLong(1)), limit);
   }
 
   public Page list(Listing listing) {
-    Layout layout = type.layout();
+    TypeLayout layout = type.layout();
     if (layout == null) {
       return new Page(List.of(), null);
     }
     List<Filter> filters = new ArrayList<>();
     for (Where where : listing.where()) {
-      Layout.Slot slot = layout.require(where.property());
+      TypeLayout.Slot slot = layout.require(where.property());
       filters.add(new Filter(slot, slot.parse(where.value())));
     }
     indexes.want(type, filters);
@@ -108,7 +108,7 @@ public final class ObjectReader {
   public static CulvertException missing(Resource type, String key) {
     return new CulvertException(
         ErrorCode.NOT_FOUND,
-        type.described() + " has no object with the key " + Tokens.shown(key),
+        type.described() + " has no object with the key " + ValueTokens.shown(key),
         "See its objects: culvert objects list " + type.apiName());
   }
 
@@ -117,7 +117,7 @@ public final class ObjectReader {
   }
 
   private <T> T find(String key, String columns, Mapper<T> mapper) {
-    Layout layout = type.layout();
+    TypeLayout layout = type.layout();
     if (layout == null) {
       throw missing(resource, key);
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.culvert.objects.expressions.Expression;
 import dev.culvert.objects.expressions.Expressions;
 import dev.culvert.objects.values.Conversion;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A type's derived properties, compiled, each after those that it uses. */
 public final class Derivations {
-  private record Derived(Layout.Slot slot, Expression expression) {}
+  private record Derived(TypeLayout.Slot slot, Expression expression) {}
 
   /** The failures that one transaction meets, on top of those that came before. */
   public static final class Errors {
@@ -62,20 +62,21 @@ public final class Derivations {
     }
   }
 
-  private final Map<String, Layout.Slot> slots;
+  private final Map<String, TypeLayout.Slot> slots;
   private final Map<String, Derived> inOrder = new LinkedHashMap<>();
 
   /** Refuses an expression that is not sound, and a cycle. */
-  Derivations(List<Layout.Slot> properties) {
-    slots = properties.stream().collect(Collectors.toMap(Layout.Slot::name, slot -> slot));
+  Derivations(List<TypeLayout.Slot> properties) {
+    slots = properties.stream().collect(Collectors.toMap(TypeLayout.Slot::name, slot -> slot));
     if (properties.stream().allMatch(slot -> slot.property().derived() == null)) {
       return;
     }
     Expressions cel =
         new Expressions(
-            properties.stream().collect(Collectors.toMap(Layout.Slot::name, Layout.Slot::type)));
+            properties.stream()
+                .collect(Collectors.toMap(TypeLayout.Slot::name, TypeLayout.Slot::type)));
     Map<String, Derived> unplaced = new LinkedHashMap<>();
-    for (Layout.Slot slot : properties) {
+    for (TypeLayout.Slot slot : properties) {
       String text = slot.property().derived();
       if (text != null) {
         String place = "properties." + slot.name() + ".derived";
@@ -96,18 +97,19 @@ public final class Derivations {
       try {
         value = derived.expression().evaluate(name -> value(tokens, name));
       } catch (Expression.Failure e) {
-        String key = Tokens.shortened(Tokens.text(requireNonNull(tokens[Layout.KEY_SLOT])));
+        String key =
+            ValueTokens.shortened(ValueTokens.text(requireNonNull(tokens[TypeLayout.KEY_SLOT])));
         String message = String.valueOf(e.getMessage());
         Errors.add(errors.met, new TypeState.DerivedError(derived.slot().name(), 1, key, message));
       }
-      tokens[derived.slot().index()] = value == null ? null : Tokens.of(value);
+      tokens[derived.slot().index()] = value == null ? null : ValueTokens.of(value);
     }
   }
 
   private @Nullable Object value(@Nullable String[] tokens, String name) {
-    Layout.Slot slot = requireNonNull(slots.get(name));
+    TypeLayout.Slot slot = requireNonNull(slots.get(name));
     String token = tokens[slot.index()];
-    return token == null ? null : Conversion.convert(slot.type(), Tokens.text(token));
+    return token == null ? null : Conversion.convert(slot.type(), ValueTokens.text(token));
   }
 
   /** Follows what the first one uses until it comes to one that uses no other of them. */

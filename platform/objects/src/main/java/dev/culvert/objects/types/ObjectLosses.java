@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.objects.values.Conversion;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import java.sql.ResultSet;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts the values that exist only in a type's objects, and that a new layout or a delete would
  * take: edits, the last values of vanished objects, and what an upsert stream said in rows that it
- * no longer has. It foretells what a sync's {@code Carryover} leaves behind.
+ * no longer has. It foretells what a sync's {@code RetainedValues} leaves behind.
  */
 final class ObjectLosses {
   private static final int FETCH_ROWS = 100;
@@ -40,12 +40,12 @@ final class ObjectLosses {
    */
   private record Risk(String effect, String noun, String candidates, Predicate<Stored> suffers) {}
 
-  private final Layout from;
-  private final @Nullable Layout to;
-  private final List<Layout.Source> upserts;
+  private final TypeLayout from;
+  private final @Nullable TypeLayout to;
+  private final List<TypeLayout.Source> upserts;
   private final List<Risk> risks = new ArrayList<>();
 
-  private ObjectLosses(Layout from, @Nullable Layout to) {
+  private ObjectLosses(TypeLayout from, @Nullable TypeLayout to) {
     this.from = from;
     this.to = to;
     upserts = from.streams().stream().filter(each -> !each.datasource().holdsKeys()).toList();
@@ -57,16 +57,16 @@ final class ObjectLosses {
   /**
    * @param to null for a delete
    */
-  static List<Loss> find(Handle handle, Resource type, TypeState state, @Nullable Layout to) {
-    Layout from = state.layout();
+  static List<Loss> find(Handle handle, Resource type, TypeState state, @Nullable TypeLayout to) {
+    TypeLayout from = state.layout();
     return from == null ? List.of() : new ObjectLosses(from, to).tally(handle, type, state);
   }
 
   private void addEdits() {
-    List<Layout.Slot> edited =
+    List<TypeLayout.Slot> edited =
         from.properties().stream().filter(slot -> slot.property().writeback()).toList();
-    for (Layout.Slot slot : edited) {
-      Optional<Layout.Slot> next = successor(slot).filter(each -> each.property().writeback());
+    for (TypeLayout.Slot slot : edited) {
+      Optional<TypeLayout.Slot> next = successor(slot).filter(each -> each.property().writeback());
       if (mayLose(slot, next)) {
         risks.add(
             new Risk(
@@ -87,18 +87,18 @@ final class ObjectLosses {
   }
 
   private void addStreamValues() {
-    for (Layout.Source stream : upserts) {
+    for (TypeLayout.Source stream : upserts) {
       int place = upserts.indexOf(stream);
-      List<Layout.Mapping> later =
+      List<TypeLayout.Mapping> later =
           Optional.ofNullable(to)
               .flatMap(layout -> layout.stream(stream.rid()))
               .filter(source -> !source.datasource().holdsKeys())
-              .map(Layout.Source::mappings)
+              .map(TypeLayout.Source::mappings)
               .orElse(List.of());
-      for (Layout.Mapping mapping : stream.mappings()) {
-        Layout.Slot slot = mapping.slot();
-        Optional<Layout.Slot> next =
-            later.stream().filter(mapping::isContinuedBy).map(Layout.Mapping::slot).findAny();
+      for (TypeLayout.Mapping mapping : stream.mappings()) {
+        TypeLayout.Slot slot = mapping.slot();
+        Optional<TypeLayout.Slot> next =
+            later.stream().filter(mapping::isContinuedBy).map(TypeLayout.Mapping::slot).findAny();
         if (mayLose(slot, next)) {
           risks.add(
               new Risk(
@@ -114,9 +114,9 @@ final class ObjectLosses {
   }
 
   private void addLastValues() {
-    for (Layout.Slot slot : from.properties()) {
+    for (TypeLayout.Slot slot : from.properties()) {
       Property property = slot.property();
-      Optional<Layout.Slot> next = successor(slot).filter(each -> !each.property().writeback());
+      Optional<TypeLayout.Slot> next = successor(slot).filter(each -> !each.property().writeback());
       boolean mapped = !property.writeback() && property.derived() == null;
       if (mapped && !slot.equals(from.primaryKey()) && mayLose(slot, next)) {
         risks.add(
@@ -129,11 +129,11 @@ final class ObjectLosses {
     }
   }
 
-  private Optional<Layout.Slot> successor(Layout.Slot slot) {
+  private Optional<TypeLayout.Slot> successor(TypeLayout.Slot slot) {
     return to == null ? Optional.empty() : to.at(slot.index());
   }
 
-  private String cause(Layout.Slot slot, Optional<Layout.Slot> next) {
+  private String cause(TypeLayout.Slot slot, Optional<TypeLayout.Slot> next) {
     if (next.isPresent()) {
       return ", which do not fit the type " + next.get().type();
     } else if (successor(slot).isPresent()) {
@@ -142,17 +142,17 @@ final class ObjectLosses {
     return to == null ? "" : " (to rename a property, give it renamedFrom)";
   }
 
-  private static boolean mayLose(Layout.Slot slot, Optional<Layout.Slot> next) {
+  private static boolean mayLose(TypeLayout.Slot slot, Optional<TypeLayout.Slot> next) {
     return next.isEmpty() || !next.get().type().equals(slot.type());
   }
 
-  private static boolean isLost(@Nullable String token, Optional<Layout.Slot> next) {
+  private static boolean isLost(@Nullable String token, Optional<TypeLayout.Slot> next) {
     return token != null
-        && next.map(slot -> Conversion.convert(slot.type(), Tokens.text(token))).isEmpty();
+        && next.map(slot -> Conversion.convert(slot.type(), ValueTokens.text(token))).isEmpty();
   }
 
-  private static String hasValue(Layout.Slot slot) {
-    return Tokens.sql("coalesce(waiting, shown)", slot.index()) + " <> ''";
+  private static String hasValue(TypeLayout.Slot slot) {
+    return ValueTokens.sql("coalesce(waiting, shown)", slot.index()) + " <> ''";
   }
 
   private List<Loss> tally(Handle handle, Resource type, TypeState state) {
@@ -161,7 +161,7 @@ final class ObjectLosses {
     }
     long[] counts = new long[risks.size()];
     handle
-        .select(query(state), upserts.stream().map(Layout.Source::rid).toArray())
+        .select(query(state), upserts.stream().map(TypeLayout.Source::rid).toArray())
         .setFetchSize(FETCH_ROWS)
         .map((row, context) -> stored(row))
         .forEach(
@@ -190,7 +190,7 @@ final class ObjectLosses {
           LEFT JOIN stream_row s%1$s ON s%1$s.stream_id = (SELECT id FROM stream WHERE rid = ?)
             AND s%1$s.key = convert_to(btrim(%2$s, '"'), 'UTF8')
           """
-              .formatted(i, Tokens.sql("coalesce(waiting, shown)", Layout.KEY_SLOT)));
+              .formatted(i, ValueTokens.sql("coalesce(waiting, shown)", TypeLayout.KEY_SLOT)));
     }
     return "SELECT version, shown, waiting%s FROM %s %s WHERE %s"
         .formatted(
@@ -209,8 +209,8 @@ final class ObjectLosses {
     }
     return new Stored(
         waiting != null && row.getLong("version") > 0,
-        Tokens.split(shown, from.width()),
-        Tokens.split(requireNonNullElse(waiting, shown), from.width()),
+        ValueTokens.split(shown, from.width()),
+        ValueTokens.split(requireNonNullElse(waiting, shown), from.width()),
         inStream);
   }
 }

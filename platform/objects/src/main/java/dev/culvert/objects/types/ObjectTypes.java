@@ -81,7 +81,7 @@ public final class ObjectTypes {
     }
     ObjectTypeDefinition type = given.with(named);
     DefinitionRules.check(type);
-    Layout.of(0, type, inputs.stream().map(Resource::rid).toList(), List.of()).derivations();
+    TypeLayout.of(0, type, inputs.stream().map(Resource::rid).toList(), List.of()).derivations();
     Map<String, Lineage.Relation> links = new HashMap<>();
     for (int i = 0; i < named.size(); i++) {
       links.put(inputs.get(i).rid(), check(handle, type, named.get(i), inputs.get(i), warnings));
@@ -99,7 +99,7 @@ public final class ObjectTypes {
       Redefinitions.recordRenames(handle, resource, newNames);
     }
     TypeState state = states.get(handle, resource.rid());
-    Layout layout = state.layout();
+    TypeLayout layout = state.layout();
     boolean synced = layout != null && layout.version() == resource.version();
     return new Put(
         resource,
@@ -123,7 +123,7 @@ public final class ObjectTypes {
   }
 
   /** The layout that a sync of the type's present definition gives its objects. */
-  public static Layout layoutFor(Handle handle, Resource type, @Nullable Layout present) {
+  public static TypeLayout layoutFor(Handle handle, Resource type, @Nullable TypeLayout present) {
     if (present != null && present.version() == type.version()) {
       return present;
     }
@@ -135,7 +135,7 @@ public final class ObjectTypes {
             .toList();
     List<String> slots =
         present == null ? List.of() : Redefinitions.slotNames(handle, type, present);
-    return Layout.of(type.version(), definition, rids, slots);
+    return TypeLayout.of(type.version(), definition, rids, slots);
   }
 
   private Lineage.Relation check(

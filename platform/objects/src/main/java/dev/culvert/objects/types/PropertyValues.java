@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.google.common.base.Suppliers;
 import dev.culvert.objects.values.Conversion;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,26 +18,27 @@ import org.jspecify.annotations.Nullable;
 
 /** An object's values. In JSON they are an object with every property, null if it has no value. */
 public final class PropertyValues extends JsonSerializable.Base {
-  private final Layout layout;
+  private final TypeLayout layout;
   private final String joined;
 
   /** Split, small values take twenty times the memory, so only {@link #value} keeps them so. */
   private final Supplier<@Nullable String[]> keptTokens = Suppliers.memoize(this::tokens);
 
-  public PropertyValues(Layout layout, String joinedTokens) {
+  public PropertyValues(TypeLayout layout, String joinedTokens) {
     this.layout = layout;
     joined = joinedTokens;
   }
 
   public String key() {
-    return Tokens.text(requireNonNull(Tokens.split(joined, Layout.KEY_SLOT + 1)[Layout.KEY_SLOT]));
+    return ValueTokens.text(
+        requireNonNull(ValueTokens.split(joined, TypeLayout.KEY_SLOT + 1)[TypeLayout.KEY_SLOT]));
   }
 
   /** A property's value as one of the Java values that datasets hold. */
   public @Nullable Object value(String property) {
-    Layout.Slot slot = layout.require(property);
+    TypeLayout.Slot slot = layout.require(property);
     String token = keptTokens.get()[slot.index()];
-    return token == null ? null : Conversion.convert(slot.type(), Tokens.text(token));
+    return token == null ? null : Conversion.convert(slot.type(), ValueTokens.text(token));
   }
 
   /** The properties whose values differ from the earlier ones. */
@@ -45,7 +46,7 @@ public final class PropertyValues extends JsonSerializable.Base {
     @Nullable String[] tokens = tokens();
     @Nullable String[] before = earlier.tokens();
     List<String> changed = new ArrayList<>();
-    for (int i = Layout.KEY_SLOT + 1; i < tokens.length; i++) {
+    for (int i = TypeLayout.KEY_SLOT + 1; i < tokens.length; i++) {
       if (!Objects.equals(tokens[i], before[i])) {
         changed.add(layout.slotNames().get(i));
       }
@@ -57,12 +58,12 @@ public final class PropertyValues extends JsonSerializable.Base {
   public void serialize(JsonGenerator json, SerializerProvider provider) throws IOException {
     @Nullable String[] tokens = tokens();
     json.writeStartObject();
-    for (Layout.Slot slot : layout.properties()) {
+    for (TypeLayout.Slot slot : layout.properties()) {
       write(json, slot.name(), tokens[slot.index()]);
     }
     // A change from before a redefinition shows the properties that the type had then.
     if (layout.properties().size() + 1 < tokens.length) {
-      for (int i = Layout.KEY_SLOT + 1; i < tokens.length; i++) {
+      for (int i = TypeLayout.KEY_SLOT + 1; i < tokens.length; i++) {
         String name = layout.slotNames().get(i);
         if (tokens[i] != null && layout.find(name).isEmpty()) {
           write(json, name, tokens[i]);
@@ -84,7 +85,7 @@ public final class PropertyValues extends JsonSerializable.Base {
   }
 
   private @Nullable String[] tokens() {
-    return Tokens.split(joined, layout.width());
+    return ValueTokens.split(joined, layout.width());
   }
 
   private static void write(JsonGenerator json, String name, @Nullable String token)

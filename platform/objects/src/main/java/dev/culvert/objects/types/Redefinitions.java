@@ -48,7 +48,7 @@ public final class Redefinitions {
   }
 
   /** The names that a layout's slots have after the renames up to the type's version. */
-  static List<String> slotNames(Handle handle, Resource type, Layout layout) {
+  static List<String> slotNames(Handle handle, Resource type, TypeLayout layout) {
     List<String> names = new ArrayList<>(layout.slotNames());
     handle
         .select(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record TypeState(
     long id,
     String rid,
-    @Nullable Layout layout,
+    @Nullable TypeLayout layout,
     long lastChange,
     long live,
     long vanished,

@@ -17,12 +17,12 @@ import org.jdbi.v3.core.Handle;
 public final class TypeStates {
   private static final long CACHED_CHARACTERS = 4 << 20;
 
-  private final LoadingCache<String, Layout> layouts =
+  private final LoadingCache<String, TypeLayout> layouts =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
           .maximumWeight(CACHED_CHARACTERS)
-          .weigher((String json, Layout layout) -> json.length())
-          .build(CacheLoader.from(Layout::fromJson));
+          .weigher((String json, TypeLayout layout) -> json.length())
+          .build(CacheLoader.from(TypeLayout::fromJson));
 
   public TypeState get(Handle handle, String rid) {
     return select(handle, "rid = ?", rid).stream().findFirst().orElseThrow(TypeStates::deleted);

@@ -50,7 +50,7 @@ public final class Conversion {
   /** The token of the converted value, or null if the type has no such value. */
   public static @Nullable String token(PropertyType type, Object value) {
     Object converted = convert(type, value);
-    return converted == null ? null : Tokens.of(converted);
+    return converted == null ? null : ValueTokens.of(converted);
   }
 
   /** How a value of the type is written, for a hint. */

@@ -1,6 +1,6 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.json.Json;
@@ -85,10 +85,10 @@ public final class Backlog {
   }
 
   private static void apply(Handle handle, TypeState type, ObjectWriter writer, Publish publish) {
-    Optional<Layout.Source> source = writer.layout().stream(publish.streamRid());
+    Optional<TypeLayout.Source> source = writer.layout().stream(publish.streamRid());
     if (source.isPresent()) {
       StreamInputs reader = new StreamInputs(writer.layout(), source.get());
-      List<Input> inputs = StreamFeed.read(reader, publish.changes(), new BitSet());
+      List<DatasourceInput> inputs = StreamFeed.read(reader, publish.changes(), new BitSet());
       StreamFeed.write(writer, inputs, publish.chainId());
       Bindings.addRejections(handle, type, reader);
       StreamMisfits.update(handle, type, reader, publish.changes());

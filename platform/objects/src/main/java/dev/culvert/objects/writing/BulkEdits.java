@@ -2,12 +2,12 @@ package dev.culvert.objects.writing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.Change;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.streams.StreamRows;
 import java.util.Collection;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class BulkEdits {
       Collection<String> keys,
       Function<PropertyValues, Map<String, @Nullable Object>> values,
       String chainId) {
-    Layout layout = requireNonNull(type.layout());
+    TypeLayout layout = requireNonNull(type.layout());
     List<ObjectId> ids = keys.stream().map(layout::idOfText).distinct().toList();
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
     StreamRows.useIndexes(handle);
@@ -41,17 +41,17 @@ public final class BulkEdits {
     for (ObjectId id : ids) {
       StoredObject object = writer.current(id);
       if (object.live()) {
-        Draft draft = new Draft(layout, object);
+        PendingObject draft = new PendingObject(layout, object);
         values
             .apply(new PropertyValues(layout, object.shown()))
             .forEach(
                 (name, value) ->
-                    draft.set(layout.require(name), value == null ? null : Tokens.of(value)));
+                    draft.set(layout.require(name), value == null ? null : ValueTokens.of(value)));
         writer.save(draft, chainId);
       }
     }
     writer.flush();
     writer.finish();
-    return writer.count(Change.Kind.CHANGED);
+    return writer.count(ObjectChange.Kind.CHANGED);
   }
 }

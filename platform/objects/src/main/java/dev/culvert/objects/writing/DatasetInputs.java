@@ -1,9 +1,9 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.ColumnType;
@@ -14,24 +14,24 @@ import java.util.stream.Stream;
 
 /** Turns one dataset's rows into a type's inputs. A row that does not fit fails the sync. */
 final class DatasetInputs {
-  private final Layout layout;
-  private final Layout.Source source;
+  private final TypeLayout layout;
+  private final TypeLayout.Source source;
   private final DatasetVersion dataset;
   private final List<String> columns;
   private final int[] columnOfMapping;
   private final boolean keyScaleMayGrow;
 
-  DatasetInputs(Layout layout, Layout.Source source, DatasetVersion dataset) {
+  DatasetInputs(TypeLayout layout, TypeLayout.Source source, DatasetVersion dataset) {
     this.layout = layout;
     this.source = source;
     this.dataset = dataset;
-    List<String> fields = source.mappings().stream().map(Layout.Mapping::field).toList();
+    List<String> fields = source.mappings().stream().map(TypeLayout.Mapping::field).toList();
     columns = Stream.concat(Stream.of(source.keyField()), fields.stream()).distinct().toList();
     columnOfMapping = fields.stream().mapToInt(columns::indexOf).toArray();
     keyScaleMayGrow = dataset.type(source.keyField()).precision() == ColumnType.MAX_PRECISION;
   }
 
-  Layout.Source source() {
+  TypeLayout.Source source() {
     return source;
   }
 
@@ -39,12 +39,12 @@ final class DatasetInputs {
     return dataset;
   }
 
-  void readAll(Consumer<Input> inputs) {
+  void readAll(Consumer<DatasourceInput> inputs) {
     dataset.readAll(columns, row -> inputs.accept(row(row)));
   }
 
   /** Returns false if the dataset cannot tell what changed. */
-  boolean readChanges(long afterSequence, Consumer<Input> inputs) {
+  boolean readChanges(long afterSequence, Consumer<DatasourceInput> inputs) {
     if (afterSequence == 0) {
       readAll(inputs);
       return true;
@@ -54,28 +54,32 @@ final class DatasetInputs {
             afterSequence,
             columns,
             row ->
-                inputs.accept(Input.of(layout.idOf(key(row)), source.index(), Input.Kind.REMOVAL)),
+                inputs.accept(
+                    DatasourceInput.of(
+                        layout.idOf(key(row)), source.index(), DatasourceInput.Kind.REMOVAL)),
             row -> inputs.accept(row(row)));
   }
 
-  static CulvertException repeatedKey(Layout.Source source, String keyToken) {
+  static CulvertException repeatedKey(TypeLayout.Source source, String keyToken) {
     return new CulvertException(
         ErrorCode.KEY_VIOLATION,
         "%s has more than one row with %s in the key column \"%s\""
             .formatted(
-                source.datasource().described(), Tokens.shortened(keyToken), source.keyField()),
+                source.datasource().described(),
+                ValueTokens.shortened(keyToken),
+                source.keyField()),
         "Map a column that is unique to the primary key, or group the rows in a transform.");
   }
 
-  private Input row(DatasetVersion.Row row) {
+  private DatasourceInput row(DatasetVersion.Row row) {
     Object key = key(row);
-    Input input = Input.row(layout, source, key);
+    DatasourceInput input = DatasourceInput.row(layout, source, key);
     for (int i = 0; i < columnOfMapping.length; i++) {
       Object value = row.value(columnOfMapping[i]);
       if (value != null) {
-        Layout.Mapping mapping = source.mappings().get(i);
+        TypeLayout.Mapping mapping = source.mappings().get(i);
         input.tokens()[mapping.slot().index()] =
-            Tokens.of(convert(value, mapping.field(), mapping.slot(), key));
+            ValueTokens.of(convert(value, mapping.field(), mapping.slot(), key));
       }
     }
     return input;
@@ -97,17 +101,17 @@ final class DatasetInputs {
     return convert(key, source.keyField(), layout.primaryKey(), key);
   }
 
-  private Object convert(Object value, String column, Layout.Slot slot, Object key) {
+  private Object convert(Object value, String column, TypeLayout.Slot slot, Object key) {
     Object converted = Conversion.convert(slot.type(), value);
     if (converted == null) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
           "%s in the column \"%s\" of %s (key %s) does not fit the %s property \"%s\""
               .formatted(
-                  Tokens.shown(value),
+                  ValueTokens.shown(value),
                   column,
                   source.datasource().described(),
-                  Tokens.shown(key),
+                  ValueTokens.shown(key),
                   slot.type(),
                   slot.name()),
           "The property takes %s. Give it the column's type, or convert the value in the query."

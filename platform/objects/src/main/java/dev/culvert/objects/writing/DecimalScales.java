@@ -2,10 +2,10 @@ package dev.culvert.objects.writing;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.Decimals;
 import dev.culvert.objects.values.PropertyType;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.types.ColumnType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +18,10 @@ final class DecimalScales {
   private final int width;
   private final ListMultimap<Integer, Integer> slotsBySource = ArrayListMultimap.create();
 
-  DecimalScales(Layout from, Layout to, List<DatasetInputs> datasets) {
+  DecimalScales(TypeLayout from, TypeLayout to, List<DatasetInputs> datasets) {
     width = to.width();
     for (DatasetInputs dataset : datasets) {
-      for (Layout.Mapping mapping : dataset.source().mappings()) {
+      for (TypeLayout.Mapping mapping : dataset.source().mappings()) {
         int slot = mapping.slot().index();
         PropertyType type = mapping.slot().type();
         if (dataset.dataset().type(mapping.field()).kind() == ColumnType.Kind.DECIMAL
@@ -34,13 +34,13 @@ final class DecimalScales {
   }
 
   /** Spells the inputs' numbers as the object does, where they are equal. */
-  void keep(StoredObject object, List<Input> inputs) {
+  void keep(StoredObject object, List<DatasourceInput> inputs) {
     if (slotsBySource.isEmpty()) {
       return;
     }
-    @Nullable String[] shown = Tokens.split(object.shown(), width);
-    for (Input input : inputs) {
-      if (input.kind() == Input.Kind.ROW) {
+    @Nullable String[] shown = ValueTokens.split(object.shown(), width);
+    for (DatasourceInput input : inputs) {
+      if (input.kind() == DatasourceInput.Kind.ROW) {
         for (int slot : slotsBySource.get(input.source())) {
           if (areEqual(shown[slot], input.tokens()[slot])) {
             input.tokens()[slot] = shown[slot];
@@ -53,6 +53,7 @@ final class DecimalScales {
   private static boolean areEqual(@Nullable String one, @Nullable String other) {
     return one != null
         && other != null
-        && Decimals.shortest(Tokens.text(one)).equals(Decimals.shortest(Tokens.text(other)));
+        && Decimals.shortest(ValueTokens.text(one))
+            .equals(Decimals.shortest(ValueTokens.text(other)));
   }
 }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
@@ -77,7 +77,7 @@ public final class Edits {
     if (type.heldBy() != null) {
       return Optional.empty();
     }
-    Layout layout = type.layout();
+    TypeLayout layout = type.layout();
     if (layout == null) {
       throw ObjectReader.missing(resource, edit.key());
     }
@@ -85,7 +85,7 @@ public final class Edits {
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
     StreamRows.useIndexes(handle);
     writer.fetch(List.of(id));
-    Draft draft = new Draft(layout, writer.current(id));
+    PendingObject draft = new PendingObject(layout, writer.current(id));
     edit.values().forEach((name, text) -> set(draft, writeback(layout, name), text));
     requireEditable(resource, edit, draft.before());
     writer.save(draft, chainId);
@@ -96,7 +96,7 @@ public final class Edits {
         ObjectView.of(new PropertyValues(layout, after.shown()), false, after.version()));
   }
 
-  private static void set(Draft draft, Layout.Slot slot, @Nullable String text) {
+  private static void set(PendingObject draft, TypeLayout.Slot slot, @Nullable String text) {
     if (text != null && !UTF_8.newEncoder().canEncode(text)) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
@@ -106,13 +106,13 @@ public final class Edits {
     draft.set(slot, slot.parse(text));
   }
 
-  private static Layout.Slot writeback(Layout layout, String name) {
-    Layout.Slot slot = layout.require(name);
+  private static TypeLayout.Slot writeback(TypeLayout layout, String name) {
+    TypeLayout.Slot slot = layout.require(name);
     if (!slot.property().writeback()) {
       List<String> editable =
           layout.properties().stream()
               .filter(each -> each.property().writeback())
-              .map(Layout.Slot::name)
+              .map(TypeLayout.Slot::name)
               .toList();
       throw new CulvertException(
           ErrorCode.FORBIDDEN,
@@ -125,7 +125,7 @@ public final class Edits {
   }
 
   private static void requireEditable(Resource type, Edit edit, StoredObject object) {
-    String subject = "the object " + Tokens.shown(edit.key()) + " of " + type.described();
+    String subject = "the object " + ValueTokens.shown(edit.key()) + " of " + type.described();
     if (object.version() == 0) {
       throw ObjectReader.missing(type, edit.key());
     }

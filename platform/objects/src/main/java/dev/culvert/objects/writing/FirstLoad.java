@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.culvert.objects.changes.ChangeBatch;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +46,7 @@ final class FirstLoad implements AutoCloseable {
     ChangeLog.create(handle, type);
   }
 
-  void add(Draft draft, String chainId) {
+  void add(PendingObject draft, String chainId) {
     StoredObject object = writer.settle(draft, chainId);
     if (!object.equals(draft.before())) {
       ObjectTable.encode(object, rows);
@@ -70,8 +70,9 @@ final class FirstLoad implements AutoCloseable {
         throw e;
       }
       handle.rollbackToSavepoint("loaded");
-      Layout layout = writer.layout();
-      @Nullable String[] tokens = Tokens.split(table.duplicate().orElseThrow(), layout.width());
+      TypeLayout layout = writer.layout();
+      @Nullable String[] tokens =
+          ValueTokens.split(table.duplicate().orElseThrow(), layout.width());
       return Optional.of(requireNonNull(tokens[layout.primaryKey().index()]));
     }
   }

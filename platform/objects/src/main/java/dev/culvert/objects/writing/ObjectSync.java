@@ -27,7 +27,8 @@ public final class ObjectSync {
   }
 
   public void run(SyncJob job) {
-    try (SyncHold hold = new SyncHold(database, new Holds(states), job)) {
+    try (WriteReservation hold =
+        new WriteReservation(database, new WriteReservations(states), job)) {
       database.useTransaction(
           handle -> {
             TypeState type = states.get(handle, job.type().rid());

@@ -167,7 +167,7 @@ final class ObjectTable {
             .bind(5, array("text", objects.stream().map(o -> o.waiting()).toArray(String[]::new)))
             .execute();
     if (written != objects.size()) {
-      throw Holds.lost();
+      throw WriteReservations.lost();
     }
   }
 

@@ -2,11 +2,11 @@ package dev.culvert.objects.writing;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeBatch;
 import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.Derivations;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.store.database.Notifications;
@@ -27,18 +27,18 @@ final class ObjectWriter {
 
   private final Handle handle;
   private final TypeState type;
-  private final Layout layout;
+  private final TypeLayout layout;
   private final ObjectTable table;
   private final ChangeBatch.Builder log;
   private final Derivations.Errors errors;
-  private final Multiset<Change.Kind> counts = EnumMultiset.create(Change.Kind.class);
+  private final Multiset<ObjectChange.Kind> counts = EnumMultiset.create(ObjectChange.Kind.class);
   private final Map<ObjectId, StoredObject> unwritten = new LinkedHashMap<>();
   private long unwrittenCharacters;
 
   /**
    * @param full whether every object will be computed anew
    */
-  ObjectWriter(Handle handle, TypeState type, Layout layout, boolean full) {
+  ObjectWriter(Handle handle, TypeState type, TypeLayout layout, boolean full) {
     this.handle = handle;
     this.type = type;
     this.layout = layout;
@@ -47,7 +47,7 @@ final class ObjectWriter {
     errors = new Derivations.Errors(full ? List.of() : type.derivedErrors());
   }
 
-  Layout layout() {
+  TypeLayout layout() {
     return layout;
   }
 
@@ -62,7 +62,7 @@ final class ObjectWriter {
     return object != null ? object : table.get(id).orElseGet(() -> StoredObject.absent(id));
   }
 
-  void save(Draft draft, String chainId) {
+  void save(PendingObject draft, String chainId) {
     StoredObject after = settle(draft, chainId);
     if (!after.equals(draft.before())) {
       unwritten.put(after.id(), after);
@@ -81,10 +81,10 @@ final class ObjectWriter {
   }
 
   /** Logs the draft's change, if it makes one, and leaves writing the object to the caller. */
-  StoredObject settle(Draft draft, String chainId) {
-    Draft.Outcome outcome = draft.settle(errors);
+  StoredObject settle(PendingObject draft, String chainId) {
+    PendingObject.Outcome outcome = draft.settle(errors);
     StoredObject after = outcome.object();
-    Change.Kind kind = outcome.change();
+    ObjectChange.Kind kind = outcome.change();
     if (kind == null) {
       return after;
     }
@@ -102,7 +102,7 @@ final class ObjectWriter {
     return log.take();
   }
 
-  long count(Change.Kind kind) {
+  long count(ObjectChange.Kind kind) {
     return counts.count(kind);
   }
 
@@ -115,7 +115,7 @@ final class ObjectWriter {
     if (log.last() == type.lastChange() && errors.all().equals(type.derivedErrors())) {
       return;
     }
-    long vanished = count(Change.Kind.VANISHED) - count(Change.Kind.RESTORED);
+    long vanished = count(ObjectChange.Kind.VANISHED) - count(ObjectChange.Kind.RESTORED);
     handle.execute(
         """
         UPDATE object_type
@@ -123,7 +123,7 @@ final class ObjectWriter {
         WHERE id = ?
         """,
         log.last(),
-        count(Change.Kind.CREATED) - vanished,
+        count(ObjectChange.Kind.CREATED) - vanished,
         vanished,
         Json.write(errors.all()),
         type.id());

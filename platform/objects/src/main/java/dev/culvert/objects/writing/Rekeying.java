@@ -1,16 +1,16 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.Decimals;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /**
- * Gives objects the ids that their keys have once {@link Layout#hasNumericKeys} has changed. Their
- * keys, versions and histories stay.
+ * Gives objects the ids that their keys have once {@link TypeLayout#hasNumericKeys} has changed.
+ * Their keys, versions and histories stay.
  */
 final class Rekeying {
   private static final int COPY_BYTES = 1 << 20;
@@ -18,20 +18,21 @@ final class Rekeying {
 
   private Rekeying() {}
 
-  static void run(Handle handle, TypeState type, Layout layout) {
+  static void run(Handle handle, TypeState type, TypeLayout layout) {
     handle.execute("CREATE TEMPORARY TABLE rekeyed (id bytea, target bytea) ON COMMIT DROP");
     CopyBuffer moves = new CopyBuffer();
     handle
         .select(
             "SELECT id, %1$s FROM %2$s WHERE %1$s ~ ?"
                 .formatted(
-                    Tokens.sql("coalesce(waiting, shown)", Layout.KEY_SLOT), type.objectTable()),
+                    ValueTokens.sql("coalesce(waiting, shown)", TypeLayout.KEY_SLOT),
+                    type.objectTable()),
             "^\"" + Decimals.PADDED + "\"$")
         .setFetchSize(FETCH_ROWS)
         .map((row, context) -> Map.entry(new ObjectId(row.getBytes(1)), row.getString(2)))
         .forEach(
             object -> {
-              ObjectId target = layout.idOfText(Tokens.text(object.getValue()));
+              ObjectId target = layout.idOfText(ValueTokens.text(object.getValue()));
               if (!target.equals(object.getKey())) {
                 moves.row(2).add(object.getKey().bytes()).add(target.bytes());
               }

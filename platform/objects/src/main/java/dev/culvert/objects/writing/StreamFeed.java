@@ -1,6 +1,6 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.streams.RowChange;
@@ -31,13 +31,14 @@ public final class StreamFeed {
       if (type.heldBy() != null) {
         Backlog.add(handle, type, new Backlog.Publish(streamRid, chainId, changes));
       }
-      Layout layout = type.layout();
-      Optional<Layout.Source> source = layout == null ? Optional.empty() : layout.stream(streamRid);
+      TypeLayout layout = type.layout();
+      Optional<TypeLayout.Source> source =
+          layout == null ? Optional.empty() : layout.stream(streamRid);
       if (layout == null || source.isEmpty()) {
         continue;
       }
       StreamInputs reader = new StreamInputs(layout, source.get());
-      List<Input> inputs = read(reader, changes, misfits);
+      List<DatasourceInput> inputs = read(reader, changes, misfits);
       if (type.heldBy() == null) {
         ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
         write(writer, inputs, chainId);
@@ -50,11 +51,11 @@ public final class StreamFeed {
   }
 
   /** Marks the places of the rows that do not fit. */
-  static List<Input> read(StreamInputs reader, List<RowChange> changes, BitSet misfits) {
-    List<Input> inputs = new ArrayList<>();
+  static List<DatasourceInput> read(StreamInputs reader, List<RowChange> changes, BitSet misfits) {
+    List<DatasourceInput> inputs = new ArrayList<>();
     for (int i = 0; i < changes.size(); i++) {
       int rejected = reader.rejected();
-      Optional<Input> input = reader.read(changes.get(i));
+      Optional<DatasourceInput> input = reader.read(changes.get(i));
       if (reader.rejected() > rejected) {
         misfits.set(i);
       } else {
@@ -65,10 +66,10 @@ public final class StreamFeed {
   }
 
   /** Each input is a change of its own, even if the next one is of the same object. */
-  static void write(ObjectWriter writer, List<Input> inputs, String chainId) {
-    writer.fetch(inputs.stream().map(Input::id).toList());
-    for (Input input : inputs) {
-      Draft draft = new Draft(writer.layout(), writer.current(input.id()));
+  static void write(ObjectWriter writer, List<DatasourceInput> inputs, String chainId) {
+    writer.fetch(inputs.stream().map(DatasourceInput::id).toList());
+    for (DatasourceInput input : inputs) {
+      PendingObject draft = new PendingObject(writer.layout(), writer.current(input.id()));
       draft.apply(input);
       writer.save(draft, chainId);
     }

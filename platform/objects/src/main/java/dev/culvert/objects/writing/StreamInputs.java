@@ -7,10 +7,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.streams.RowChange;
 import java.io.IOException;
@@ -23,21 +23,21 @@ import java.util.Set;
 
 /** Turns one stream's rows into a type's inputs, and keeps count of those that do not fit. */
 final class StreamInputs {
-  private final Layout layout;
-  private final Layout.Source source;
-  private final ImmutableListMultimap<String, Layout.Mapping> byField;
+  private final TypeLayout layout;
+  private final TypeLayout.Source source;
+  private final ImmutableListMultimap<String, TypeLayout.Mapping> byField;
   private final Queue<Bindings.Rejection> latest = EvictingQueue.create(Bindings.KEPT_REJECTIONS);
   private final Set<Long> misfitKeys = new HashSet<>();
   private int rejected;
 
-  StreamInputs(Layout layout, Layout.Source source) {
+  StreamInputs(TypeLayout layout, TypeLayout.Source source) {
     this.layout = layout;
     this.source = source;
-    byField = Multimaps.index(source.mappings(), Layout.Mapping::field);
+    byField = Multimaps.index(source.mappings(), TypeLayout.Mapping::field);
   }
 
   /** Nothing if the row's key is no key of the type. */
-  Optional<Input> read(RowChange change) {
+  Optional<DatasourceInput> read(RowChange change) {
     if (!misfitKeys.isEmpty()) {
       misfitKeys.remove(StreamMisfits.digest(change.key()));
     }
@@ -45,18 +45,21 @@ final class StreamInputs {
     // The stream keeps "7" and "007" apart. As one object, deleting either would take the other.
     if (key == null || !ObjectId.identity(key).equals(change.key())) {
       if (!change.deleted()) {
-        String spelling = key == null ? "" : ", which writes it " + Tokens.shown(key);
+        String spelling = key == null ? "" : ", which writes it " + ValueTokens.shown(key);
         reject(change, misfit(source.keyField(), change.key(), layout.primaryKey()) + spelling);
       }
       return Optional.empty();
     }
     if (change.deleted()) {
-      return Optional.of(Input.of(layout.idOf(key), source.index(), Input.Kind.REMOVAL));
+      return Optional.of(
+          DatasourceInput.of(layout.idOf(key), source.index(), DatasourceInput.Kind.REMOVAL));
     }
-    Input row = Input.row(layout, source, key);
+    DatasourceInput row = DatasourceInput.row(layout, source, key);
     try {
       return Optional.of(
-          fill(row, change) ? row : Input.of(row.id(), source.index(), Input.Kind.MISFIT));
+          fill(row, change)
+              ? row
+              : DatasourceInput.of(row.id(), source.index(), DatasourceInput.Kind.MISFIT));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -91,17 +94,17 @@ final class StreamInputs {
                         .formatted(source.datasource().described(), one.reason())));
   }
 
-  private boolean fill(Input row, RowChange change) throws IOException {
-    try (JsonParser parser = Tokens.JSON.createParser(change.json())) {
+  private boolean fill(DatasourceInput row, RowChange change) throws IOException {
+    try (JsonParser parser = ValueTokens.JSON.createParser(change.json())) {
       parser.nextToken();
       for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-        List<Layout.Mapping> mappings = byField.get(field);
+        List<TypeLayout.Mapping> mappings = byField.get(field);
         if (parser.nextToken() == JsonToken.VALUE_NULL || mappings.isEmpty()) {
           parser.skipChildren();
           continue;
         }
         String text = text(parser, change.json());
-        for (Layout.Mapping mapping : mappings) {
+        for (TypeLayout.Mapping mapping : mappings) {
           String token = Conversion.token(mapping.slot().type(), text);
           if (token == null) {
             reject(change, misfit(field, text, mapping.slot()));
@@ -124,14 +127,14 @@ final class StreamInputs {
     return new String(json, start, end - start, UTF_8);
   }
 
-  private static String misfit(String field, String value, Layout.Slot slot) {
+  private static String misfit(String field, String value, TypeLayout.Slot slot) {
     return "%s in the field \"%s\" does not fit the %s property \"%s\""
-        .formatted(Tokens.shown(value), field, slot.type(), slot.name());
+        .formatted(ValueTokens.shown(value), field, slot.type(), slot.name());
   }
 
   private void reject(RowChange change, String reason) {
     rejected++;
     misfitKeys.add(StreamMisfits.digest(change.key()));
-    latest.add(new Bindings.Rejection(Tokens.shortened(change.key()), reason));
+    latest.add(new Bindings.Rejection(ValueTokens.shortened(change.key()), reason));
   }
 }

@@ -2,11 +2,11 @@ package dev.culvert.objects.writing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.DefinitionRules;
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.Redefinitions;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.BuildWarning;
@@ -35,25 +35,26 @@ final class SyncAttempt {
 
   private final Handle handle;
   private final SyncJob job;
-  private final SyncHold hold;
+  private final WriteReservation hold;
   private final TypeState atStart;
-  private final Layout layout;
-  private final Staging staging;
+  private final TypeLayout layout;
+  private final InputSorter staging;
   private final List<DatasetInputs> datasets = new ArrayList<>();
   private final List<StreamInputs> streams = new ArrayList<>();
-  private final List<List<Input>> batch = new ArrayList<>();
+  private final List<List<DatasourceInput>> batch = new ArrayList<>();
   private long batchBytes;
   private long rowsRead;
 
-  SyncAttempt(Handle handle, SyncJob job, SyncHold hold, TypeState type, long stagingBytes) {
+  SyncAttempt(
+      Handle handle, SyncJob job, WriteReservation hold, TypeState type, long stagingBytes) {
     this.handle = handle;
     this.job = job;
     this.hold = hold;
     atStart = type;
     job.phase("read");
-    Layout defined = ObjectTypes.layoutFor(handle, job.type(), type.layout());
-    Map<Layout.Source, DatasetVersion> versions = new LinkedHashMap<>();
-    for (Layout.Source source : defined.datasets()) {
+    TypeLayout defined = ObjectTypes.layoutFor(handle, job.type(), type.layout());
+    Map<TypeLayout.Source, DatasetVersion> versions = new LinkedHashMap<>();
+    for (TypeLayout.Source source : defined.datasets()) {
       job.latest(source.rid()).ifPresent(dataset -> versions.put(source, dataset));
     }
     versions.forEach(
@@ -62,11 +63,11 @@ final class SyncAttempt {
                 source.datasource(), dataset.columns(), ErrorCode.SCHEMA_CHANGED));
     layout = defined.withNumericKeys(hasNumericKeys(defined, type.layout(), versions));
     versions.forEach((source, dataset) -> datasets.add(new DatasetInputs(layout, source, dataset)));
-    staging = new Staging(handle, layout.width(), stagingBytes);
+    staging = new InputSorter(handle, layout.width(), stagingBytes);
   }
 
   void run() {
-    Layout earlier = atStart.layout();
+    TypeLayout earlier = atStart.layout();
     String reason = whyInFull(earlier);
     if (reason == null && !stageChanges()) {
       reason = "a dataset's columns changed, or its changes since the last sync have expired";
@@ -100,7 +101,8 @@ final class SyncAttempt {
         Rekeying.run(handle, type, layout);
       }
       boolean forced = reason != null && Redefinitions.isForced(handle, job.type());
-      Carryover carryover = reason == null ? null : new Carryover(earlier, layout, forced);
+      RetainedValues carryover =
+          reason == null ? null : new RetainedValues(earlier, layout, forced);
       merge(type, writer, carryover, new DecimalScales(earlier, layout, datasets));
     }
     commit(type, writer, reason);
@@ -108,7 +110,9 @@ final class SyncAttempt {
 
   /** Keys stay numeric when their column goes back to text, which may spell them otherwise. */
   private static boolean hasNumericKeys(
-      Layout layout, @Nullable Layout earlier, Map<Layout.Source, DatasetVersion> versions) {
+      TypeLayout layout,
+      @Nullable TypeLayout earlier,
+      Map<TypeLayout.Source, DatasetVersion> versions) {
     return layout.primaryKey().type().kind() == ColumnType.Kind.STRING
         && versions.entrySet().stream()
             .anyMatch(
@@ -121,7 +125,7 @@ final class SyncAttempt {
                 });
   }
 
-  private @Nullable String whyInFull(@Nullable Layout earlier) {
+  private @Nullable String whyInFull(@Nullable TypeLayout earlier) {
     if (earlier == null) {
       return "it is the first sync";
     } else if (earlier.version() != layout.version()) {
@@ -144,7 +148,7 @@ final class SyncAttempt {
     return true;
   }
 
-  private void stage(Input input) {
+  private void stage(DatasourceInput input) {
     countRow();
     staging.add(input);
   }
@@ -158,9 +162,10 @@ final class SyncAttempt {
   private void load(TypeState type, ObjectWriter writer, Optional<DatasetInputs> direct) {
     String chainId = job.build().chainId();
     try (FirstLoad load = new FirstLoad(handle, type, writer, !staging.isInMemory())) {
-      Consumer<List<Input>> create =
+      Consumer<List<DatasourceInput>> create =
           inputs -> {
-            Draft draft = new Draft(layout, StoredObject.absent(inputs.get(0).id()));
+            PendingObject draft =
+                new PendingObject(layout, StoredObject.absent(inputs.get(0).id()));
             load.add(apply(draft, inputs), chainId);
           };
       if (staging.isInMemory()) {
@@ -187,7 +192,10 @@ final class SyncAttempt {
    * @param carryover null unless the inputs are all that the datasources hold
    */
   private void merge(
-      TypeState type, ObjectWriter writer, @Nullable Carryover carryover, DecimalScales scales) {
+      TypeState type,
+      ObjectWriter writer,
+      @Nullable RetainedValues carryover,
+      DecimalScales scales) {
     if (carryover != null) {
       staging.visitAll(type);
     }
@@ -204,14 +212,15 @@ final class SyncAttempt {
   }
 
   private void mergeBatch(
-      ObjectWriter writer, @Nullable Carryover carryover, DecimalScales scales) {
+      ObjectWriter writer, @Nullable RetainedValues carryover, DecimalScales scales) {
     job.checkpoint(rowsRead);
     String chainId = job.build().chainId();
     writer.fetch(batch.stream().map(inputs -> inputs.get(0).id()).toList());
-    for (List<Input> inputs : batch) {
+    for (List<DatasourceInput> inputs : batch) {
       StoredObject object = writer.current(inputs.get(0).id());
       scales.keep(object, inputs);
-      Draft draft = carryover == null ? new Draft(layout, object) : carryover.draft(object, inputs);
+      PendingObject draft =
+          carryover == null ? new PendingObject(layout, object) : carryover.draft(object, inputs);
       writer.save(apply(draft, inputs), chainId);
     }
     writer.flush();
@@ -219,10 +228,10 @@ final class SyncAttempt {
     batchBytes = 0;
   }
 
-  private Draft apply(Draft draft, List<Input> inputs) {
-    for (Input input : inputs) {
+  private PendingObject apply(PendingObject draft, List<DatasourceInput> inputs) {
+    for (DatasourceInput input : inputs) {
       // A stream may spell a numeric key in two ways, and no row of its own fails a sync.
-      if (input.kind() == Input.Kind.ROW
+      if (input.kind() == DatasourceInput.Kind.ROW
           && draft.isHeldBy(input.source())
           && layout.datasets().contains(layout.sources().get(input.source()))) {
         throw DatasetInputs.repeatedKey(
@@ -254,7 +263,7 @@ final class SyncAttempt {
             job.pin(handle, each.source().rid(), each.dataset().sequence());
           }
           hold.complete(handle, writer);
-          List<String> rids = layout.sources().stream().map(Layout.Source::rid).toList();
+          List<String> rids = layout.sources().stream().map(TypeLayout.Source::rid).toList();
           Bindings.retain(handle, type, rids).forEach(rid -> job.unpin(handle, rid));
           return result;
         });
@@ -266,9 +275,9 @@ final class SyncAttempt {
     return new BuildResult(
         reason == null,
         rowsRead,
-        writer.count(Change.Kind.CREATED) + writer.count(Change.Kind.RESTORED),
-        writer.count(Change.Kind.CHANGED),
-        writer.count(Change.Kind.VANISHED),
+        writer.count(ObjectChange.Kind.CREATED) + writer.count(ObjectChange.Kind.RESTORED),
+        writer.count(ObjectChange.Kind.CHANGED),
+        writer.count(ObjectChange.Kind.VANISHED),
         null,
         null,
         warnings,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.PropertyType;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import java.util.HashMap;
 import java.util.Map;
@@ -84,7 +84,7 @@ class ExpressionsTest {
           """)
   void computes(String text, String type, String token) throws Expression.Failure {
     Object value = compile(text, type).evaluate(VALUES::get);
-    assertThat(value == null ? null : Tokens.of(value)).isEqualTo(token);
+    assertThat(value == null ? null : ValueTokens.of(value)).isEqualTo(token);
   }
 
   @ParameterizedTest

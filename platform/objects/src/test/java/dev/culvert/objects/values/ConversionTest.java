@@ -96,16 +96,18 @@ class ConversionTest {
   void aNumbersTextGivesItBack(@ForAll long bits) {
     double wide = Double.longBitsToDouble(bits);
     float narrow = Float.intBitsToFloat((int) bits);
-    assertThat(token("double", ValueText.of(wide))).isEqualTo(Tokens.of(wide));
-    assertThat(token("float", ValueText.of(narrow))).isEqualTo(Tokens.of(narrow));
+    assertThat(token("double", ValueText.of(wide))).isEqualTo(ValueTokens.of(wide));
+    assertThat(token("float", ValueText.of(narrow))).isEqualTo(ValueTokens.of(narrow));
     assertThat(ObjectId.of(Long.toString(bits))).isEqualTo(ObjectId.of(bits));
   }
 
   @Property(seed = "1", tries = 200)
   void anyTextsSurviveBeingJoined(@ForAll List<String> texts) {
-    String joined = Tokens.join(texts.stream().map(Tokens::of).toArray(String[]::new));
+    String joined = ValueTokens.join(texts.stream().map(ValueTokens::of).toArray(String[]::new));
     assertThat(joined).doesNotContain("\0", "\n");
-    assertThat(List.of(Tokens.split(joined, texts.size()))).map(Tokens::text).isEqualTo(texts);
+    assertThat(List.of(ValueTokens.split(joined, texts.size())))
+        .map(ValueTokens::text)
+        .isEqualTo(texts);
   }
 
   private static String token(String type, Object value) {

@@ -1,7 +1,7 @@
 package dev.culvert.server.automations;
 
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.ObjectTypeDefinition;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.AutomationDefinition;
@@ -92,7 +92,7 @@ public final class AutomationViews {
     } catch (CulvertException e) {
       warnings.add("It no longer fits the " + type.described() + ": " + e.getMessage());
     }
-    Layout layout = states.get(handle, type.rid()).layout();
+    TypeLayout layout = states.get(handle, type.rid()).layout();
     if (layout == null || layout.version() != type.version()) {
       warnings.add(
           "The " + type.described() + " has yet to sync. What that brings into the set will fire.");

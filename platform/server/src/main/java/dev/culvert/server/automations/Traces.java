@@ -2,9 +2,9 @@ package dev.culvert.server.automations;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.runs.Run;
@@ -62,7 +62,7 @@ public final class Traces {
     List<Trace.TypeChanges> changes = new ArrayList<>();
     for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {
       TypeState state = states.get(handle, type.rid());
-      List<Change> found = ChangeLog.ofChain(handle, state, chainId, limit + 1);
+      List<ObjectChange> found = ChangeLog.ofChain(handle, state, chainId, limit + 1);
       if (!found.isEmpty()) {
         changes.add(
             new Trace.TypeChanges(
@@ -117,20 +117,20 @@ public final class Traces {
    * A publish leaves no record but its changes. Each property has one writer, so a change that no
    * build made tells by its properties whether it was an edit, or else which stream brought it.
    */
-  private static Trace.Origin writerOf(Change change, Layout layout) {
+  private static Trace.Origin writerOf(ObjectChange change, TypeLayout layout) {
     if (change.changed().stream()
         .flatMap(name -> layout.find(name).stream())
         .anyMatch(slot -> slot.property().writeback())) {
       return new Trace.Origin(Trace.Kind.EDIT, layout.definition().apiName(), change.time());
     }
-    List<Layout.Source> writers =
+    List<TypeLayout.Source> writers =
         layout.streams().stream()
             .filter(
                 stream ->
                     stream.mappings().stream()
                         .anyMatch(mapping -> change.changed().contains(mapping.slot().name())))
             .toList();
-    List<Layout.Source> possible = writers.isEmpty() ? layout.streams() : writers;
+    List<TypeLayout.Source> possible = writers.isEmpty() ? layout.streams() : writers;
     String names =
         possible.stream()
             .map(stream -> stream.datasource().name())

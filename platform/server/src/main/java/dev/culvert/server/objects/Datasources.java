@@ -3,8 +3,8 @@ package dev.culvert.server.objects;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.objects.types.Datasource;
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.ObjectTypes;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Backlog;
@@ -155,10 +155,10 @@ public final class Datasources {
     TypeState state = states.get(handle, type.rid());
     SyncStatus sync = SyncStatus.of(handle, state);
     Map<String, Bindings.Binding> progress = Bindings.of(handle, state);
-    Layout layout = ObjectTypes.layoutFor(handle, type, state.layout());
+    TypeLayout layout = ObjectTypes.layoutFor(handle, type, state.layout());
     boolean redefined = !layout.equals(state.layout());
     List<Binding> bindings = new ArrayList<>();
-    for (Layout.Source source : layout.sources()) {
+    for (TypeLayout.Source source : layout.sources()) {
       Bindings.Binding binding = progress.getOrDefault(source.rid(), Bindings.Binding.NONE);
       Datasource.Mode mode =
           source.datasource() instanceof Datasource.FromStream stream ? stream.mode() : null;
@@ -185,7 +185,8 @@ public final class Datasources {
     return bindings;
   }
 
-  private static Reading dataset(Handle handle, Layout.Source source, Bindings.Binding binding) {
+  private static Reading dataset(
+      Handle handle, TypeLayout.Source source, Bindings.Binding binding) {
     Transaction latest = Datasets.latest(handle, source.rid()).orElse(null);
     if (latest == null) {
       return new Reading(Status.EMPTY, 0, 0, null);
@@ -202,7 +203,7 @@ public final class Datasources {
     return new Reading(Status.SYNCED, latest.rows(), pending, since);
   }
 
-  private static Reading stream(Handle handle, TypeState type, Layout.Source source) {
+  private static Reading stream(Handle handle, TypeState type, TypeLayout.Source source) {
     StreamActivity activity = Streams.activity(handle, source.rid());
     Backlog.Waiting waiting = Backlog.waiting(handle, type, source.rid());
     Status status = Status.valueOf(activity.status().name());

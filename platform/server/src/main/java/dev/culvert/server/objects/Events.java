@@ -2,9 +2,9 @@ package dev.culvert.server.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -16,10 +16,10 @@ import dev.culvert.store.json.Json;
  * @param more whether further changes are known to follow
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and shared between subscribers.
-record Events(byte[] bytes, Cursor next, boolean more) {
+record Events(byte[] bytes, ChangeCursor next, boolean more) {
   static Events of(ChangeLog.Page page, boolean more) {
     StringBuilder text = new StringBuilder();
-    for (Change change : page.changes()) {
+    for (ObjectChange change : page.changes()) {
       text.append("id: ").append(change.cursor());
       text.append("\ndata: ").append(Json.write(change)).append("\n\n");
     }
@@ -27,7 +27,7 @@ record Events(byte[] bytes, Cursor next, boolean more) {
   }
 
   /** An id without data is no event, but lets a client resume before it has seen a change. */
-  static byte[] opening(Cursor start) {
+  static byte[] opening(ChangeCursor start) {
     return ("retry: 1000\nid: " + start + "\n\n").getBytes(UTF_8);
   }
 

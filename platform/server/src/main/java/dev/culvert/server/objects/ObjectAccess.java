@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
@@ -97,7 +97,7 @@ public final class ObjectAccess {
     return freshness.whenFresh(find(scope, type));
   }
 
-  public List<Change> history(
+  public List<ObjectChange> history(
       Scope scope, String type, String key, int limit, Consumer<SyncStatus> told) {
     return snapshots.read(
         find(scope, type),

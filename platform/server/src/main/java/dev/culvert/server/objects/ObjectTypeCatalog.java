@@ -7,7 +7,7 @@ import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
-import dev.culvert.objects.writing.Upkeep;
+import dev.culvert.objects.writing.ObjectMaintenance;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.builds.BuildReport;
@@ -51,12 +51,16 @@ public final class ObjectTypeCatalog {
   private final Database database;
   private final TypeStates states;
   private final Freshness freshness;
-  private final Upkeep upkeep;
+  private final ObjectMaintenance upkeep;
   private final ObjectTypes types;
   private final Programs programs = new Programs();
 
   public ObjectTypeCatalog(
-      Database database, TypeStates states, Datasets datasets, Freshness freshness, Upkeep upkeep) {
+      Database database,
+      TypeStates states,
+      Datasets datasets,
+      Freshness freshness,
+      ObjectMaintenance upkeep) {
     this.database = database;
     this.states = states;
     this.freshness = freshness;

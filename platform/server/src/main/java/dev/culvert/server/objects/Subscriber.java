@@ -1,6 +1,6 @@
 package dev.culvert.server.objects;
 
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Subscriber implements WriteListener {
   /** Where a subscriber's events come from. Either method throws to end the subscription. */
   interface Source {
-    Events after(Cursor cursor);
+    Events after(ChangeCursor cursor);
 
     /** Called with each heartbeat. Returns where the type stands. */
     SyncStatus stillReading();
@@ -36,12 +36,12 @@ final class Subscriber implements WriteListener {
   private volatile boolean listening;
 
   // Only steps use these, and one runs at a time.
-  private Cursor cursor;
+  private ChangeCursor cursor;
   private boolean opened;
   private boolean unflushed;
   private boolean failed;
 
-  Subscriber(ServletOutputStream out, Source source, Cursor start, Executor executor) {
+  Subscriber(ServletOutputStream out, Source source, ChangeCursor start, Executor executor) {
     this.out = out;
     this.source = source;
     this.executor = executor;

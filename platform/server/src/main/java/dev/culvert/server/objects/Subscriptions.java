@@ -4,8 +4,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.api.Call;
@@ -47,7 +47,7 @@ public final class Subscriptions implements AutoCloseable {
    *
    * @param round changes whenever the log may have, so a read is never shared past a change
    */
-  private record Read(Cursor after, long round) {}
+  private record Read(ChangeCursor after, long round) {}
 
   private final Database database;
   private final TypeStates states;
@@ -88,7 +88,7 @@ public final class Subscriptions implements AutoCloseable {
   public void openWhile(Call call, BooleanSupplier signedIn) throws IOException {
     Resource type =
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
-    Cursor start = start(call, type);
+    ChangeCursor start = start(call, type);
     read(start);
     status(type.rid()).mark(call);
     freshness.beforeRead(type);
@@ -119,16 +119,16 @@ public final class Subscriptions implements AutoCloseable {
   }
 
   /** A client that connects again sends its last id along with the URL that it began with. */
-  private Cursor start(Call call, Resource type) {
+  private ChangeCursor start(Call call, Resource type) {
     TypeState state = database.query(handle -> states.get(handle, type.rid()));
     return Optional.ofNullable(call.http().header("Last-Event-ID"))
         .filter(id -> !id.isEmpty())
         .or(() -> call.query("from"))
-        .map(text -> Cursor.parse(state, text))
+        .map(text -> ChangeCursor.parse(state, text))
         .orElseGet(() -> ChangeLog.end(state));
   }
 
-  private Events read(Cursor after) {
+  private Events read(ChangeCursor after) {
     return database.query(
         handle -> {
           TypeState type = states.get(handle, after.typeRid());
@@ -204,7 +204,7 @@ public final class Subscriptions implements AutoCloseable {
     }
 
     @Override
-    public Events after(Cursor cursor) {
+    public Events after(ChangeCursor cursor) {
       Audience audience = audiences.get(type.rid());
       return audience == null
           ? read(cursor)

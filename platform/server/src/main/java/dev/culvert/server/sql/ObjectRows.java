@@ -6,9 +6,9 @@ import com.google.common.collect.AbstractIterator;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
-import dev.culvert.objects.types.Layout;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.Property;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
@@ -47,7 +47,7 @@ final class ObjectRows {
 
   ObjectRows(Resource type, ObjectReader reader) {
     this.reader = reader;
-    Layout layout = reader.state().layout();
+    TypeLayout layout = reader.state().layout();
     properties =
         (layout == null ? type.definition(ObjectTypeDefinition.class) : layout.definition())
             .properties();

@@ -1,7 +1,7 @@
 package dev.culvert.server.automations.conditions;
 
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
 import dev.culvert.objects.types.TypeStates;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,7 @@ public final class Feeds {
   /** A followed type, and whether it has changes that are unread. */
   public record Followed(String typeRid, boolean behind) {}
 
-  record Feed(Cursor read, long generation) {}
+  record Feed(ChangeCursor read, long generation) {}
 
   private Feeds() {}
 
@@ -34,7 +34,8 @@ public final class Feeds {
         .map(
             (row, context) ->
                 new Feed(
-                    new Cursor(typeRid, row.getLong("read_change")), row.getLong("generation")))
+                    new ChangeCursor(typeRid, row.getLong("read_change")),
+                    row.getLong("generation")))
         .findOne();
   }
 
@@ -43,7 +44,7 @@ public final class Feeds {
         "INSERT INTO automation_feed (type_rid) VALUES (?) ON CONFLICT DO NOTHING", typeRid);
   }
 
-  static void advance(Handle handle, Cursor read) {
+  static void advance(Handle handle, ChangeCursor read) {
     handle.execute(
         "UPDATE automation_feed SET read_change = ? WHERE type_rid = ?",
         read.change(),
@@ -60,7 +61,7 @@ public final class Feeds {
    * one automation, and with no automation to read for it lies past every change.
    */
   public static void pinAll(Handle handle, TypeStates states) {
-    List<Cursor> pins =
+    List<ChangeCursor> pins =
         handle
             .select(
                 """
@@ -70,7 +71,9 @@ public final class Feeds {
         FROM automation_feed
         """,
                 Long.MAX_VALUE)
-            .map((row, context) -> new Cursor(row.getString("type_rid"), row.getLong("kept_after")))
+            .map(
+                (row, context) ->
+                    new ChangeCursor(row.getString("type_rid"), row.getLong("kept_after")))
             .list();
     pins.forEach(
         read -> ChangeLog.pin(handle, states.get(handle, read.typeRid()), read.typeRid(), read));

@@ -2,9 +2,9 @@ package dev.culvert.server.automations.conditions;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Cursor;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.definition.Programs;
@@ -63,7 +63,7 @@ public final class Follower {
     List<Rules.Rule> all = rules.of(handle, feed, requireNonNull(type.layout()), now);
     Depths depths = Depths.take(handle, type, feed.read().change());
     Pass pass = new Pass(handle, all, limits, now);
-    Cursor at = feed.read();
+    ChangeCursor at = feed.read();
     while (!all.isEmpty() && at.change() < type.lastChange()) {
       ChangeLog.Page page;
       try {
@@ -74,7 +74,7 @@ public final class Follower {
         break;
       }
       long number = at.change();
-      for (Change change : page.changes()) {
+      for (ObjectChange change : page.changes()) {
         pass.see(change, depths.of(++number) + 1);
       }
       at = page.next();

@@ -2,7 +2,7 @@ package dev.culvert.server.automations.conditions;
 
 import dev.culvert.objects.expressions.Expression;
 import dev.culvert.objects.types.PropertyValues;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Automations;
 import java.util.Collections;
@@ -70,7 +70,7 @@ final class Members {
     } catch (Expression.Failure e) {
       if (counted) {
         errors++;
-        latestError = Tokens.shown(object.properties.key()) + ": " + e.getMessage();
+        latestError = ValueTokens.shown(object.properties.key()) + ": " + e.getMessage();
       }
       return false;
     }

@@ -3,7 +3,7 @@ package dev.culvert.server.automations.conditions;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.culvert.objects.expressions.Expression;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.definition.Condition;
@@ -35,7 +35,7 @@ final class Rules {
   }
 
   /** With the feed locked. An automation that no longer fits the type gets one failed run. */
-  List<Rule> of(Handle handle, Feeds.Feed feed, Layout layout, Instant now) {
+  List<Rule> of(Handle handle, Feeds.Feed feed, TypeLayout layout, Instant now) {
     String typeRid = feed.read().typeRid();
     Loaded known = byType.getIfPresent(typeRid);
     if (known != null

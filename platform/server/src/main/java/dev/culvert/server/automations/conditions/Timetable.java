@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.definition.Condition;
@@ -121,7 +121,7 @@ public final class Timetable {
     return snapshots.readAll(
         type,
         reader -> {
-          Layout layout = reader.state().layout();
+          TypeLayout layout = reader.state().layout();
           if (layout == null) {
             return Optional.empty();
           }

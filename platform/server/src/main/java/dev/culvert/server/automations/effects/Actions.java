@@ -6,7 +6,7 @@ import dev.culvert.objects.expressions.Expression;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.objects.writing.BulkEdits;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.definition.Programs;
@@ -70,7 +70,7 @@ public final class Actions {
             throw new CulvertException(
                 ErrorCode.VALUE_NOT_REPRESENTABLE,
                 "the action changed nothing, as \"%s\" has no value for the object %s: %s"
-                    .formatted(name, Tokens.shown(object.key()), e.getMessage()),
+                    .formatted(name, ValueTokens.shown(object.key()), e.getMessage()),
                 "Correct the expression or the object, then replay the run.");
           }
         });

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
 import dev.culvert.server.automations.runs.Bursts;
@@ -103,6 +103,6 @@ final class Digest {
   /** A value cannot pass for further lines of the mail. */
   private static String line(Object value) {
     String text = value instanceof BigDecimal number ? number.toPlainString() : value.toString();
-    return Tokens.shortened(text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "));
+    return ValueTokens.shortened(text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "));
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param changed the properties whose values the change set or altered
  * @param version the object's, afterwards
  */
-public record Change(
+public record ObjectChange(
     String cursor,
     Kind change,
     String key,

@@ -11,7 +11,7 @@ import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.Decimals;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.PropertyType;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Spelling;
@@ -29,11 +29,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A definition with the place of each property among an object's {@link Tokens}. A property keeps
- * its slot for good, also when it is renamed, so objects and changes that were written under
+ * A definition with the place of each property among an object's {@link ValueTokens}. A property
+ * keeps its slot for good, also when it is renamed, so objects and changes that were written under
  * earlier definitions stay readable.
  */
-public final class Layout {
+public final class TypeLayout {
   /** Holds the key as a string, which outlasts a change of the primary key. */
   public static final int KEY_SLOT = 0;
 
@@ -56,7 +56,8 @@ public final class Layout {
       if (token == null) {
         throw new CulvertException(
             ErrorCode.VALUE_NOT_REPRESENTABLE,
-            "%s does not fit the %s property \"%s\"".formatted(Tokens.shown(text), type(), name),
+            "%s does not fit the %s property \"%s\""
+                .formatted(ValueTokens.shown(text), type(), name),
             "Give " + Conversion.example(type()) + ".");
       }
       return token;
@@ -95,7 +96,7 @@ public final class Layout {
   private final boolean upsertOnly;
   private final Supplier<Derivations> derivations;
 
-  private Layout(Stored stored) {
+  private TypeLayout(Stored stored) {
     this.stored = stored;
     ObjectTypeDefinition definition = stored.definition();
     for (int i = 0; i < stored.slots().size(); i++) {
@@ -127,24 +128,24 @@ public final class Layout {
   /**
    * @param takenSlots the names that an earlier layout's slots have now
    */
-  static Layout of(
+  static TypeLayout of(
       long version, ObjectTypeDefinition type, List<String> sourceRids, List<String> takenSlots) {
     Set<String> slots = new LinkedHashSet<>(List.of(""));
     slots.addAll(takenSlots);
     slots.addAll(type.properties().keySet());
-    return new Layout(new Stored(version, type, List.copyOf(slots), sourceRids, false));
+    return new TypeLayout(new Stored(version, type, List.copyOf(slots), sourceRids, false));
   }
 
   /** This layout, with {@link #hasNumericKeys} as given. */
-  public Layout withNumericKeys(boolean numeric) {
+  public TypeLayout withNumericKeys(boolean numeric) {
     return numeric == hasNumericKeys()
         ? this
-        : new Layout(
+        : new TypeLayout(
             new Stored(version(), definition(), slotNames(), stored.sourceRids(), numeric));
   }
 
-  static Layout fromJson(String json) {
-    return new Layout(Json.read(json, Stored.class));
+  static TypeLayout fromJson(String json) {
+    return new TypeLayout(Json.read(json, Stored.class));
   }
 
   public String toJson() {
@@ -207,7 +208,7 @@ public final class Layout {
   }
 
   /** Whether a row stands for the same object as under an earlier layout. */
-  boolean hasKeysOf(Layout earlier) {
+  boolean hasKeysOf(TypeLayout earlier) {
     Set<ColumnType.Kind> kinds =
         EnumSet.of(primaryKey.type().kind(), earlier.primaryKey.type().kind());
     if (kinds.size() > 1 && !EXACT_NUMBERS.containsAll(kinds)) {

@@ -2,7 +2,7 @@ package dev.culvert.objects.writing;
 
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -15,26 +15,26 @@ import org.jdbi.v3.core.Handle;
  * many of its datasources did. Few stay in memory; many go to a temporary table.
  */
 @SuppressWarnings("EnumOrdinal") // They sort the temporary table, and do not outlive it.
-final class Staging {
+final class InputSorter {
   private static final int COPY_BYTES = 1 << 20;
-  private static final Input.Kind[] KINDS = Input.Kind.values();
+  private static final DatasourceInput.Kind[] KINDS = DatasourceInput.Kind.values();
 
   private final Handle handle;
   private final int width;
   private final long memoryBytes;
-  private final NavigableMap<ObjectId, List<Input>> inMemory = new TreeMap<>();
+  private final NavigableMap<ObjectId, List<DatasourceInput>> inMemory = new TreeMap<>();
   private final CopyBuffer uncopied = new CopyBuffer();
   private long bytes;
   private long largest = 1;
   private boolean spilled;
 
-  Staging(Handle handle, int width, long memoryBytes) {
+  InputSorter(Handle handle, int width, long memoryBytes) {
     this.handle = handle;
     this.width = width;
     this.memoryBytes = memoryBytes;
   }
 
-  void add(Input input) {
+  void add(DatasourceInput input) {
     long size = input.bytes();
     bytes += size;
     largest = Math.max(largest, size);
@@ -53,7 +53,7 @@ final class Staging {
     spill();
     handle.execute(
         "INSERT INTO staged SELECT -1, ?, id, '' FROM " + type.objectTable(),
-        Input.Kind.VISIT.ordinal());
+        DatasourceInput.Kind.VISIT.ordinal());
   }
 
   boolean isInMemory() {
@@ -61,39 +61,40 @@ final class Staging {
   }
 
   /** Takes a key's inputs out of memory, and returns them together with one more. */
-  List<Input> takeWith(Input input) {
-    List<Input> inputs = inMemory.remove(input.id());
+  List<DatasourceInput> takeWith(DatasourceInput input) {
+    List<DatasourceInput> inputs = inMemory.remove(input.id());
     if (inputs == null) {
       return List.of(input);
     }
     inputs.add(input);
-    inputs.sort(Input.ORDER);
+    inputs.sort(DatasourceInput.ORDER);
     return inputs;
   }
 
   /**
-   * Gives each key's inputs in their {@link Input#ORDER}, and the keys in the order of their ids.
+   * Gives each key's inputs in their {@link DatasourceInput#ORDER}, and the keys in the order of
+   * their ids.
    */
-  void forEachKey(Consumer<List<Input>> action) {
+  void forEachKey(Consumer<List<DatasourceInput>> action) {
     if (!spilled) {
-      for (List<Input> inputs : inMemory.values()) {
-        inputs.sort(Input.ORDER);
+      for (List<DatasourceInput> inputs : inMemory.values()) {
+        inputs.sort(DatasourceInput.ORDER);
         action.accept(inputs);
       }
       return;
     }
     uncopied.copyInto(handle, "staged", "");
-    List<Input> inputs = new ArrayList<>();
+    List<DatasourceInput> inputs = new ArrayList<>();
     handle
         .createQuery("SELECT source, kind, id, tokens FROM staged ORDER BY id, source, kind")
         .setFetchSize((int) Math.max(1, Math.min(5_000, 8L * COPY_BYTES / largest)))
         .map(
             (row, context) ->
-                new Input(
+                new DatasourceInput(
                     new ObjectId(row.getBytes(3)),
                     row.getInt(1),
                     KINDS[row.getInt(2)],
-                    Tokens.split(row.getString(4), width)))
+                    ValueTokens.split(row.getString(4), width)))
         .forEach(
             input -> {
               if (!inputs.isEmpty() && !inputs.get(0).id().equals(input.id())) {
@@ -102,7 +103,7 @@ final class Staging {
               }
               // A third from one datasource adds nothing: two rows are a repeated key already.
               if (inputs.size() < 2
-                  || Input.ORDER.compare(inputs.get(inputs.size() - 2), input) != 0) {
+                  || DatasourceInput.ORDER.compare(inputs.get(inputs.size() - 2), input) != 0) {
                 inputs.add(input);
               }
             });
@@ -133,9 +134,9 @@ final class Staging {
     }
   }
 
-  private void copy(Input input) {
+  private void copy(DatasourceInput input) {
     uncopied.row(4).add(input.source()).add(input.kind().ordinal());
-    uncopied.add(input.id().bytes()).add(Tokens.join(input.tokens()));
+    uncopied.add(input.id().bytes()).add(ValueTokens.join(input.tokens()));
     if (uncopied.size() >= COPY_BYTES) {
       uncopied.copyInto(handle, "staged", "");
     }

@@ -2,32 +2,32 @@ package dev.culvert.objects.writing;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ObjectChange;
 import dev.culvert.objects.types.Derivations;
-import dev.culvert.objects.types.Layout;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.types.TypeLayout;
+import dev.culvert.objects.values.ValueTokens;
 import org.jspecify.annotations.Nullable;
 
 /** An object while inputs are applied to it: the rules of living, vanishing and returning. */
-final class Draft {
+final class PendingObject {
   /**
    * The object as a draft leaves it, with its earlier version and last change.
    *
    * @param change null if readers see no difference
    */
-  record Outcome(StoredObject object, Change.@Nullable Kind change) {}
+  record Outcome(StoredObject object, ObjectChange.@Nullable Kind change) {}
 
-  private final Layout layout;
+  private final TypeLayout layout;
   private final StoredObject before;
   private final @Nullable String[] tokens;
   private final String lastShown;
   private long holders;
 
-  Draft(Layout layout, StoredObject before) {
+  PendingObject(TypeLayout layout, StoredObject before) {
     this(
         layout,
         before,
-        Tokens.split(requireNonNullElse(before.waiting(), before.shown()), layout.width()),
+        ValueTokens.split(requireNonNullElse(before.waiting(), before.shown()), layout.width()),
         before.shown(),
         before.holders());
   }
@@ -35,8 +35,8 @@ final class Draft {
   /**
    * @param lastShown what the object shows if it is not live afterwards
    */
-  Draft(
-      Layout layout,
+  PendingObject(
+      TypeLayout layout,
       StoredObject before,
       @Nullable String[] tokens,
       String lastShown,
@@ -56,19 +56,19 @@ final class Draft {
     return (holders & 1L << source) != 0;
   }
 
-  void apply(Input input) {
-    if (input.kind() == Input.Kind.ROW) {
+  void apply(DatasourceInput input) {
+    if (input.kind() == DatasourceInput.Kind.ROW) {
       take(layout.sources().get(input.source()), input.tokens());
-    } else if (input.kind() == Input.Kind.REMOVAL) {
+    } else if (input.kind() == DatasourceInput.Kind.REMOVAL) {
       release(layout.sources().get(input.source()));
     }
   }
 
-  void set(Layout.Slot slot, @Nullable String token) {
+  void set(TypeLayout.Slot slot, @Nullable String token) {
     tokens[slot.index()] = token;
   }
 
-  void release(Layout.Source source) {
+  void release(TypeLayout.Source source) {
     if (source.datasource().holdsKeys()) {
       holders &= ~(1L << source.index());
       source.mappings().forEach(mapping -> set(mapping.slot(), null));
@@ -76,21 +76,25 @@ final class Draft {
   }
 
   Outcome settle(Derivations.Errors errors) {
-    if (tokens[Layout.KEY_SLOT] == null) {
+    if (tokens[TypeLayout.KEY_SLOT] == null) {
       return new Outcome(before, null);
     }
     if (!layout.isLive(holders)) {
-      return outcome(lastShown, Tokens.join(tokens), before.live() ? Change.Kind.VANISHED : null);
+      return outcome(
+          lastShown, ValueTokens.join(tokens), before.live() ? ObjectChange.Kind.VANISHED : null);
     }
     layout.derivations().compute(tokens, errors);
-    String shown = Tokens.join(tokens);
+    String shown = ValueTokens.join(tokens);
     if (before.live()) {
-      return outcome(shown, null, shown.equals(before.shown()) ? null : Change.Kind.CHANGED);
+      return outcome(shown, null, shown.equals(before.shown()) ? null : ObjectChange.Kind.CHANGED);
     }
-    return outcome(shown, null, before.version() == 0 ? Change.Kind.CREATED : Change.Kind.RESTORED);
+    return outcome(
+        shown,
+        null,
+        before.version() == 0 ? ObjectChange.Kind.CREATED : ObjectChange.Kind.RESTORED);
   }
 
-  private void take(Layout.Source source, @Nullable String[] row) {
+  private void take(TypeLayout.Source source, @Nullable String[] row) {
     if (source.datasource().holdsKeys()) {
       holders |= 1L << source.index();
     }
@@ -98,14 +102,15 @@ final class Draft {
     int primaryKey = layout.primaryKey().index();
     if (tokens[primaryKey] == null) {
       tokens[primaryKey] = row[primaryKey];
-      tokens[Layout.KEY_SLOT] = row[Layout.KEY_SLOT];
+      tokens[TypeLayout.KEY_SLOT] = row[TypeLayout.KEY_SLOT];
     }
-    for (Layout.Mapping mapping : source.mappings()) {
+    for (TypeLayout.Mapping mapping : source.mappings()) {
       set(mapping.slot(), row[mapping.slot().index()]);
     }
   }
 
-  private Outcome outcome(String shown, @Nullable String waiting, Change.@Nullable Kind change) {
+  private Outcome outcome(
+      String shown, @Nullable String waiting, ObjectChange.@Nullable Kind change) {
     return new Outcome(
         new StoredObject(
             before.id(), before.version(), holders, before.lastChange(), shown, waiting),

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * What Culvert adds to CEL: decimals, which mix with the other numbers. Equality is declared type
  * by type, since CEL's own cannot be given an overload for a decimal and an int.
  */
-final class Functions {
+final class DecimalFunctions {
   @Immutable
   private interface Arithmetic {
     Decimal apply(Decimal left, Decimal right);
@@ -55,7 +55,7 @@ final class Functions {
 
   private final CelBuilder cel;
 
-  Functions(CelBuilder cel) {
+  DecimalFunctions(CelBuilder cel) {
     this.cel = cel;
   }
 

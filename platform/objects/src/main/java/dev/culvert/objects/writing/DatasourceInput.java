@@ -1,8 +1,8 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.ObjectId;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param tokens for a row: its key and its mapped values, each in its slot
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many to copy.
-record Input(ObjectId id, int source, Kind kind, @Nullable String[] tokens) {
+record DatasourceInput(ObjectId id, int source, Kind kind, @Nullable String[] tokens) {
   /** The order in which the inputs of one key take effect. */
-  static final Comparator<Input> ORDER =
-      Comparator.comparingInt(Input::source).thenComparing(Input::kind);
+  static final Comparator<DatasourceInput> ORDER =
+      Comparator.comparingInt(DatasourceInput::source).thenComparing(DatasourceInput::kind);
 
   /** A changed row of a dataset is a removal and then a row. */
   enum Kind {
@@ -27,17 +27,17 @@ record Input(ObjectId id, int source, Kind kind, @Nullable String[] tokens) {
     VISIT
   }
 
-  static Input of(ObjectId id, int source, Kind kind) {
-    return new Input(id, source, kind, new String[0]);
+  static DatasourceInput of(ObjectId id, int source, Kind kind) {
+    return new DatasourceInput(id, source, kind, new String[0]);
   }
 
   /** A row that has only its key so far. */
-  static Input row(Layout layout, Layout.Source source, Object key) {
+  static DatasourceInput row(TypeLayout layout, TypeLayout.Source source, Object key) {
     @Nullable String[] tokens = new String[layout.width()];
-    String token = Tokens.of(key);
+    String token = ValueTokens.of(key);
     tokens[layout.primaryKey().index()] = token;
-    tokens[Layout.KEY_SLOT] = token.charAt(0) == '"' ? token : '"' + token + '"';
-    return new Input(layout.idOf(key), source.index(), Kind.ROW, tokens);
+    tokens[TypeLayout.KEY_SLOT] = token.charAt(0) == '"' ? token : '"' + token + '"';
+    return new DatasourceInput(layout.idOf(key), source.index(), Kind.ROW, tokens);
   }
 
   /** Roughly, in the heap. */

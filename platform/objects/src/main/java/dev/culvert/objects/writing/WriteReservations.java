@@ -1,6 +1,6 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.database.Notifications;
@@ -16,10 +16,10 @@ import org.jdbi.v3.core.Handle;
  * streams for as long as the sync takes. A hold is a committed mark instead, which sends them to
  * the {@link Backlog}; whoever ends the hold replays it.
  */
-final class Holds {
+final class WriteReservations {
   private final TypeStates states;
 
-  Holds(TypeStates states) {
+  WriteReservations(TypeStates states) {
     this.states = states;
   }
 
@@ -67,7 +67,7 @@ final class Holds {
   }
 
   private static void giveUp(Handle handle, TypeState type) {
-    Layout layout = type.layout();
+    TypeLayout layout = type.layout();
     if (layout == null) {
       Backlog.discard(handle, type);
     } else {

@@ -14,21 +14,21 @@ import java.util.regex.Pattern;
  *
  * @param restore {@link Restores#before} that change, since a restore has numbers used again
  */
-public record Cursor(String typeRid, long change, long restore) {
+public record ChangeCursor(String typeRid, long change, long restore) {
   private static final int TAG_LENGTH = 8;
   private static final Pattern TEXT = Pattern.compile("(\\w+)-(\\d{1,18})(-[0-9a-f]{1,15})?");
 
   /** For a place that is kept in the database, and so is restored with the log. */
-  public Cursor(String typeRid, long change) {
+  public ChangeCursor(String typeRid, long change) {
     this(typeRid, change, 0);
   }
 
-  static Cursor after(TypeState type, long change) {
-    return new Cursor(type.rid(), change, type.restores().before(change));
+  static ChangeCursor after(TypeState type, long change) {
+    return new ChangeCursor(type.rid(), change, type.restores().before(change));
   }
 
   /** Reads the form that {@link #toString} writes. */
-  public static Cursor parse(TypeState type, String text) {
+  public static ChangeCursor parse(TypeState type, String text) {
     Matcher parts = TEXT.matcher(text.strip());
     if (!parts.matches() || !parts.group(1).equals(tag(type.rid()))) {
       throw new CulvertException(
@@ -36,7 +36,7 @@ public record Cursor(String typeRid, long change, long restore) {
           "\"" + text + "\" is not a cursor of this object type",
           "Give the cursor of one of its changes or listings, or leave it out to start from now.");
     }
-    Cursor cursor = after(type, Long.parseLong(parts.group(2)));
+    ChangeCursor cursor = after(type, Long.parseLong(parts.group(2)));
     if (!cursor.suffix().equals(Strings.nullToEmpty(parts.group(3)))) {
       throw new CulvertException(
           ErrorCode.CONFLICT,

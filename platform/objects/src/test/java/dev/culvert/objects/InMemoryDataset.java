@@ -14,18 +14,18 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A dataset that keeps every transaction's rows in memory. */
-final class Table {
+final class InMemoryDataset {
   private final List<String> names;
   private final List<List<List<Object>>> transactions = new ArrayList<>();
   private int expired;
   private int precision = 20;
 
-  Table(String... names) {
+  InMemoryDataset(String... names) {
     this.names = List.of(names);
   }
 
   /** Commits all the rows, given as their values one after another. */
-  Table commit(Object... values) {
+  InMemoryDataset commit(Object... values) {
     List<List<Object>> rows = new ArrayList<>();
     for (int i = 0; i < values.length; i += names.size()) {
       rows.add(Arrays.asList(values).subList(i, i + names.size()));
@@ -35,7 +35,7 @@ final class Table {
   }
 
   /** As a plain PostgreSQL numeric has. */
-  Table withWidestDecimals() {
+  InMemoryDataset withWidestDecimals() {
     precision = ColumnType.MAX_PRECISION;
     return this;
   }

@@ -12,14 +12,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The recurring work that objects need. */
-public final class Upkeep {
-  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+public final class ObjectMaintenance {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectMaintenance.class);
 
   private final Database database;
   private final TypeStates states;
   private final Limits limits;
 
-  public Upkeep(Database database, TypeStates states, Limits limits) {
+  public ObjectMaintenance(Database database, TypeStates states, Limits limits) {
     this.database = database;
     this.states = states;
     this.limits = limits;
@@ -27,7 +27,7 @@ public final class Upkeep {
 
   /** Frees the types whose sync was cancelled or given up while its worker was gone. */
   public void endAbandonedHolds() {
-    Holds holds = new Holds(states);
+    WriteReservations holds = new WriteReservations(states);
     for (TypeState type : database.query(states::abandoned)) {
       database.useTransaction(handle -> holds.abandon(handle, type));
     }

@@ -3,9 +3,9 @@ package dev.culvert.objects.writing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.culvert.objects.types.Layout;
+import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.Conversion;
-import dev.culvert.objects.values.Tokens;
+import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.util.ArrayList;
@@ -17,31 +17,31 @@ import org.jspecify.annotations.Nullable;
  * no datasource can state again. Those are its edits, its last values if it has vanished, and what
  * a stream gave it in a row that has since been deleted or replaced by one that does not fit.
  */
-final class Carryover {
-  private final Layout from;
-  private final Layout to;
+final class RetainedValues {
+  private final TypeLayout from;
+  private final TypeLayout to;
   private final boolean forced;
-  private final List<Layout.Slot> dropped = new ArrayList<>();
-  private final List<Layout.Slot> kept = new ArrayList<>();
+  private final List<TypeLayout.Slot> dropped = new ArrayList<>();
+  private final List<TypeLayout.Slot> kept = new ArrayList<>();
 
   /**
    * @param forced whether edits may be discarded
    */
-  Carryover(Layout from, Layout to, boolean forced) {
+  RetainedValues(TypeLayout from, TypeLayout to, boolean forced) {
     this.forced = forced;
     this.from = from;
     this.to = to;
-    for (Layout.Slot slot : from.properties()) {
+    for (TypeLayout.Slot slot : from.properties()) {
       if (slot.property().writeback()) {
         to.at(slot.index())
             .filter(next -> next.property().writeback())
             .ifPresentOrElse(kept::add, () -> dropped.add(slot));
       }
     }
-    for (Layout.Source stream : to.streams()) {
-      List<Layout.Mapping> earlier =
-          from.stream(stream.rid()).map(Layout.Source::mappings).orElse(List.of());
-      for (Layout.Mapping mapping : stream.mappings()) {
+    for (TypeLayout.Source stream : to.streams()) {
+      List<TypeLayout.Mapping> earlier =
+          from.stream(stream.rid()).map(TypeLayout.Source::mappings).orElse(List.of());
+      for (TypeLayout.Mapping mapping : stream.mappings()) {
         if (earlier.stream().anyMatch(old -> old.isContinuedBy(mapping))) {
           kept.add(mapping.slot());
         }
@@ -50,30 +50,34 @@ final class Carryover {
   }
 
   /** The object before the inputs, which are all that its datasources hold for it, are applied. */
-  Draft draft(StoredObject object, List<Input> inputs) {
+  PendingObject draft(StoredObject object, List<DatasourceInput> inputs) {
     @Nullable String[] old =
-        Tokens.split(requireNonNullElse(object.waiting(), object.shown()), to.width());
+        ValueTokens.split(requireNonNullElse(object.waiting(), object.shown()), to.width());
     @Nullable String[] tokens = convert(old, kept);
-    String key = old[Layout.KEY_SLOT];
+    String key = old[TypeLayout.KEY_SLOT];
     if (!forced) {
       dropped.forEach(slot -> requireNoEdit(old, slot));
     }
     // A key keeps its spelling, unless its type changes and a row gives it another.
     if (key != null
         && (from.primaryKey().type().equals(to.primaryKey().type())
-            || inputs.stream().noneMatch(input -> input.kind() == Input.Kind.ROW))) {
-      tokens[to.primaryKey().index()] = Conversion.token(to.primaryKey().type(), Tokens.text(key));
+            || inputs.stream().noneMatch(input -> input.kind() == DatasourceInput.Kind.ROW))) {
+      tokens[to.primaryKey().index()] =
+          Conversion.token(to.primaryKey().type(), ValueTokens.text(key));
     }
     String lastShown =
         from == to
             ? object.shown()
-            : Tokens.join(convert(Tokens.split(object.shown(), to.width()), to.properties()));
-    Draft draft = new Draft(to, object, tokens, lastShown, holders(object));
-    for (Layout.Source stream : to.streams()) {
+            : ValueTokens.join(
+                convert(ValueTokens.split(object.shown(), to.width()), to.properties()));
+    PendingObject draft = new PendingObject(to, object, tokens, lastShown, holders(object));
+    for (TypeLayout.Source stream : to.streams()) {
       boolean misfit =
           inputs.stream()
               .anyMatch(
-                  each -> each.source() == stream.index() && each.kind() == Input.Kind.MISFIT);
+                  each ->
+                      each.source() == stream.index()
+                          && each.kind() == DatasourceInput.Kind.MISFIT);
       if (!misfit || !draft.isHeldBy(stream.index())) {
         draft.release(stream);
       }
@@ -82,19 +86,20 @@ final class Carryover {
   }
 
   /** The put found none, but one may have been made since. */
-  private static void requireNoEdit(@Nullable String[] tokens, Layout.Slot slot) {
+  private static void requireNoEdit(@Nullable String[] tokens, TypeLayout.Slot slot) {
     if (tokens[slot.index()] != null) {
       throw new CulvertException(
           ErrorCode.CONFLICT,
           "the new definition would discard the edit of \"%s\" in the object %s"
-              .formatted(slot.name(), Tokens.shortened(requireNonNull(tokens[Layout.KEY_SLOT]))),
+              .formatted(
+                  slot.name(), ValueTokens.shortened(requireNonNull(tokens[TypeLayout.KEY_SLOT]))),
           "Put the type with that writeback property again, or with --force to discard its edits.");
     }
   }
 
   private long holders(StoredObject object) {
     long holders = 0;
-    for (Layout.Source stream : to.streams()) {
+    for (TypeLayout.Source stream : to.streams()) {
       boolean held =
           from.stream(stream.rid())
               .filter(old -> (object.holders() & 1L << old.index()) != 0)
@@ -106,35 +111,38 @@ final class Carryover {
     return holders;
   }
 
-  private @Nullable String[] convert(@Nullable String[] old, List<Layout.Slot> slots) {
+  private @Nullable String[] convert(@Nullable String[] old, List<TypeLayout.Slot> slots) {
     @Nullable String[] tokens = new String[old.length];
-    tokens[Layout.KEY_SLOT] = old[Layout.KEY_SLOT];
-    for (Layout.Slot slot : slots) {
+    tokens[TypeLayout.KEY_SLOT] = old[TypeLayout.KEY_SLOT];
+    for (TypeLayout.Slot slot : slots) {
       String token = old[slot.index()];
       if (token != null) {
-        tokens[slot.index()] = convert(token, slot, requireNonNull(old[Layout.KEY_SLOT]));
+        tokens[slot.index()] = convert(token, slot, requireNonNull(old[TypeLayout.KEY_SLOT]));
       }
     }
     return tokens;
   }
 
   /** An edit exists nowhere else, so one that does not fit fails the sync unless that is forced. */
-  private @Nullable String convert(String token, Layout.Slot slot, String key) {
-    Layout.Slot earlier = from.at(slot.index()).orElseThrow();
+  private @Nullable String convert(String token, TypeLayout.Slot slot, String key) {
+    TypeLayout.Slot earlier = from.at(slot.index()).orElseThrow();
     if (slot.property().writeback() && !earlier.property().writeback()) {
       return null;
     }
     if (earlier.type().equals(slot.type())) {
       return token;
     }
-    String text = Tokens.text(token);
+    String text = ValueTokens.text(token);
     String converted = Conversion.token(slot.type(), text);
     if (converted == null && slot.property().writeback() && !forced) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
           "the edit %s of the object %s does not fit the %s property \"%s\""
               .formatted(
-                  Tokens.shown(text), Tokens.shown(Tokens.text(key)), slot.type(), slot.name()),
+                  ValueTokens.shown(text),
+                  ValueTokens.shown(ValueTokens.text(key)),
+                  slot.type(),
+                  slot.name()),
           "Edit that object and put the type again, put it with --force to discard such edits, or keep the property's type "
               + earlier.type()
               + ".");

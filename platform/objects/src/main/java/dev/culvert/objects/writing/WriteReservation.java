@@ -11,14 +11,17 @@ import java.util.function.BiConsumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** One sync's {@link Holds hold}, which is taken and given up outside the sync's transaction. */
-final class SyncHold implements AutoCloseable {
+/**
+ * One sync's {@link WriteReservations hold}, which is taken and given up outside the sync's
+ * transaction.
+ */
+final class WriteReservation implements AutoCloseable {
   private final Database database;
-  private final Holds holds;
+  private final WriteReservations holds;
   private final SyncJob job;
   private @Nullable TypeState held;
 
-  SyncHold(Database database, Holds holds, SyncJob job) {
+  WriteReservation(Database database, WriteReservations holds, SyncJob job) {
     this.database = database;
     this.holds = holds;
     this.job = job;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * a separator, with nothing for a null. JSON escapes every control character, so the separator
  * occurs in no token, PostgreSQL never sees a NUL, and serving an object parses nothing.
  */
-public final class Tokens {
+public final class ValueTokens {
   public static final char SEPARATOR = '\u001f';
 
   /** Datasets and streams have their own limits on a value's size. */
@@ -31,7 +31,7 @@ public final class Tokens {
 
   private static final int SHOWN_LENGTH = 80;
 
-  private Tokens() {}
+  private ValueTokens() {}
 
   public static String of(Object value) {
     if (value instanceof String text) {
