@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Plant;
 import dev.culvert.testing.Program;
@@ -63,7 +64,9 @@ class ObjectsTest {
     assertThat(code(editor.error("objects edit Order A --set note=x"))).isEqualTo("CONFLICT");
     plant.sql("INSERT INTO wo VALUES ('A', 3)");
     cli.json("datasource sync --wait");
-    assertThat(reader.json("objects get Order A"))
+    ObjectNode found = (ObjectNode) reader.json("objects get Order A");
+    assertThat(found.remove("sync").path("stale")).hasToString("false");
+    assertThat(found)
         .hasToString(
             """
             {"key":"A","properties":{"orderNo":"A","qty":"3.00","half":"1.500","note":"a=b\\u0000"},\

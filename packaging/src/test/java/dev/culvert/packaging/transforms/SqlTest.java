@@ -3,6 +3,7 @@ package dev.culvert.packaging.transforms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Plant;
 import java.util.List;
@@ -57,7 +58,9 @@ class SqlTest {
     assertThat(reader.json("sql", "FROM Stock WHERE checked").path("rows"))
         .hasToString(
             "[{\"id\":1,\"price\":\"0.125\",\"seen\":\"2026-03-01T08:15:00Z\",\"note\":\"a\\tb\",\"twice\":\"0.250\",\"checked\":true}]");
-    assertThat(reader.json("sql", "SELECT sum(price) AS p FROM stock;"))
+    ObjectNode sum = (ObjectNode) reader.json("sql", "SELECT sum(price) AS p FROM stock;");
+    assertThat(sum.remove("sync").path("stale")).hasToString("false");
+    assertThat(sum)
         .hasToString(
             "{\"columns\":[{\"name\":\"p\",\"type\":\"decimal(38,3)\"}],\"rows\":[{\"p\":\"10.125\"}]}");
   }
