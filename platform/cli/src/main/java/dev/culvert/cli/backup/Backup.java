@@ -5,6 +5,7 @@ import dev.culvert.cli.client.Login;
 import dev.culvert.cli.serve.DataDirectory;
 import dev.culvert.cli.serve.PrivateCluster;
 import dev.culvert.store.backups.BackupHold;
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.formats.Schema;
@@ -28,7 +29,6 @@ import org.postgresql.ds.PGSimpleDataSource;
  * one snapshot of the database. Those files never change, and a hold keeps them from being swept.
  */
 final class Backup {
-  private static final String KEYS_LOCK = "(hashtext('culvert keys'))";
 
   private final Path data;
   private final String searchPath;
@@ -81,7 +81,7 @@ final class Backup {
       Schema.of(database);
       BackupHold.take(session);
       // A rotation changes the keys and what they sealed together.
-      session.execute("SELECT pg_advisory_lock_shared" + KEYS_LOCK);
+      AdvisoryLock.KEYS.shareForSession(session);
       return copy(out, cluster, session);
     }
   }
@@ -96,7 +96,7 @@ final class Backup {
 
     ArchiveWriter archive = new ArchiveWriter(out, manifest, progress);
     addSecrets(archive);
-    session.execute("SELECT pg_advisory_unlock_shared" + KEYS_LOCK);
+    AdvisoryLock.KEYS.unshare(session);
     try (ClientProgram dump =
         new ClientProgram(
             cluster.client(

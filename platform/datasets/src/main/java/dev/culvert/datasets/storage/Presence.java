@@ -1,6 +1,7 @@
 package dev.culvert.datasets.storage;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
 import java.sql.SQLException;
 import java.util.concurrent.Executors;
@@ -16,8 +17,7 @@ import org.slf4j.LoggerFactory;
  * with the process. The storage can only be moved by a process that finds no other.
  */
 public final class Presence implements AutoCloseable {
-  private static final String USERS = "(hashtext('culvert.storage-users'))";
-  private static final String MOVER = "(hashtext('culvert.storage-mover'))";
+
   private static final String LOCK_NOT_AVAILABLE = "55P03";
   private static final int RENEW_SECONDS = 5;
 
@@ -40,9 +40,9 @@ public final class Presence implements AutoCloseable {
 
   /** Of processes that start together on a new storage, one claims it and the rest find it so. */
   synchronized void inTurn(Runnable work) {
-    session().execute("SELECT pg_advisory_lock" + MOVER);
+    AdvisoryLock.STORAGE_MOVER.lockForSession(session());
     work.run();
-    session().execute("SELECT pg_advisory_unlock" + MOVER);
+    AdvisoryLock.STORAGE_MOVER.unlock(session());
   }
 
   /** False if another process is present. One that has just ended gets a moment to be gone. */
@@ -52,7 +52,7 @@ public final class Presence implements AutoCloseable {
           .useTransaction(
               handle -> {
                 handle.execute("SET LOCAL lock_timeout = '3s'");
-                handle.execute("SELECT pg_advisory_lock" + USERS);
+                AdvisoryLock.STORAGE_USERS.lockForSession(handle);
               });
     } catch (JdbiException e) {
       if (e.getCause() instanceof SQLException cause
@@ -62,7 +62,7 @@ public final class Presence implements AutoCloseable {
       throw e;
     }
     work.run();
-    session().execute("SELECT pg_advisory_unlock" + USERS);
+    AdvisoryLock.STORAGE_USERS.unlock(session());
     return true;
   }
 
@@ -74,7 +74,7 @@ public final class Presence implements AutoCloseable {
 
   /** From here on no call waits long, so that a link that has gone silent holds up no shutdown. */
   private void hold() {
-    session().execute("SELECT pg_advisory_lock_shared" + USERS);
+    AdvisoryLock.STORAGE_USERS.shareForSession(session());
     try {
       session().getConnection().setNetworkTimeout(Runnable::run, RENEW_SECONDS * 1000);
     } catch (SQLException e) {
@@ -106,7 +106,7 @@ public final class Presence implements AutoCloseable {
     try (Handle ending = session) {
       session = null;
       if (ending != null) {
-        ending.execute("SELECT pg_advisory_unlock_all()");
+        AdvisoryLock.unlockAll(ending);
       }
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(Presence.class).debug("the connection was lost, and its locks", e);

@@ -1,6 +1,7 @@
 package dev.culvert.objects.reading;
 
 import dev.culvert.objects.types.TypeState;
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
 import java.util.List;
 import java.util.Set;
@@ -76,10 +77,7 @@ final class ListingIndexes implements AutoCloseable {
 
   /** Returns false if another server is at work on the table. */
   private static boolean build(Handle handle, String table, String name, String definition) {
-    if (!handle
-        .select("SELECT pg_try_advisory_lock(hashtext(?))", table)
-        .mapTo(Boolean.class)
-        .one()) {
+    if (!AdvisoryLock.OBJECT_INDEXES.tryLockForSession(handle, table)) {
       return false;
     }
     try {
@@ -97,7 +95,7 @@ final class ListingIndexes implements AutoCloseable {
       }
       return true;
     } finally {
-      handle.execute("SELECT pg_advisory_unlock(hashtext(?))", table);
+      AdvisoryLock.OBJECT_INDEXES.unlock(handle, table);
     }
   }
 

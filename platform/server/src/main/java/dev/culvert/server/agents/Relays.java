@@ -3,6 +3,7 @@ package dev.culvert.server.agents;
 import dev.culvert.proto.trust.RelayLists;
 import dev.culvert.proto.v1.ListedRelay;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.util.Comparator;
@@ -21,7 +22,7 @@ public final class Relays {
 
   /** Adds a relay, or changes its addresses. */
   public static void admit(Handle handle, String name, HostPort forSites, HostPort forWorkers) {
-    handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert.relays'))");
+    AdvisoryLock.RELAYS.lockForTransaction(handle);
     List<ListedRelay> others =
         listed(handle).stream().filter(each -> !each.getName().equals(name)).toList();
     if (others.size() >= RelayLists.MOST_RELAYS) {

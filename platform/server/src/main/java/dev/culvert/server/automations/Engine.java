@@ -9,6 +9,7 @@ import dev.culvert.server.automations.conditions.Timetable;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.effects.Performer;
 import dev.culvert.server.automations.runs.Attempts;
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.Faults;
@@ -33,8 +34,6 @@ public final class Engine implements AutoCloseable {
 
   /** How late a time, a retry or a change whose notification was lost can be. */
   private static final Duration TICK = Duration.ofSeconds(1);
-
-  private static final String LOCK = "(hashtext('culvert.automations'), 0)";
 
   private final Database database;
   private final Clock clock;
@@ -91,7 +90,7 @@ public final class Engine implements AutoCloseable {
     try {
       while (!closed) {
         try (Handle session = database.openHandle()) {
-          if (session.select("SELECT pg_try_advisory_lock" + LOCK).mapTo(Boolean.class).one()) {
+          if (AdvisoryLock.AUTOMATIONS.tryLockForSession(session)) {
             lead(session);
           }
         } catch (RuntimeException e) {
@@ -119,7 +118,7 @@ public final class Engine implements AutoCloseable {
     } finally {
       leading = false;
       watchOnly(Set.of());
-      session.execute("SELECT pg_advisory_unlock" + LOCK);
+      AdvisoryLock.AUTOMATIONS.unlock(session);
       session.execute("RESET idle_session_timeout");
     }
   }

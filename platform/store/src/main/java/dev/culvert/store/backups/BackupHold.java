@@ -1,5 +1,6 @@
 package dev.culvert.store.backups;
 
+import dev.culvert.store.database.AdvisoryLock;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -7,13 +8,12 @@ import org.jdbi.v3.core.Handle;
  * it ends with the backup, however that ends.
  */
 public final class BackupHold {
-  private static final String LOCK = "(hashtext('culvert.backup'))";
 
   private BackupHold() {}
 
   /** Waits for any other backup. Call it before taking the database's snapshot. */
   public static void take(Handle session) {
-    session.execute("SELECT pg_advisory_lock" + LOCK);
+    AdvisoryLock.BACKUP.lockForSession(session);
   }
 
   /**
@@ -21,9 +21,6 @@ public final class BackupHold {
    * begins later does not need it either. In a transaction, none begins until that has ended.
    */
   public static boolean allowsDeleting(Handle handle) {
-    return handle
-        .select("SELECT pg_try_advisory_xact_lock_shared" + LOCK)
-        .mapTo(Boolean.class)
-        .one();
+    return AdvisoryLock.BACKUP.tryShareForTransaction(handle);
   }
 }

@@ -1,5 +1,6 @@
 package dev.culvert.store.builds;
 
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -80,7 +81,7 @@ public final class Claims {
     // Claims take turns, or two workers could each count three builds on one connection. One that
     // is paused in its turn is cut off.
     handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
-    handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert.claims'))");
+    AdvisoryLock.BUILD_CLAIMS.lockForTransaction(handle);
 
     return handle
         .createQuery(NEXT)

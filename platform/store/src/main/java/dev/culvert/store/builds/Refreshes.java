@@ -1,5 +1,6 @@
 package dev.culvert.store.builds;
 
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.resources.Rids;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -91,8 +92,7 @@ public final class Refreshes {
    */
   public static String begin(Handle handle, String ontologyRid) {
     handle.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'");
-    handle.execute(
-        "SELECT pg_advisory_xact_lock(hashtext('culvert.freshness'), hashtext(?))", ontologyRid);
+    AdvisoryLock.REFRESHES.lockForTransaction(handle, ontologyRid);
     return Rids.newChain(ontologyRid);
   }
 

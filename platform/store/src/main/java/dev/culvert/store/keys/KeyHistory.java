@@ -1,5 +1,6 @@
 package dev.culvert.store.keys;
 
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Rows;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -31,7 +32,7 @@ public final class KeyHistory {
 
   /** Until the transaction ends, no other makes or changes a key, and no backup begins. */
   public static void lock(Handle handle) {
-    handle.execute("SELECT pg_advisory_xact_lock(hashtext('culvert keys'))");
+    AdvisoryLock.KEYS.lockForTransaction(handle);
   }
 
   public static List<Standing> list(Handle handle) {

@@ -1,5 +1,6 @@
 package dev.culvert.store.resources;
 
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.util.List;
@@ -91,7 +92,7 @@ public final class Lineage {
    * miss the follower, whose first build could in turn miss the commit.
    */
   public static void lockFollowers(Handle handle, String datasetRid) {
-    handle.execute("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", datasetRid);
+    AdvisoryLock.DATASET_FOLLOWERS.lockForTransaction(handle, datasetRid);
   }
 
   /** Everything upstream of a resource, however far. */

@@ -2,6 +2,7 @@ package dev.culvert.store.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -83,12 +84,11 @@ public final class DatasetBacklog {
             """
             SELECT dataset_rid, fields, version FROM stream_dataset JOIN stream ON id = stream_id
             WHERE id = ? AND not_before <= now()
-              AND pg_try_advisory_xact_lock(CAST(CAST('stream_dataset' AS regclass) AS integer), ?)
             """,
-            stream.id(),
             stream.id())
         .map((row, context) -> new Due(row.getString(1), row.getString(2), row.getLong(3)))
-        .findOne();
+        .findOne()
+        .filter(due -> AdvisoryLock.STREAM_DATASET.tryLockForTransaction(handle, stream.id()));
   }
 
   /** The present rows of the keys that were put, each once. */
