@@ -28,6 +28,7 @@
     <module>worker</module>
     <module>platform/server</module>
     <module>platform/cli</module>
+    <module>platform/serve</module>
     <module>packaging</module>
   </modules>
 
@@ -103,6 +104,11 @@
       <dependency>
         <groupId>dev.culvert</groupId>
         <artifactId>culvert-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.culvert</groupId>
+        <artifactId>culvert-serve</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

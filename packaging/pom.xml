@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.culvert</groupId>
-      <artifactId>culvert-cli</artifactId>
+      <artifactId>culvert-serve</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.culvert</groupId>

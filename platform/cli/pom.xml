@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>culvert-cli</artifactId>
-  <description>The culvert program: the API's client, and serve, which wires the roles together.</description>
+  <description>The culvert program: the API's client.</description>
 
   <dependencies>
     <dependency>
@@ -21,35 +21,11 @@
     </dependency>
     <dependency>
       <groupId>dev.culvert</groupId>
-      <artifactId>culvert-relay</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.culvert</groupId>
-      <artifactId>culvert-worker</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.culvert</groupId>
-      <artifactId>culvert-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
+      <artifactId>culvert-store</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-inprocess</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>ch.qos.logback</groupId>
-      <artifactId>logback-classic</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>jul-to-slf4j</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.culvert</groupId>
@@ -69,46 +45,6 @@
           </compilerArgs>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <!-- What packaging/dist needs beside the jars. -->
-      <id>dist</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.cyclonedx</groupId>
-            <artifactId>cyclonedx-maven-plugin</artifactId>
-          </plugin>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <!-- The GPL asks that its source go with it. -->
-                <id>mysql-source</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy</goal>
-                </goals>
-                <configuration>
-                  <artifactItems>
-                    <artifactItem>
-                      <groupId>com.mysql</groupId>
-                      <artifactId>mysql-connector-j</artifactId>
-                      <classifier>sources</classifier>
-                    </artifactItem>
-                  </artifactItems>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

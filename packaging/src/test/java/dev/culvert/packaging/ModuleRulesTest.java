@@ -1,6 +1,7 @@
 package dev.culvert.packaging;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -19,19 +20,29 @@ import org.junit.jupiter.api.Test;
 class ModuleRulesTest {
   private static final List<String> SHARED = List.of("proto", "store", "datasets", "objects");
   private static final Map<String, List<String>> MAY_USE =
-      Map.of(
-          "proto", List.of(),
-          "agent", List.of("proto"),
-          "relay", List.of("proto"),
-          "store", List.of(),
-          "datasets", List.of("store"),
-          "objects", List.of("store"),
-          "worker", SHARED,
-          "server", SHARED,
-          "testing", List.of(),
-          "cli",
+      Map.ofEntries(
+          entry("proto", List.of()),
+          entry("agent", List.of("proto")),
+          entry("relay", List.of("proto")),
+          entry("store", List.of()),
+          entry("datasets", List.of("store")),
+          entry("objects", List.of("store")),
+          entry("worker", SHARED),
+          entry("server", SHARED),
+          entry("testing", List.of()),
+          entry("cli", List.of("proto", "agent", "store")),
+          entry(
+              "serve",
               List.of(
-                  "proto", "agent", "relay", "store", "datasets", "objects", "worker", "server"));
+                  "proto",
+                  "agent",
+                  "relay",
+                  "store",
+                  "datasets",
+                  "objects",
+                  "worker",
+                  "server",
+                  "cli")));
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

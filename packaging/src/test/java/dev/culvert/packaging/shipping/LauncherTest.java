@@ -138,8 +138,8 @@ class LauncherTest {
             .map(access -> access.getTargetOwner().getBaseComponentType())
             .filter(type -> !type.isPrimitive())
             .map(JavaClass::getName)
-            // Failures calls these only for the publisher and for serve, which have all jars.
-            .filter(type -> !name.endsWith(".Failures") || !type.matches(".*[.](proto|serve)[.].*"))
+            // Failures calls these only for the publisher, which has all jars.
+            .filter(type -> !name.endsWith(".Failures") || !type.matches(".*[.]proto[.].*"))
             .filter(all::add)
             .forEach(pending::add);
       }

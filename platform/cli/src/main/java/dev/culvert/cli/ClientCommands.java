@@ -2,14 +2,12 @@ package dev.culvert.cli;
 
 import dev.culvert.agent.cli.CompletionCommand;
 import dev.culvert.agent.publisher.PipeCommand;
-import dev.culvert.cli.backup.BackupCommand;
-import dev.culvert.cli.backup.RestoreCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
-import dev.culvert.cli.serve.ServeCommand;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
@@ -19,12 +17,10 @@ import picocli.CommandLine;
  */
 public final class ClientCommands {
   private static final Set<Class<?>> NEED_EVERY_JAR =
-      Set.of(
-          ServeCommand.class,
-          BackupCommand.class,
-          RestoreCommand.class,
-          PipeCommand.class,
-          CompletionCommand.class);
+      Stream.concat(
+              CommandProvider.installed().stream(),
+              Stream.of(PipeCommand.class, CompletionCommand.class))
+          .collect(Collectors.toSet());
 
   private ClientCommands() {}
 

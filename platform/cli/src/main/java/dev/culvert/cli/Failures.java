@@ -3,8 +3,8 @@ package dev.culvert.cli;
 import com.google.common.base.Throwables;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
+import dev.culvert.cli.client.FailureLog;
 import dev.culvert.cli.client.Trees;
-import dev.culvert.cli.serve.LogOptions;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.errors.Faults;
@@ -85,7 +85,7 @@ final class Failures
   private void report(CommandLine command, CommandFailure failure) {
     boolean logged =
         command.getMixins().values().stream()
-            .anyMatch(mixin -> mixin instanceof LogOptions log && log.reports(failure));
+            .anyMatch(mixin -> mixin instanceof FailureLog log && log.reports(failure));
     if (cli.json()) {
       cli.println(Trees.write(failure.body(), true));
     } else if (!logged) {

@@ -10,8 +10,6 @@ import dev.culvert.cli.access.RestoredCommand;
 import dev.culvert.cli.access.TokensCommand;
 import dev.culvert.cli.automations.AutomationsCommand;
 import dev.culvert.cli.automations.TraceCommand;
-import dev.culvert.cli.backup.BackupCommand;
-import dev.culvert.cli.backup.RestoreCommand;
 import dev.culvert.cli.builds.BuildsCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Environment;
@@ -25,7 +23,6 @@ import dev.culvert.cli.nodes.NodesCommand;
 import dev.culvert.cli.objects.DatasourceCommand;
 import dev.culvert.cli.objects.ObjectTypesCommand;
 import dev.culvert.cli.objects.ObjectsCommand;
-import dev.culvert.cli.serve.ServeCommand;
 import dev.culvert.cli.sql.SqlCommand;
 import dev.culvert.cli.streams.StreamsCommand;
 import dev.culvert.cli.transforms.TransformsCommand;
@@ -36,6 +33,7 @@ import java.io.PrintWriter;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,11 +49,8 @@ import picocli.CommandLine.Option;
       "  culvert connectivity agent register --ontology plant --api-name site-box"
     })
 public final class Main {
-  static final List<Class<?>> COMMANDS =
+  private static final List<Class<?>> OWN_COMMANDS =
       List.of(
-          ServeCommand.class,
-          BackupCommand.class,
-          RestoreCommand.class,
           RestoredCommand.class,
           LoginCommand.class,
           ConsoleCommand.class,
@@ -77,6 +72,9 @@ public final class Main {
           TraceCommand.class,
           HealthCommand.class,
           SqlCommand.class);
+
+  static final List<Class<?>> COMMANDS =
+      Stream.concat(CommandProvider.installed().stream(), OWN_COMMANDS.stream()).toList();
 
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;

@@ -1,0 +1,117 @@
+package dev.culvert.serve;
+
+import dev.culvert.proto.trust.Fingerprint;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.agents.AgentRoutes;
+import dev.culvert.server.agents.Agents;
+import dev.culvert.server.agents.CertificateAuthority;
+import dev.culvert.server.agents.Registry;
+import dev.culvert.server.agents.Relays;
+import dev.culvert.server.agents.SitePackage;
+import dev.culvert.server.nodes.Admissions;
+import dev.culvert.server.nodes.CallingRelay;
+import dev.culvert.server.nodes.Gates;
+import dev.culvert.server.nodes.NodeRoutes;
+import dev.culvert.server.nodes.RelayAttendance;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.keys.PinnedKey;
+import io.grpc.BindableService;
+import io.grpc.Contexts;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.ServerInterceptors;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Wires the server's side of sites: agents, and the services that relays call. */
+final class AgentsWiring {
+  private final Assembly assembly;
+  private final CertificateAuthority authority;
+  private final Agents agents;
+  private final ServerInterceptor gate;
+  private final List<BindableService> forRelays = new ArrayList<>();
+
+  AgentsWiring(Assembly assembly, CertificateAuthority authority, PinnedKey sealingKey) {
+    this.assembly = assembly;
+    this.authority = authority;
+    Database database = assembly.database();
+    Clock clock = Clock.systemUTC();
+    SitePackage sitePackage = SitePackage.in(assembly.settings().installation().resolve("share"));
+    agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
+    new AgentRoutes(agents).addTo(assembly.api());
+
+    gate = Gates.relaysOnly(database);
+    serveRelays(new Registry(database, authority, sitePackage, clock));
+    assembly.internalPort().behind(gate, new RelayAttendance(database));
+    assembly.internalPort().forAnyone(new Admissions(database, authority, sealingKey));
+  }
+
+  /** Offers a service to relays. Call it before {@link #start}. */
+  void serveRelays(BindableService service) {
+    forRelays.add(service);
+    assembly.internalPort().behind(gate, service);
+  }
+
+  /** Takes this server's internal address, if it has one. */
+  void start(@Nullable HostPort internal) {
+    ServeSettings settings = assembly.settings();
+    String name = assembly.node().name();
+    NodeRoutes nodes = new NodeRoutes(assembly.database(), authority.fingerprint(), internal);
+    nodes.addTo(assembly.api());
+    nodes.forgetGone();
+    assembly.every(Duration.ofSeconds(20), "forget-nodes", nodes::forgetGone);
+    if (assembly.has(ProcessRole.RELAY)) {
+      HostPort address = settings.relayAddress();
+      HostPort near = nearSide(settings.relayListen(), internal);
+      Runnable admit =
+          () ->
+              assembly
+                  .database()
+                  .useTransaction(handle -> Relays.admit(handle, name, address, near));
+      admit.run();
+      // A node that was forgotten while it was frozen or cut off lists itself again, relay and all.
+      assembly.routine().repeat(Duration.ofSeconds(10), "list its relay", admit);
+      assembly.own(
+          RelayPort.open(
+              settings, address, assembly.inProcess(asOwnRelay(name)), assembly.metrics()));
+    } else {
+      assembly.database().useTransaction(handle -> Relays.remove(handle, name));
+    }
+  }
+
+  /** The services, as called by the relay in this process, which has the process's name. */
+  private List<BindableService> asOwnRelay(String name) {
+    ServerInterceptor naming =
+        new ServerInterceptor() {
+          @Override
+          public <Q, R> ServerCall.Listener<Q> interceptCall(
+              ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            return Contexts.interceptCall(CallingRelay.named(name), call, headers, next);
+          }
+        };
+    return forRelays.stream()
+        .<BindableService>map(service -> () -> ServerInterceptors.intercept(service, naming))
+        .toList();
+  }
+
+  /** Workers go straight to the port: the sites' address may lead through a firewall. */
+  private static HostPort nearSide(HostPort listen, @Nullable HostPort internal) {
+    if (!listen.host().equals("0.0.0.0") && !listen.host().equals("::")) {
+      return listen;
+    }
+    return new HostPort(internal == null ? "127.0.0.1" : internal.host(), listen.port());
+  }
+
+  Fingerprint authority() {
+    return authority.fingerprint();
+  }
+
+  Agents agents() {
+    return agents;
+  }
+}

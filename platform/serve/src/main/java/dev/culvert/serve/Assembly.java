@@ -1,0 +1,138 @@
+package dev.culvert.serve;
+
+import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
+import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
+import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.api.Api;
+import dev.culvert.server.console.Pages;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.store.nodes.Nodes;
+import io.grpc.BindableService;
+import io.grpc.Channel;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.inprocess.InProcessChannelBuilder;
+import io.grpc.inprocess.InProcessServerBuilder;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the parts of a server or worker are built from, and what they add to it. */
+final class Assembly {
+  private final ServeSettings settings;
+  private final DataDirectory data;
+  private final Database database;
+  private final Lifetime lifetime;
+  private final Api api = new Api();
+  private final Pages pages = new Pages();
+  private final Routine routine;
+  private final PrometheusMeterRegistry metrics;
+  private final ThisNode node;
+  private final InternalPort internalPort;
+  private final List<RecurringTask<Void>> recurring = new ArrayList<>();
+
+  Assembly(
+      ServeSettings settings,
+      DataDirectory data,
+      Database database,
+      Lifetime lifetime,
+      Routine routine,
+      PrometheusMeterRegistry metrics) {
+    this.settings = settings;
+    this.data = data;
+    this.database = database;
+    this.lifetime = lifetime;
+    this.routine = routine;
+    this.metrics = metrics;
+    node = new ThisNode(settings, data);
+    internalPort = new InternalPort(database);
+  }
+
+  ServeSettings settings() {
+    return settings;
+  }
+
+  boolean has(ProcessRole role) {
+    return settings.has(role);
+  }
+
+  Limits limits() {
+    return settings.limits();
+  }
+
+  DataDirectory data() {
+    return data;
+  }
+
+  Database database() {
+    return database;
+  }
+
+  Api api() {
+    return api;
+  }
+
+  Pages pages() {
+    return pages;
+  }
+
+  PrometheusMeterRegistry metrics() {
+    return metrics;
+  }
+
+  Routine routine() {
+    return routine;
+  }
+
+  ThisNode node() {
+    return node;
+  }
+
+  InternalPort internalPort() {
+    return internalPort;
+  }
+
+  /** Where the processes with that role listen for the others, if they are up. */
+  List<HostPort> addressesOf(ProcessRole role) {
+    return database.query(handle -> Nodes.addresses(handle, role.toString(), true)).stream()
+        .map(HostPort::parse)
+        .toList();
+  }
+
+  /** A way to services of another role in this process, which uses no port. */
+  Channel inProcess(List<BindableService> services) {
+    String name = InProcessServerBuilder.generateName();
+    InProcessServerBuilder builder = InProcessServerBuilder.forName(name);
+    services.forEach(builder::addService);
+    try {
+      Server server = builder.build().start();
+      own(server::shutdownNow);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    ManagedChannel channel = InProcessChannelBuilder.forName(name).build();
+    own(channel::shutdownNow);
+    return channel;
+  }
+
+  /** Has one of the platform's servers do the work, again and again with a pause between. */
+  void every(Duration pause, String name, Runnable work) {
+    recurring.add(
+        Tasks.recurring(name, FixedDelay.ofMillis(pause.toMillis()))
+            .execute((instance, context) -> work.run()));
+  }
+
+  /** Closes the part when {@code serve} ends, before those that were made earlier. */
+  <T extends AutoCloseable> T own(T part) {
+    return lifetime.own(part);
+  }
+
+  List<RecurringTask<Void>> recurring() {
+    return recurring;
+  }
+}

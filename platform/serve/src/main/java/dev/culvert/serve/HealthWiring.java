@@ -1,0 +1,35 @@
+package dev.culvert.serve;
+
+import dev.culvert.server.health.HealthCatalog;
+import dev.culvert.server.health.HealthRoutes;
+import dev.culvert.server.health.Monitor;
+import dev.culvert.server.mail.Delivery;
+import dev.culvert.server.mail.Mailer;
+import dev.culvert.store.database.Database;
+import java.time.Clock;
+import java.time.Duration;
+
+/** Wires health checks, and the sending of the mail in the outbox. */
+final class HealthWiring {
+  /** Counting the keys of one large dataset must not put off the checks of the others. */
+  private static final int CHECKING_THREADS = 2;
+
+  private HealthWiring() {}
+
+  static HealthCatalog wire(Assembly assembly, DatasetsWiring datasets) {
+    Database database = assembly.database();
+    Mailer mailer = assembly.settings().mailer();
+    Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
+    HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
+    new HealthRoutes(health).addTo(assembly.api());
+    Monitor monitor = new Monitor(database, datasets.datasets(), clock);
+    for (int i = 0; i < CHECKING_THREADS; i++) {
+      assembly.own(new Chore(database, Monitor.TOPIC, monitor::checkNext));
+    }
+    assembly.every(Duration.ofHours(1), "tidy-health", monitor::tidy);
+    if (mailer != null) {
+      assembly.own(new Chore(database, Delivery.TOPIC, new Delivery(database, mailer)::sendNext));
+    }
+    return health;
+  }
+}

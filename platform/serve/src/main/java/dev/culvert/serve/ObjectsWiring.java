@@ -1,0 +1,68 @@
+package dev.culvert.serve;
+
+import dev.culvert.objects.reading.Snapshots;
+import dev.culvert.objects.types.TypeStates;
+import dev.culvert.objects.writing.Edits;
+import dev.culvert.objects.writing.ObjectMaintenance;
+import dev.culvert.server.objects.Datasources;
+import dev.culvert.server.objects.Freshness;
+import dev.culvert.server.objects.ObjectAccess;
+import dev.culvert.server.objects.ObjectRoutes;
+import dev.culvert.server.objects.ObjectTypeCatalog;
+import dev.culvert.server.objects.ObjectTypeRoutes;
+import dev.culvert.server.objects.Subscriptions;
+import dev.culvert.store.database.Database;
+import io.micrometer.core.instrument.Gauge;
+import java.time.Clock;
+import java.time.Duration;
+
+/** Wires objects: their routes and upkeep. */
+final class ObjectsWiring {
+  private static final Duration EDIT_PATIENCE = Duration.ofSeconds(30);
+
+  private final ObjectAccess access;
+  private final ObjectTypeCatalog types;
+  private final Datasources datasources;
+  private final Subscriptions subscriptions;
+
+  ObjectsWiring(Assembly assembly, DatasetsWiring datasets) {
+    Database database = assembly.database();
+    TypeStates states = new TypeStates();
+    ObjectMaintenance upkeep = new ObjectMaintenance(database, states, assembly.limits());
+    assembly.every(Duration.ofSeconds(15), "end-abandoned-holds", upkeep::endAbandonedHolds);
+    assembly.every(Duration.ofMinutes(1), "expire-object-changes", upkeep::expireChanges);
+    assembly.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
+
+    Freshness freshness = new Freshness(database);
+    types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
+    datasources = new Datasources(database, states, Clock.systemUTC());
+    new ObjectTypeRoutes(types, datasources).addTo(assembly.api());
+    access =
+        new ObjectAccess(
+            database,
+            assembly.own(new Snapshots(database, states)),
+            freshness,
+            new Edits(database, states, EDIT_PATIENCE),
+            assembly.data().temporary());
+    subscriptions = assembly.own(new Subscriptions(database, states, freshness));
+    new ObjectRoutes(access, subscriptions).addTo(assembly.api());
+    Gauge.builder("culvert.object.subscriptions", subscriptions::count)
+        .register(assembly.metrics());
+  }
+
+  ObjectAccess access() {
+    return access;
+  }
+
+  ObjectTypeCatalog types() {
+    return types;
+  }
+
+  Datasources datasources() {
+    return datasources;
+  }
+
+  Subscriptions subscriptions() {
+    return subscriptions;
+  }
+}

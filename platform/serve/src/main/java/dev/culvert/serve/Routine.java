@@ -1,0 +1,104 @@
+package dev.culvert.serve;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.culvert.proto.wire.Timers;
+import dev.culvert.proto.wire.WireException;
+import dev.culvert.server.api.ErrorReplies;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.errors.Failure;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What each process must do for itself again and again, and what it waits for at its start. */
+final class Routine implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Routine.class);
+
+  private final ScheduledExecutorService timer = Timers.named("routine");
+  private final CompletableFuture<RuntimeException> end = new CompletableFuture<>();
+  private volatile @Nullable String awaited = "it is starting";
+
+  /**
+   * A failure that can pass is logged when it begins. A refusal ends the process, which would
+   * otherwise go on taking work that it cannot do.
+   */
+  void repeat(Duration pause, String name, Runnable work) {
+    AtomicBoolean failing = new AtomicBoolean();
+    Timers.repeat(
+        timer,
+        pause,
+        () -> {
+          try {
+            work.run();
+            failing.set(false);
+          } catch (RuntimeException e) {
+            if (isRefusal(e)) {
+              end.complete(e);
+            } else if (!failing.getAndSet(true) && !timer.isShutdown()) {
+              LOG.warn("Cannot {} for now: {}", name, Throwables.getRootCause(e).toString());
+            }
+          }
+        });
+  }
+
+  /** Tries until it works or is refused. Meanwhile {@code /readyz} says why it is waiting. */
+  <T> T patiently(Supplier<T> work) {
+    while (true) {
+      try {
+        return work.get();
+      } catch (RuntimeException e) {
+        if (isRefusal(e) || timer.isShutdown()) {
+          throw e;
+        }
+        Failure failure = explain(e);
+        String reason = failure.message() + ". " + failure.hint();
+        if (!reason.equals(awaited)) {
+          LOG.warn("Waiting: {}", reason);
+        }
+        awaited = reason;
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
+      }
+    }
+  }
+
+  void started() {
+    awaited = null;
+  }
+
+  void requireStarted() {
+    String reason = awaited;
+    if (reason != null) {
+      throw new CulvertException(ErrorCode.UNAVAILABLE, "not ready: " + reason, "");
+    }
+  }
+
+  /** Waits for the refusal that ends the process. */
+  RuntimeException awaitRefusal() {
+    return end.join();
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+  }
+
+  private static boolean isRefusal(RuntimeException e) {
+    return WireException.from(e)
+        .map(wire -> !wire.failure().getRetryable())
+        .orElseGet(() -> e instanceof CulvertException own && own.code() == ErrorCode.CONFLICT);
+  }
+
+  private static Failure explain(RuntimeException e) {
+    return e instanceof StatusRuntimeException && WireException.from(e).isEmpty()
+        ? new Failure(ErrorCode.UNAVAILABLE, "the server went away", "")
+        : ErrorReplies.explain(e);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.culvert.serve;
+
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.server.sql.SqlQueries;
+import dev.culvert.server.transforms.TransformCatalog;
+import dev.culvert.server.transforms.TransformRoutes;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.limits.Limits;
+
+/** Wires what runs users' SQL: transforms and {@code culvert sql}. */
+final class TransformsWiring {
+  private TransformsWiring() {}
+
+  static TransformCatalog wire(
+      Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects, SqlProcesses processes) {
+    Database database = assembly.database();
+    Limits limits = assembly.limits();
+    TransformCatalog transforms = new TransformCatalog(database, processes);
+    new TransformRoutes(transforms).addTo(assembly.api());
+    new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
+        .addTo(assembly.api());
+    return transforms;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.culvert.serve;
+
+import com.google.common.primitives.Ints;
+import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.objects.writing.ObjectSync;
+import dev.culvert.proto.v1.RotateReply;
+import dev.culvert.proto.v1.RotateRequest;
+import dev.culvert.proto.v1.SealingGrpc;
+import dev.culvert.proto.wire.Liveness;
+import dev.culvert.serve.metrics.BuildMetrics;
+import dev.culvert.server.nodes.Answers;
+import dev.culvert.server.nodes.Gates;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.connectivity.PasswordOpener;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.keys.HeldKey;
+import dev.culvert.store.keys.Rotation;
+import dev.culvert.store.limits.Limit;
+import dev.culvert.store.limits.Limits;
+import dev.culvert.worker.builds.BuildLoop;
+import dev.culvert.worker.builds.BuildRunner;
+import dev.culvert.worker.builds.RetryRule;
+import dev.culvert.worker.imports.ImportRunner;
+import dev.culvert.worker.imports.StoredSources;
+import dev.culvert.worker.objects.ObjectSyncRunner;
+import dev.culvert.worker.sources.SourceCallsEndpoint;
+import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.transforms.TransformRunner;
+import dev.culvert.worker.tunnel.RelayTunnels;
+import io.grpc.BindableService;
+import io.grpc.stub.StreamObserver;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+
+/** Wires a worker: its three kinds of build, and the calls that it answers for servers. */
+final class WorkerRole {
+  private final Assembly assembly;
+  private final List<BindableService> services;
+  private final Map<BuildKind, BuildRunner> runners;
+
+  WorkerRole(
+      Assembly assembly,
+      Datasets datasets,
+      SqlProcesses processes,
+      HeldKey sealingKey,
+      OwnCertificate certificate) {
+    this.assembly = assembly;
+    Database database = assembly.database();
+    Limits limits = assembly.limits();
+    Clock clock = Clock.systemUTC();
+    RelayTunnels tunnels =
+        assembly.own(new RelayTunnels(database, certificate.renewing(), Liveness.DEFAULT, clock));
+    PasswordOpener passwords = new PasswordOpener(sealingKey);
+    Sources sources = new Sources();
+    StoredSources directory = new StoredSources(database, passwords, tunnels);
+    runners =
+        Map.of(
+            BuildKind.IMPORT,
+            new ImportRunner(database, datasets, sources, directory, limits, clock),
+            BuildKind.TRANSFORM,
+            new TransformRunner(database, datasets, processes, limits),
+            BuildKind.OBJECT_SYNC,
+            new ObjectSyncRunner(new ObjectSync(database), datasets));
+    services =
+        List.of(
+            new SourceCallsEndpoint(
+                sources,
+                directory,
+                Ints.saturatedCast(limits.get(Limit.IMPORT_COLUMNS)),
+                Ints.saturatedCast(limits.get(Limit.IMPORT_VALUE_BYTES))),
+            sealing(passwords));
+    services.forEach(service -> assembly.internalPort().behind(Gates.serversOnly(), service));
+  }
+
+  List<BindableService> services() {
+    return services;
+  }
+
+  void takeBuilds() {
+    BuildLoop loop =
+        assembly.own(
+            BuildLoop.start(assembly.database(), assembly.limits(), RetryRule.STANDARD, runners));
+    BuildMetrics.watch(loop, assembly.metrics());
+  }
+
+  private static BindableService sealing(PasswordOpener passwords) {
+    return new SealingGrpc.SealingImplBase() {
+      @Override
+      public void rotate(RotateRequest request, StreamObserver<RotateReply> reply) {
+        Answers.send(
+            reply,
+            () -> {
+              Rotation rotation = passwords.rotate(request.getActor());
+              return RotateReply.newBuilder()
+                  .setGeneration(rotation.generation())
+                  .setResealed(rotation.resealed())
+                  .addAllUnreadableRids(rotation.unreadable())
+                  .build();
+            });
+      }
+    };
+  }
+}
