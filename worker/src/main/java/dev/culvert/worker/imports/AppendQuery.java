@@ -1,8 +1,8 @@
 package dev.culvert.worker.imports;
 
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.CursorColumn;
-import dev.culvert.store.connectivity.Incremental;
-import dev.culvert.store.connectivity.ResultColumns;
+import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.Cursor;
 import dev.culvert.worker.sources.SourceColumn;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param ceiling the source's own position now, if it has one
  */
 record AppendQuery(
-    Incremental settings,
+    AppendSettings settings,
     SourceQuery unbound,
     List<Column> columns,
     List<String> key,
@@ -27,7 +27,7 @@ record AppendQuery(
     @Nullable BigDecimal ceiling) {
 
   static AppendQuery describe(
-      ImportJob job, Incremental settings, SourceSession session, NumericScales scales) {
+      ImportJob job, AppendSettings settings, SourceSession session, NumericScales scales) {
     SourceQuery guess = job.query().from(Cursor.parse(settings.initialValue().toString()));
     List<SourceColumn> described =
         session.describe(guess, columns -> of(job, settings, guess, columns, null));
@@ -40,12 +40,12 @@ record AppendQuery(
 
   private static AppendQuery of(
       ImportJob job,
-      Incremental settings,
+      AppendSettings settings,
       SourceQuery query,
       List<SourceColumn> described,
       @Nullable BigDecimal ceiling) {
     List<Column> columns = described.stream().map(SourceColumn::column).toList();
-    ResultColumns result = new ResultColumns(columns, job.held());
+    ImportColumns result = new ImportColumns(columns, job.held());
     List<String> key = result.primaryKey(job.definition());
     CursorColumn cursor = result.cursor(settings);
     SourceColumn cursorColumn = described.get(columns.indexOf(cursor.column()));
@@ -57,7 +57,7 @@ record AppendQuery(
     return unbound.from(positions().cursor(position));
   }
 
-  private Positions positions() {
-    return new Positions(cursor, cursorColumn.rowVersion());
+  private CursorPositions positions() {
+    return new CursorPositions(cursor, cursorColumn.rowVersion());
   }
 }

@@ -4,13 +4,13 @@ import com.google.common.hash.Hashing;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.store.builds.Build;
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.AppendState;
 import dev.culvert.store.connectivity.AppendStates;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
-import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.RemovalHold;
 import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.errors.CulvertException;
@@ -71,7 +71,7 @@ record ImportJob(
     return Hashing.sha256().hashUnencodedChars(build.targetRid()).asLong();
   }
 
-  AppendState.Basis basis(Incremental settings, List<Column> columns) {
+  AppendState.Basis basis(AppendSettings settings, List<Column> columns) {
     return new AppendState.Basis(
         connection.rid(),
         connection.definition().url(),

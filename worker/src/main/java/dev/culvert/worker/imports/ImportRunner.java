@@ -3,9 +3,9 @@ package dev.culvert.worker.imports;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.store.builds.Trigger;
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -97,7 +97,7 @@ public final class ImportRunner implements BuildRunner {
 
   /** Logs in, and learns enough of the query and the source to know what to read. */
   private ReadPlan connect(BuildRun run, ImportJob job, SourceSession session) {
-    Incremental settings = job.definition().incremental();
+    AppendSettings settings = job.definition().incremental();
     NumericScales scales = new NumericScales(job, datasets, run.hasRead());
     try {
       if (settings != null) {

@@ -6,8 +6,8 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.connectivity.AppendStates;
+import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.connectivity.ImportDefinition;
-import dev.culvert.store.connectivity.ResultColumns;
 import dev.culvert.store.types.Column;
 import dev.culvert.worker.sources.SourceColumn;
 import dev.culvert.worker.sources.SourceQuery;
@@ -23,7 +23,7 @@ record SnapshotPlan(String importRid, SourceQuery query, WriteMode writeMode) im
     List<SourceColumn> described = session.describe(job.query());
     SourceQuery query = job.query().withScales(scales.of(session, job.query(), described));
     List<Column> columns = described.stream().map(SourceColumn::column).toList();
-    List<String> key = new ResultColumns(columns, job.held()).primaryKey(definition);
+    List<String> key = new ImportColumns(columns, job.held()).primaryKey(definition);
     return new SnapshotPlan(job.build().targetRid(), query, new WriteMode.ReplaceAll(key));
   }
 

@@ -91,8 +91,8 @@ final class Watermark {
       case INTEGER, LONG -> LongNode.valueOf(at.longValueExact());
       case DECIMAL -> text(at);
       case DATE -> text(LocalDate.ofEpochDay(at.longValueExact()));
-      case TIMESTAMP -> text(LocalDateTime.ofInstant(Positions.instant(at), ZoneOffset.UTC));
-      case TIMESTAMPTZ -> text(Positions.instant(at));
+      case TIMESTAMP -> text(LocalDateTime.ofInstant(CursorPositions.instant(at), ZoneOffset.UTC));
+      case TIMESTAMPTZ -> text(CursorPositions.instant(at));
       default -> DecimalNode.valueOf(at);
     };
   }

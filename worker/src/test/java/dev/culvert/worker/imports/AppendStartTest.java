@@ -2,9 +2,9 @@ package dev.culvert.worker.imports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.AppendState;
 import dev.culvert.store.connectivity.CursorColumn;
-import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.InitialValue;
 import dev.culvert.store.connectivity.Verification;
 import dev.culvert.store.types.Column;
@@ -54,7 +54,7 @@ class AppendStartTest {
         changed.equals("connection") ? "other" : "connection",
         changed.equals("url") ? "other" : "url",
         changed.equals("query") ? "other" : "query",
-        new Incremental("id", initial, null, true, null, null, null),
+        new AppendSettings("id", initial, null, true, null, null, null),
         changed.equals("key") ? List.of("id") : List.of(),
         List.of(changed.equals("columns") ? new Column("id", ColumnType.INTEGER) : ID));
   }

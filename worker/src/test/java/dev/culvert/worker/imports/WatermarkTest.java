@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.Values;
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.CursorColumn;
-import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.InitialValue;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
@@ -52,8 +52,8 @@ class WatermarkTest {
       String type, String zone, String values, String expected) {
     Column column = new Column("at", ColumnType.parse(type));
     InitialValue initial = InitialValue.parse(type.matches("date|time.*") ? "1900-01-01" : "-100");
-    Incremental settings = new Incremental("at", initial, null, true, null, null, zone);
-    Positions positions = new Positions(CursorColumn.of(settings, column), false);
+    AppendSettings settings = new AppendSettings("at", initial, null, true, null, null, zone);
+    CursorPositions positions = new CursorPositions(CursorColumn.of(settings, column), false);
     Watermark watermark =
         new Watermark(column, null, positions.ceiling(() -> CLOCK, settings.zoneId()));
 
@@ -65,10 +65,10 @@ class WatermarkTest {
   @Test
   void aRowVersionStaysBelowTheLowestOneStillOpen() {
     Column column = new Column("version", ColumnType.LONG);
-    Incremental settings =
-        new Incremental("version", InitialValue.parse("-1"), null, true, null, null, null);
+    AppendSettings settings =
+        new AppendSettings("version", InitialValue.parse("-1"), null, true, null, null, null);
     CursorColumn cursor = CursorColumn.of(settings, column);
-    Positions positions = new Positions(cursor, true);
+    CursorPositions positions = new CursorPositions(cursor, true);
     Watermark watermark =
         new Watermark(column, null, positions.ceiling(() -> CLOCK, Optional.empty()));
 

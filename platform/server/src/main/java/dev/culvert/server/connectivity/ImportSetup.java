@@ -7,14 +7,14 @@ import dev.culvert.server.builds.BuildReport;
 import dev.culvert.server.datasets.DatasetLosses;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.Import;
+import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.connectivity.Imports;
-import dev.culvert.store.connectivity.Incremental;
 import dev.culvert.store.connectivity.RemovalHolds;
-import dev.culvert.store.connectivity.ResultColumns;
 import dev.culvert.store.connectivity.Saved;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -127,7 +127,7 @@ public final class ImportSetup {
       limits.check(Limit.IMPORT_SECONDS, definition.timeoutSeconds(), "timeoutSeconds");
     }
     int markers = sources.check(connection, definition);
-    Incremental incremental = definition.incremental();
+    AppendSettings incremental = definition.incremental();
     if (incremental != null && markers == 0) {
       throw CulvertException.invalidDefinition(
           "the query of an APPEND import needs a ? for the watermark, outside quotes and comments",
@@ -157,7 +157,7 @@ public final class ImportSetup {
   /** Makes the checks that a build makes before it reads. */
   private static void checkColumns(
       ImportDefinition definition, List<Column> described, List<Column> held) {
-    ResultColumns columns = new ResultColumns(described, held);
+    ImportColumns columns = new ImportColumns(described, held);
     columns.primaryKey(definition);
     if (definition.incremental() != null) {
       columns.cursor(definition.incremental());

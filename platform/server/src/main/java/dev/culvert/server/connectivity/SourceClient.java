@@ -21,12 +21,12 @@ import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.connectivity.ImportDefinition;
-import dev.culvert.store.connectivity.Incremental;
-import dev.culvert.store.connectivity.ResultColumns;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
@@ -87,7 +87,7 @@ public final class SourceClient {
         DescribeQueryRequest.newBuilder()
             .setConnectionRid(connection.rid())
             .setQuery(definition.query());
-    Incremental incremental = definition.incremental();
+    AppendSettings incremental = definition.incremental();
     if (incremental != null) {
       request.setInitialValue(incremental.initialValue().toString());
     }
@@ -103,7 +103,7 @@ public final class SourceClient {
             .map(column -> new Column(column.getName(), ColumnType.parse(column.getType())))
             .toList();
     if (reply.hasFailure() && incremental != null) {
-      new ResultColumns(columns, List.of()).cursor(incremental);
+      new ImportColumns(columns, List.of()).cursor(incremental);
     }
     raise(reply.getFailure());
     return columns;

@@ -29,7 +29,7 @@ public record AppendState(
       String connectionRid,
       String url,
       String query,
-      Incremental incremental,
+      AppendSettings incremental,
       List<String> primaryKey,
       List<Column> columns) {
     /** The first difference, in words. */

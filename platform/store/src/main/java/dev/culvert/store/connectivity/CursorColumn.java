@@ -37,7 +37,7 @@ public record CursorColumn(Column column, Scale scale, BigDecimal initial, BigDe
   }
 
   /** Refuses settings that do not suit the column's type. */
-  public static CursorColumn of(Incremental settings, Column column) {
+  public static CursorColumn of(AppendSettings settings, Column column) {
     Scale scale = scaleOf(column);
     return new CursorColumn(
         column,
@@ -74,7 +74,7 @@ public record CursorColumn(Column column, Scale scale, BigDecimal initial, BigDe
     };
   }
 
-  private static BigDecimal initial(Incremental settings, Scale scale, Column column) {
+  private static BigDecimal initial(AppendSettings settings, Scale scale, Column column) {
     InitialValue value = settings.initialValue();
     if (value instanceof InitialValue.Numeric number && scale == Scale.NUMBER) {
       return number.value();

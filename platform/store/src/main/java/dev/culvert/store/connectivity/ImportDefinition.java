@@ -32,7 +32,7 @@ public record ImportDefinition(
     Mode importMode,
     @Code(CodeSyntax.SOURCE_SQL) String query,
     @Nullable List<String> primaryKey,
-    @Nullable Incremental incremental,
+    @Nullable AppendSettings incremental,
     @Nullable Map<String, ColumnType> columnTypes,
     boolean allowSchemaChanges,
     @Nullable Long maxRows,
@@ -100,7 +100,7 @@ public record ImportDefinition(
     return incremental != null && !incremental.reconcile();
   }
 
-  private static void checkMode(Mode mode, @Nullable Incremental incremental, List<String> key) {
+  private static void checkMode(Mode mode, @Nullable AppendSettings incremental, List<String> key) {
     if (mode == Mode.SNAPSHOT && incremental != null) {
       throw invalidDefinition(
           "incremental is given, but a SNAPSHOT import reads every row each time",

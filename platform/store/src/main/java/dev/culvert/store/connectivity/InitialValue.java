@@ -40,7 +40,7 @@ public sealed interface InitialValue {
   static InitialValue parse(String typed) {
     String text = typed.strip();
     if (text.matches("[+-]?[0-9]{1,40}(\\.[0-9]{1,40})?([eE][+-]?[0-9]{1,2})?")) {
-      return new Numeric(Numbers.plain(text));
+      return new Numeric(PlainNumbers.plain(text));
     }
     if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
       return new Numeric(new BigDecimal(new BigInteger(text.substring(2), 16)));

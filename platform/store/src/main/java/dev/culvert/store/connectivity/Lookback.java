@@ -36,7 +36,7 @@ public sealed interface Lookback {
   static Lookback parse(String typed) {
     String text = typed.strip().toLowerCase(Locale.ROOT);
     if (text.matches("[0-9]{1,40}(\\.[0-9]{1,40})?(e[+-]?[0-9]{1,2})?")) {
-      return new Amount(Numbers.plain(text));
+      return new Amount(PlainNumbers.plain(text));
     }
     Matcher words =
         Pattern.compile(

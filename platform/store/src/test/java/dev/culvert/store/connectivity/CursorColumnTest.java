@@ -69,9 +69,9 @@ class CursorColumnTest {
   /** The settings go through the form in which they are stored. */
   private static CursorColumn cursor(String type, String initial, String lookback, String zone) {
     Lookback span = lookback == null ? null : Lookback.parse(lookback);
-    Incremental given =
-        new Incremental("at", InitialValue.parse(initial), span, true, null, null, zone);
-    Incremental stored = Json.read(Json.write(given), Incremental.class);
+    AppendSettings given =
+        new AppendSettings("at", InitialValue.parse(initial), span, true, null, null, zone);
+    AppendSettings stored = Json.read(Json.write(given), AppendSettings.class);
     assertThat(stored).isEqualTo(given);
     return CursorColumn.of(stored, new Column("at", ColumnType.parse(type)));
   }

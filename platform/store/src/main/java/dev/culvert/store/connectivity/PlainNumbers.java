@@ -5,10 +5,10 @@ import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 import java.math.BigDecimal;
 
 /** The numbers of an import's definition. */
-final class Numbers {
+final class PlainNumbers {
   private static final int MOST_DIGITS = 40;
 
-  private Numbers() {}
+  private PlainNumbers() {}
 
   /** A number is stored without its exponent, and must be short enough to be read again so. */
   static BigDecimal plain(String text) {

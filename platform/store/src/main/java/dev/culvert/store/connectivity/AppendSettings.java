@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param zone whose wall clock the column holds, if not the source's own
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Incremental(
+public record AppendSettings(
     String column,
     InitialValue initialValue,
     @Nullable Lookback lookback,
@@ -29,7 +29,7 @@ public record Incremental(
     @Nullable Boolean reconcile,
     @Nullable Boolean verify,
     @Nullable String zone) {
-  public Incremental {
+  public AppendSettings {
     reconcile = reconcile == null || reconcile;
     verify = verify == null || verify;
     zone = zone == null ? null : knownZone(zone.strip());
@@ -46,9 +46,10 @@ public record Incremental(
   }
 
   /** Whether builds under the other settings leave the same rows. */
-  boolean readsLike(Incremental other) {
+  boolean readsLike(AppendSettings other) {
     return other.equals(
-        new Incremental(column, initialValue, lookback, insertOnly, reconcile, other.verify, zone));
+        new AppendSettings(
+            column, initialValue, lookback, insertOnly, reconcile, other.verify, zone));
   }
 
   public Optional<ZoneId> zoneId() {

@@ -13,13 +13,13 @@ import java.util.Optional;
  *
  * @param held the dataset's columns, which tell a column that is gone from one that is misspelt
  */
-public record ResultColumns(List<Column> returned, List<Column> held) {
+public record ImportColumns(List<Column> returned, List<Column> held) {
   /** The key, as the source spells it. */
   public List<String> primaryKey(ImportDefinition definition) {
     return definition.primaryKey().stream().map(name -> get("primaryKey", name).name()).toList();
   }
 
-  public CursorColumn cursor(Incremental settings) {
+  public CursorColumn cursor(AppendSettings settings) {
     return CursorColumn.of(settings, get("incremental.column", settings.column()));
   }
 

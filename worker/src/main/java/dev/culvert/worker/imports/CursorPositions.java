@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between a cursor column's positions and what a source takes and gives. */
-record Positions(CursorColumn column, boolean rowVersion) {
+record CursorPositions(CursorColumn column, boolean rowVersion) {
   /** The greatest position that may become the watermark; plain numbers have none. */
   @Nullable BigDecimal ceiling(Supplier<SourceClock> clock, Optional<ZoneId> zone) {
     return switch (column.scale()) {
