@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.mail.SmtpUrl;
-import dev.culvert.worker.sources.Dialect;
-import dev.culvert.worker.sources.SourceUrl;
+import dev.culvert.worker.sources.dialect.Dialect;
+import dev.culvert.worker.sources.dialect.SourceUrl;
 import dev.culvert.worker.sources.mysql.MysqlDialect;
 import dev.culvert.worker.sources.postgresql.PostgresDialect;
 import dev.culvert.worker.sources.sqlserver.SqlServerDialect;

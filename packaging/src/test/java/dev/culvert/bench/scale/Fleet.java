@@ -18,7 +18,7 @@ import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -114,9 +114,9 @@ final class Fleet {
   }
 
   /** Through the agents in turn. */
-  Route route(int number, HostPort source) {
+  TunnelRoute route(int number, HostPort source) {
     Peer.Box box = members.get(number % members.size()).box();
-    return new Route(
+    return new TunnelRoute(
         box.ontologyRid(), List.of(box.agentRid()), source.host(), source.port(), "bench", false);
   }
 }

@@ -5,7 +5,7 @@ import dev.culvert.packaging.agents.Rig;
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class AgentWay implements Way {
   private final Rig rig;
   private final String name = "box-" + UUID.randomUUID();
-  private final Route route;
+  private final TunnelRoute route;
   private final Daemon daemon;
 
   AgentWay(Rig rig, int linkPort, int sourcePort) {

@@ -10,7 +10,7 @@ import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Outcome;
 import dev.culvert.testing.Program;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -133,7 +133,7 @@ class AgentProgramTest {
         .contains("proxy: http://127.0.0.1:" + proxy.port());
     assertThat(agent("run").run().err()).contains("already running");
 
-    Route route = rig.route("proxied", Rig.local(echo.port()));
+    TunnelRoute route = rig.route("proxied", Rig.local(echo.port()));
     try (Socket socket = rig.open(route)) {
       daemon.signal("TERM");
       Rig.eventually().untilAsserted(() -> rig.refusal(route));

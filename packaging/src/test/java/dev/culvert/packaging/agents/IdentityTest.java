@@ -11,7 +11,7 @@ import dev.culvert.proto.v1.RenewRequest;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -148,7 +148,7 @@ class IdentityTest {
   @ValueSource(booleans = {true, false})
   void revokingOrDeletingEndsTheLinkAndItsTunnels(boolean revoke) throws Exception {
     Site site = rig.online("box", echo.port());
-    Route route = rig.route("box", Rig.local(echo.port()));
+    TunnelRoute route = rig.route("box", Rig.local(echo.port()));
     Socket socket = rig.own(rig.open(route));
     Listener.assertEchoes(socket);
     if (revoke) {

@@ -13,7 +13,7 @@ import dev.culvert.store.streams.StreamDefinition;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import dev.culvert.worker.tunnel.Tunnels;
 import java.io.IOException;
 import java.net.Socket;
@@ -37,11 +37,11 @@ class ManyRelaysTest {
 
   ManyRelaysTest() throws IOException {}
 
-  private Route route() {
+  private TunnelRoute route() {
     return rig.route("box", Rig.local(echo.port()));
   }
 
-  private void assertServes(Tunnels worker, Route route) throws IOException {
+  private void assertServes(Tunnels worker, TunnelRoute route) throws IOException {
     try (Socket socket = worker.open(route)) {
       Listener.assertEchoes(socket);
     }

@@ -31,7 +31,7 @@ import dev.culvert.store.resources.Resources;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
 import dev.culvert.worker.tunnel.RelayTunnels;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -248,8 +248,8 @@ public final class Rig implements AutoCloseable {
             names::equals);
   }
 
-  public Route route(String name, HostPort target) {
-    return new Route(
+  public TunnelRoute route(String name, HostPort target) {
+    return new TunnelRoute(
         developer.ontologyRid(),
         List.of(state(name).rid()),
         target.host(),
@@ -258,7 +258,7 @@ public final class Rig implements AutoCloseable {
         false);
   }
 
-  public Socket open(Route route) {
+  public Socket open(TunnelRoute route) {
     return tunnels.open(route);
   }
 
@@ -266,7 +266,7 @@ public final class Rig implements AutoCloseable {
     return open(route(name, local(port)));
   }
 
-  CulvertException refusal(Route route) {
+  CulvertException refusal(TunnelRoute route) {
     CulvertException refusal =
         catchThrowableOfType(CulvertException.class, () -> open(route).close());
     assertThat(refusal).as("the refusal of %s", route).isNotNull();

@@ -8,7 +8,7 @@ import dev.culvert.proto.wire.HostPort;
 import dev.culvert.relay.RelaySettings;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -73,11 +73,11 @@ class SiteControlTest {
   void namesMatchInAnyCaseButNotByTheirAddress() throws Exception {
     Site site = rig.online("box");
     site.allowList().allow(HostPort.parse("LocalHost:" + echo.port()));
-    Route named = rig.route("box", Rig.local(echo.port()));
+    TunnelRoute named = rig.route("box", Rig.local(echo.port()));
     Listener.assertEchoes(
         rig.own(
             rig.open(
-                new Route(
+                new TunnelRoute(
                     named.ontologyRid(),
                     named.agentRids(),
                     "LOCALHOST",
@@ -126,7 +126,7 @@ class SiteControlTest {
   @Test
   void onlyACancelPassesTheTunnelLimit() throws Exception {
     rig.online("box", echo.port());
-    Route route = rig.route("box", Rig.local(echo.port()));
+    TunnelRoute route = rig.route("box", Rig.local(echo.port()));
     Socket first = rig.open(route);
     rig.own(rig.open(route));
     assertThat(rig.refusal(route))
@@ -145,7 +145,7 @@ class SiteControlTest {
   void aPolicysNextAgentServesWhenTheFirstIsAway() throws Exception {
     rig.register("away");
     rig.online("box", echo.port());
-    Route away = rig.route("away", Rig.local(echo.port()));
+    TunnelRoute away = rig.route("away", Rig.local(echo.port()));
     CulvertException offline = rig.refusal(away);
     assertThat(offline.code()).isEqualTo(ErrorCode.AGENT_OFFLINE);
     assertThat(offline.isRetryable()).isTrue();
@@ -154,6 +154,7 @@ class SiteControlTest {
     Listener.assertEchoes(
         rig.own(
             rig.open(
-                new Route(away.ontologyRid(), both, "127.0.0.1", echo.port(), "test", false))));
+                new TunnelRoute(
+                    away.ontologyRid(), both, "127.0.0.1", echo.port(), "test", false))));
   }
 }

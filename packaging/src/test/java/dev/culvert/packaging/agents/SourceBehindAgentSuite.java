@@ -9,13 +9,13 @@ import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.sources.Dialer;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.sockets.SourceDialer;
 import dev.culvert.worker.sources.suite.Calls;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.net.Socket;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -51,7 +51,7 @@ abstract class SourceBehindAgentSuite extends SourceSuite {
         new Rig(
             usual -> new RelaySettings(usual.listen(), Rig.local(usual.listen().getPort()), 1))) {
       narrow.online(AGENT, port);
-      Dialer dialer = dialer(narrow, AGENT, port);
+      SourceDialer dialer = dialer(narrow, AGENT, port);
       try (SourceSession session = SourceFixture.open(source(dialer), SourceFixture.options())) {
         var end = start(session, "at_the_limit");
         assertThat(SourceFixture.failure(dialer::dial).code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
@@ -67,8 +67,8 @@ abstract class SourceBehindAgentSuite extends SourceSuite {
   @Test
   void aTestTellsAnAbsentAgentFromAnUnlistedPort() {
     rig.register("absent");
-    Source absent = source(dialer(rig, "absent", erp().server.port()));
-    Source unlisted = source(dialer(rig, AGENT, Scratch.freePort()));
+    SourceConfig absent = source(dialer(rig, "absent", erp().server.port()));
+    SourceConfig unlisted = source(dialer(rig, AGENT, Scratch.freePort()));
 
     assertThat(new Calls(absent).test(true).getChecksList())
         .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)
@@ -78,8 +78,8 @@ abstract class SourceBehindAgentSuite extends SourceSuite {
         .containsExactly(tuple("agent", true), tuple("allow list", false));
   }
 
-  private Source source(Dialer dialer) {
-    return new Source(
+  private SourceConfig source(SourceDialer dialer) {
+    return new SourceConfig(
         "erp",
         erp().url(),
         DatabaseServer.USER,
@@ -89,9 +89,9 @@ abstract class SourceBehindAgentSuite extends SourceSuite {
         dialer);
   }
 
-  private static Dialer dialer(Rig rig, String agent, int port) {
-    Route route = rig.route(agent, Rig.local(port));
-    return new Dialer() {
+  private static SourceDialer dialer(Rig rig, String agent, int port) {
+    TunnelRoute route = rig.route(agent, Rig.local(port));
+    return new SourceDialer() {
       @Override
       public Socket dial() {
         return rig.open(route);

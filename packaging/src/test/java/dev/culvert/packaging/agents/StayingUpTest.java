@@ -11,7 +11,7 @@ import dev.culvert.relay.RelaySettings;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.FaultProxy;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
@@ -127,7 +127,7 @@ class StayingUpTest {
     site.drainLimit = Duration.ofMinutes(2);
     site.start();
     rig.awaitInstances("box", 1);
-    Route route = rig.route("box", Rig.local(echo.port()));
+    TunnelRoute route = rig.route("box", Rig.local(echo.port()));
     Socket socket = rig.open(route);
     Future<?> stopping = Listener.spawn(Executors.callable(site::close));
     Rig.eventually()

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,8 +31,8 @@ class TunnelLeakTest {
     Listener source = rig.own(new Listener(TunnelLeakTest::answer));
     int closedPort = Scratch.freePort();
     Site site = rig.online("box", source.port(), closedPort);
-    Route route = rig.route("box", Rig.local(source.port()));
-    Route nowhere = rig.route("box", Rig.local(closedPort));
+    TunnelRoute route = rig.route("box", Rig.local(source.port()));
+    TunnelRoute nowhere = rig.route("box", Rig.local(closedPort));
     churn(route, nowhere, 40);
     Rig.eventually().until(() -> rig.openTunnels() == 0);
     long descriptors = descriptors();
@@ -54,7 +54,7 @@ class TunnelLeakTest {
         .isEqualTo(Collections.frequency(site.events(), "open"));
   }
 
-  private void churn(Route route, Route nowhere, int count) {
+  private void churn(TunnelRoute route, TunnelRoute nowhere, int count) {
     IntStream.range(0, count)
         .parallel()
         .forEach(

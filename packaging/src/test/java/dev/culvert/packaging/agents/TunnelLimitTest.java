@@ -7,7 +7,7 @@ import dev.culvert.packaging.limits.Tries;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ class TunnelLimitTest {
           .succeeded();
       rig.own(Installed.agent("run", "--home", home).start(home.resolve("log")));
       rig.awaitInstances("box", 1);
-      Route route = rig.route("box", Rig.local(source.port()));
+      TunnelRoute route = rig.route("box", Rig.local(source.port()));
       List<Socket> tunnels = new ArrayList<>();
       while (tunnels.size() < Limit.AGENT_TUNNELS.defaultValue()) {
         tunnels.add(rig.own(rig.open(route)));

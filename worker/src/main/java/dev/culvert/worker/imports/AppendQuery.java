@@ -4,10 +4,10 @@ import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.CursorColumn;
 import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.values.CursorValue;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ record AppendQuery(
 
   static AppendQuery describe(
       ImportJob job, AppendSettings settings, SourceSession session, NumericScales scales) {
-    SourceQuery guess = job.query().from(Cursor.parse(settings.initialValue().toString()));
+    SourceQuery guess = job.query().from(CursorValue.parse(settings.initialValue().toString()));
     List<SourceColumn> described =
         session.describe(guess, columns -> of(job, settings, guess, columns, null));
     AppendQuery first = of(job, settings, guess, described, null);

@@ -4,8 +4,8 @@ import static java.math.RoundingMode.FLOOR;
 
 import dev.culvert.store.connectivity.CursorColumn;
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -32,13 +32,13 @@ record CursorPositions(CursorColumn column, boolean rowVersion) {
     };
   }
 
-  Cursor cursor(BigDecimal position) {
+  CursorValue cursor(BigDecimal position) {
     return switch (column.scale()) {
-      case NUMBER -> rowVersion ? rowVersion(position) : new Cursor.Numeric(position);
-      case DAY -> new Cursor.Day(LocalDate.ofEpochDay(position.longValueExact()));
+      case NUMBER -> rowVersion ? rowVersion(position) : new CursorValue.Numeric(position);
+      case DAY -> new CursorValue.Day(LocalDate.ofEpochDay(position.longValueExact()));
       case WALL_CLOCK ->
-          new Cursor.WallClock(LocalDateTime.ofInstant(instant(position), ZoneOffset.UTC));
-      case INSTANT -> new Cursor.Moment(instant(position));
+          new CursorValue.WallClock(LocalDateTime.ofInstant(instant(position), ZoneOffset.UTC));
+      case INSTANT -> new CursorValue.Moment(instant(position));
     };
   }
 
@@ -51,11 +51,12 @@ record CursorPositions(CursorColumn column, boolean rowVersion) {
   }
 
   /** A rowversion compares as unsigned bytes, so that a negative one would hide every row. */
-  private static Cursor rowVersion(BigDecimal position) {
+  private static CursorValue rowVersion(BigDecimal position) {
     if (position.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
       throw CulvertException.invalidDefinition(
           "incremental.initialValue is too large for a rowversion", "Write 0 to read every row.");
     }
-    return new Cursor.RowVersion(position.max(BigDecimal.ZERO).setScale(0, FLOOR).longValueExact());
+    return new CursorValue.RowVersion(
+        position.max(BigDecimal.ZERO).setScale(0, FLOOR).longValueExact());
   }
 }

@@ -18,7 +18,7 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.session.SourceQuery;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;

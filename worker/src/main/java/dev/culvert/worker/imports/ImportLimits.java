@@ -7,7 +7,7 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.worker.sources.SessionOptions;
+import dev.culvert.worker.sources.dialect.SessionOptions;
 import java.time.Duration;
 
 /** The bounds of one build: its definition's own, within the platform's. */

@@ -7,8 +7,8 @@ import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.builds.BuildRun;
-import dev.culvert.worker.sources.Loss;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.values.ValueLoss;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -87,7 +87,7 @@ final class ImportReader {
   /** The source may know better than the dataset why a key is null or repeated. */
   private static CulvertException explain(CulvertException e, ReadPlan plan, WatchedRead rows) {
     for (BuildWarning loss : rows.losses()) {
-      if (loss.code().equals(Loss.Kind.ZERO_DATE.name())
+      if (loss.code().equals(ValueLoss.Kind.ZERO_DATE.name())
           && plan.writeMode().primaryKey().contains(loss.column())) {
         return new CulvertException(
             e.code(),

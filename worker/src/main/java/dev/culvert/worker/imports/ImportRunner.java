@@ -15,8 +15,8 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.worker.builds.BuildRun;
 import dev.culvert.worker.builds.BuildRunner;
 import dev.culvert.worker.builds.StopSignal;
-import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.sources.session.SourceSession;
 import java.time.Clock;
 import java.util.Optional;
 

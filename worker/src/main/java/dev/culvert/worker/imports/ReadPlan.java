@@ -5,7 +5,7 @@ import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.BuildWarning;
-import dev.culvert.worker.sources.SourceQuery;
+import dev.culvert.worker.sources.session.SourceQuery;
 import java.time.Instant;
 import java.util.List;
 import org.jdbi.v3.core.Handle;

@@ -3,7 +3,7 @@ package dev.culvert.worker.imports;
 import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.Transaction;
 import dev.culvert.store.builds.BuildWarning;
-import dev.culvert.worker.sources.TablesRead;
+import dev.culvert.worker.sources.dialect.TablesRead;
 import java.util.List;
 
 /** A finished read, whose rows wait for the commit. Its warnings may still be added to. */

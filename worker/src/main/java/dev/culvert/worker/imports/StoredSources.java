@@ -5,10 +5,10 @@ import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.connectivity.PasswordOpener;
 import dev.culvert.store.database.Database;
-import dev.culvert.worker.sources.Dialer;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceDirectory;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.sources.calls.SourceDirectory;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.sockets.SourceDialer;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import dev.culvert.worker.tunnel.Tunnels;
 import java.net.Socket;
 
@@ -25,28 +25,28 @@ public final class StoredSources implements SourceDirectory {
   }
 
   @Override
-  public Source find(String connectionRid, String requestRid) {
+  public SourceConfig find(String connectionRid, String requestRid) {
     return open(database.query(handle -> Connections.byRid(handle, connectionRid)), requestRid);
   }
 
-  Source open(Connection connection, String requestRid) {
+  SourceConfig open(Connection connection, String requestRid) {
     ConnectionDefinition definition = connection.definition();
-    Route route =
-        new Route(
+    TunnelRoute route =
+        new TunnelRoute(
             connection.resource().ontologyRid(),
             connection.egress().agentRids(),
             connection.host(),
             connection.port(),
             requestRid,
             false);
-    return new Source(
+    return new SourceConfig(
         definition.apiName(),
         definition.url(),
         definition.username(),
         passwords.open(connection),
         definition.tls(),
         definition.caCertificate(),
-        new Dialer() {
+        new SourceDialer() {
           @Override
           public Socket dial() {
             return tunnels.open(route);

@@ -4,9 +4,9 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.Loss;
-import dev.culvert.worker.sources.SourceRead;
-import dev.culvert.worker.sources.TablesRead;
+import dev.culvert.worker.sources.dialect.TablesRead;
+import dev.culvert.worker.sources.session.SourceRead;
+import dev.culvert.worker.sources.values.ValueLoss;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -58,7 +58,7 @@ final class WatchedRead implements RowSource {
     return read.losses().stream().map(WatchedRead::warning).toList();
   }
 
-  private static BuildWarning warning(Loss loss) {
+  private static BuildWarning warning(ValueLoss loss) {
     String what =
         switch (loss.code()) {
           case ZERO_DATE -> "all-zero dates became null";

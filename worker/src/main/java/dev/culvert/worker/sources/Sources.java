@@ -1,8 +1,15 @@
 package dev.culvert.worker.sources;
 
 import dev.culvert.store.errors.CulvertException;
+import dev.culvert.worker.sources.dialect.Dialect;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.dialect.SourceUrl;
 import dev.culvert.worker.sources.mysql.MysqlDialect;
 import dev.culvert.worker.sources.postgresql.PostgresDialect;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.sockets.RowMemory;
+import dev.culvert.worker.sources.sockets.SourceTrust;
 import dev.culvert.worker.sources.sqlserver.SqlServerDialect;
 import dev.culvert.worker.sources.statements.Select;
 import java.util.List;
@@ -42,9 +49,11 @@ public final class Sources {
   }
 
   /** A session that connects when it is first used, so that even its login can be cancelled. */
-  public SourceSession session(Source source, SessionOptions options) {
-    RowRoom room = new RowRoom(largeRows, Runtime.getRuntime().maxMemory(), options.maxRowBytes());
-    return new SourceSession(dialect(source.url()), source, checkUrl(source.url()), options, room);
+  public SourceSession session(SourceConfig source, SessionOptions options) {
+    RowMemory memory =
+        new RowMemory(largeRows, Runtime.getRuntime().maxMemory(), options.maxRowBytes());
+    return new SourceSession(
+        dialect(source.url()), source, checkUrl(source.url()), options, memory);
   }
 
   private Dialect dialect(String url) {

@@ -12,7 +12,7 @@ public final class DirectTunnels implements Tunnels {
   private static final int CONNECT_MILLIS = 10_000;
 
   @Override
-  public Socket open(Route route) {
+  public Socket open(TunnelRoute route) {
     if (!route.isDirect()) {
       throw new IllegalArgumentException("The route to " + route.target() + " needs an agent");
     }

@@ -36,7 +36,7 @@ final class RelayDirectory {
   }
 
   /** What was read last for this agent, without waiting for the database. */
-  List<Entry> recall(String agentRid) {
+  List<Entry> cached(String agentRid) {
     return lastRead.getOrDefault(agentRid, List.of());
   }
 
@@ -46,7 +46,7 @@ final class RelayDirectory {
       lastRead.put(agentRid, entries);
       return entries;
     } catch (JdbiException e) {
-      List<Entry> earlier = recall(agentRid);
+      List<Entry> earlier = cached(agentRid);
       if (earlier.isEmpty()) {
         throw e;
       }

@@ -40,19 +40,19 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
   private static final Duration GRANT_LIFE = Duration.ofSeconds(60);
 
   /** About as long as it takes a relay, and the server, to notice a silence by themselves. */
-  private static final Duration SUSPICION = Duration.ofSeconds(35);
+  private static final Duration FAILURE_EXPIRY = Duration.ofSeconds(35);
 
   private final RelayDirectory directory;
   private final RenewingIdentity identity;
   private final Liveness liveness;
   private final Clock clock;
-  private final Map<HostPort, RelayLine> lines = new ConcurrentHashMap<>();
-  private final Set<HostPort> away = forgetfulSet();
-  private final Set<Holding> lost = forgetfulSet();
+  private final Map<HostPort, RelayClient> clients = new ConcurrentHashMap<>();
+  private final Set<HostPort> unreachable = expiringSet();
+  private final Set<AgentAtRelay> lost = expiringSet();
   private final ScheduledExecutorService timer = Timers.named("tunnel-pings");
   private final Tunnels direct = new DirectTunnels();
 
-  private record Holding(HostPort relay, String agentRid) {}
+  private record AgentAtRelay(HostPort relay, String agentRid) {}
 
   public RelayTunnels(
       Database database, RenewingIdentity identity, Liveness liveness, Clock clock) {
@@ -62,25 +62,25 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
     this.clock = clock;
   }
 
-  private static <T> Set<T> forgetfulSet() {
+  private static <T> Set<T> expiringSet() {
     return Collections.newSetFromMap(
-        CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).<T, Boolean>build().asMap());
+        CacheBuilder.newBuilder().expireAfterWrite(FAILURE_EXPIRY).<T, Boolean>build().asMap());
   }
 
   @Override
-  public Socket open(Route route) {
+  public Socket open(TunnelRoute route) {
     if (route.isDirect()) {
       return direct.open(route);
     }
-    Failures failures = new Failures();
+    TunnelFailures failures = new TunnelFailures();
     // A cancellation must not wait for the database, so it first goes by what its query found.
-    Optional<Socket> recalled =
-        route.cancel() ? firstOf(route, directory::recall, failures) : Optional.empty();
-    return recalled.or(() -> firstOf(route, directory::read, failures)).orElseThrow(failures::best);
+    Optional<Socket> cached =
+        route.cancel() ? firstOf(route, directory::cached, failures) : Optional.empty();
+    return cached.or(() -> firstOf(route, directory::read, failures)).orElseThrow(failures::best);
   }
 
   private Optional<Socket> firstOf(
-      Route route, Function<String, List<Entry>> relays, Failures failures) {
+      TunnelRoute route, Function<String, List<Entry>> relays, TunnelFailures failures) {
     for (String agentRid : route.agentRids()) {
       Optional<Socket> socket = through(route, agentRid, relays.apply(agentRid), failures);
       if (socket.isPresent()) {
@@ -91,10 +91,11 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
   }
 
   private Optional<Socket> through(
-      Route route, String agentRid, List<Entry> relays, Failures failures) {
+      TunnelRoute route, String agentRid, List<Entry> relays, TunnelFailures failures) {
     Predicate<Entry> suspect =
         each ->
-            away.contains(each.address()) || lost.contains(new Holding(each.address(), agentRid));
+            unreachable.contains(each.address())
+                || lost.contains(new AgentAtRelay(each.address(), agentRid));
     Queue<Entry> rest = new ArrayDeque<>(RelayOrder.of(relays, agentRid, suspect));
     for (Entry relay = rest.poll(); relay != null; relay = rest.poll()) {
       Entry asked = relay;
@@ -113,15 +114,15 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
         Optional<Socket> socket =
             ask(relay, grant, hasFallback || (!relay.holds() && relays.size() > 1), failures);
         if (socket.isPresent()) {
-          lost.remove(new Holding(relay.address(), agentRid));
+          lost.remove(new AgentAtRelay(relay.address(), agentRid));
           return socket;
         }
       } catch (WireException refusal) {
         failures.refused(refusal);
         switch (refusal.code()) {
-          case "AGENT_OFFLINE" -> lost.add(new Holding(relay.address(), agentRid));
+          case "AGENT_OFFLINE" -> lost.add(new AgentAtRelay(relay.address(), agentRid));
           case "LIMIT_EXCEEDED" -> rest.clear();
-          case "FORBIDDEN" -> away.add(relay.address());
+          case "FORBIDDEN" -> unreachable.add(relay.address());
           // The same boxes would say the same through another relay.
           default -> rest.removeIf(each -> asked.boxes().containsAll(each.boxes()));
         }
@@ -130,7 +131,7 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
     return Optional.empty();
   }
 
-  private static Grant.Builder grant(Route route, String agentRid) {
+  private static Grant.Builder grant(TunnelRoute route, String agentRid) {
     return Grant.newBuilder()
         .setOntologyRid(route.ontologyRid())
         .setAgentRid(agentRid)
@@ -141,42 +142,42 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
         .setNonce(UUID.randomUUID().toString());
   }
 
-  /** Empty if the relay is away. What it refuses is thrown. */
+  /** Empty if the relay is unreachable. What it refuses is thrown. */
   private Optional<Socket> ask(
-      Entry relay, Grant.Builder grant, boolean onlyIfPrompt, Failures failures) {
+      Entry relay, Grant.Builder grant, boolean onlyIfPrompt, TunnelFailures failures) {
     HostPort address = relay.address();
     Identity current = identity.current();
-    RelayLine line =
-        lines.computeIfAbsent(address, key -> new RelayLine(key, current, liveness, clock));
+    RelayClient client =
+        clients.computeIfAbsent(address, key -> new RelayClient(key, current, liveness, clock));
     try {
       if (onlyIfPrompt) {
-        line.ping();
+        client.ping();
       }
       grant.setExpiresEpochMillis(clock.instant().plus(GRANT_LIFE).toEpochMilli());
-      Tunnel tunnel = line.open(Grants.sign(grant.build(), current), timer);
-      away.remove(address);
+      Tunnel tunnel = client.open(Grants.sign(grant.build(), current), timer);
+      unreachable.remove(address);
       return Optional.of(new TunnelSocket(tunnel, new HostPort(grant.getHost(), grant.getPort())));
     } catch (StatusRuntimeException e) {
       Optional<WireException> refusal = WireException.from(e);
       if (refusal.isPresent() && !refusal.get().code().equals("OTHER_RELAY")) {
         throw refusal.get();
       }
-      failures.away(
+      failures.unreachable(
           address, refusal.map(Throwable::getMessage).orElse(e.getStatus().getCode().name()), e);
     } catch (IOException e) {
-      failures.away(address, Dialer.reason(e), e);
+      failures.unreachable(address, Dialer.reason(e), e);
     }
-    away.add(address);
+    unreachable.add(address);
     // The build decides when to try again; the channel's own back-off would outlast its window.
-    if (lines.remove(address, line)) {
-      line.retire();
+    if (clients.remove(address, client)) {
+      client.shutdown();
     }
     return Optional.empty();
   }
 
   @Override
   public void close() {
-    lines.values().forEach(RelayLine::close);
+    clients.values().forEach(RelayClient::close);
     timer.shutdownNow();
   }
 }

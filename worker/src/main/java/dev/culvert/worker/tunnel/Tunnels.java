@@ -12,5 +12,5 @@ public interface Tunnels {
    * @throws CulvertException {@code AGENT_OFFLINE}, {@code TARGET_NOT_ALLOWED}, {@code
    *     SOURCE_UNREACHABLE} or {@code LIMIT_EXCEEDED}, marked retryable where waiting can help
    */
-  Socket open(Route route);
+  Socket open(TunnelRoute route);
 }

@@ -9,8 +9,8 @@ import dev.culvert.store.connectivity.CursorColumn;
 import dev.culvert.store.connectivity.InitialValue;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -76,7 +76,7 @@ class WatermarkTest {
 
     assertThat(watermark.position()).isEqualTo("499");
     assertThat(positions.cursor(cursor.bound(watermark.position())))
-        .isEqualTo(new Cursor.RowVersion(0));
+        .isEqualTo(new CursorValue.RowVersion(0));
   }
 
   @Test

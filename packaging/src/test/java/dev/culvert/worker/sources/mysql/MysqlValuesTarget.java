@@ -13,7 +13,7 @@ import dev.culvert.datasets.rows.Values;
 import dev.culvert.fuzz.Target;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -32,7 +32,7 @@ public final class MysqlValuesTarget implements Target {
     int precision = 1 + (padded[0] & 0xFF) % 38;
     String decimal = "decimal(%s,%s)".formatted(precision, (padded[1] & 0xFF) % (precision + 1));
     int length = Math.max(0, input.length - 2);
-    assertThat(read(decimal, sink -> Numbers.putDecimal(padded, 2, length, sink)))
+    assertThat(read(decimal, sink -> MysqlNumbers.putDecimal(padded, 2, length, sink)))
         .isEqualTo(
             Values.parse(ColumnType.parse(decimal), new String(padded, 2, length, US_ASCII)));
     checkTime(ByteBuffer.wrap(padded));
@@ -48,7 +48,7 @@ public final class MysqlValuesTarget implements Target {
     time.putInt(Integer.remainderUnsigned(in.getInt(), 1_000_000));
     for (int length : new int[] {4, 7, 11}) {
       byte[] sent = Arrays.copyOf(time.array(), length);
-      Consumer<ValueSink> decode = sink -> Times.putDate(packet(sent), true, 6, sink);
+      Consumer<ValueSink> decode = sink -> MysqlTimes.putDate(packet(sent), true, 6, sink);
       String text = (String) read("string", decode).orElseThrow();
       assertThat(read("timestamp", decode))
           .as(text)

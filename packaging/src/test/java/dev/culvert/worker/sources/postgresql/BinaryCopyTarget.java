@@ -16,8 +16,8 @@ import dev.culvert.fuzz.Trickle;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -39,8 +39,12 @@ import org.postgresql.util.ByteConverter;
  */
 public final class BinaryCopyTarget implements Target {
   private static final SessionOptions OPTIONS = new SessionOptions("x", Duration.ZERO, 9, 1 << 20);
-  private static final List<WireType> TYPES =
-      List.of(WireType.BOOL, WireType.NUMERIC, WireType.PADDED_TEXT, WireType.TIMESTAMP);
+  private static final List<PostgresWireType> TYPES =
+      List.of(
+          PostgresWireType.BOOL,
+          PostgresWireType.NUMERIC,
+          PostgresWireType.PADDED_TEXT,
+          PostgresWireType.TIMESTAMP);
   private static final List<Column> COLUMNS =
       Stream.of("boolean", "decimal(38,5)", "string", "timestamp")
           .map(type -> new Column(type, ColumnType.parse(type)))

@@ -9,8 +9,8 @@ import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.ResultsetRows;
 import com.mysql.cj.protocol.a.NativeProtocol;
 import com.mysql.cj.result.Field;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.List;
 /**
  * Decodes rows where the driver has put them: a streamed result reads each into the connection's
  * one reusable packet. A row is a zero byte, a bitmap of nulls that starts at its third bit, and
- * the other values as {@link WireType} says.
+ * the other values as {@link MysqlWireType} says.
  */
 final class BinaryRows implements SourceConnection.Rows {
   private final NativeProtocol protocol;
@@ -28,13 +28,18 @@ final class BinaryRows implements SourceConnection.Rows {
 
   /** {@code micros} marks a TIMESTAMP that was asked for as {@link Instants#micros}. */
   private record WireField(
-      WireType type, boolean unsigned, int decimals, long length, boolean ofTable, boolean micros) {
+      MysqlWireType type,
+      boolean unsigned,
+      int decimals,
+      long length,
+      boolean ofTable,
+      boolean micros) {
     static WireField of(Field announced, Field sent) {
       boolean micros =
           announced.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIMESTAMP
-              && WireType.of(sent) == WireType.INT8;
+              && MysqlWireType.of(sent) == MysqlWireType.INT8;
       return new WireField(
-          WireType.of(sent),
+          MysqlWireType.of(sent),
           sent.isUnsigned(),
           (micros ? announced : sent).getDecimals(),
           sent.getLength(),
@@ -78,27 +83,29 @@ final class BinaryRows implements SourceConnection.Rows {
   private void decode(WireField field, ValueSink sink) {
     boolean unsigned = field.unsigned();
     switch (field.type()) {
-      case INT1 -> Numbers.putWhole(unsigned ? packet.int1() : (byte) packet.int1(), false, sink);
-      case INT2 -> Numbers.putWhole(unsigned ? packet.int2() : (short) packet.int2(), false, sink);
+      case INT1 ->
+          MysqlNumbers.putWhole(unsigned ? packet.int1() : (byte) packet.int1(), false, sink);
+      case INT2 ->
+          MysqlNumbers.putWhole(unsigned ? packet.int2() : (short) packet.int2(), false, sink);
       case INT4 ->
-          Numbers.putWhole(
+          MysqlNumbers.putWhole(
               unsigned ? Integer.toUnsignedLong(packet.int4()) : packet.int4(), false, sink);
       case INT8 -> {
         if (field.micros()) {
-          Times.putInstant(packet.int8(), field.decimals(), sink);
+          MysqlTimes.putInstant(packet.int8(), field.decimals(), sink);
         } else {
-          Numbers.putWhole(packet.int8(), unsigned, sink);
+          MysqlNumbers.putWhole(packet.int8(), unsigned, sink);
         }
       }
-      case FLOAT -> Numbers.putFloat(Float.intBitsToFloat(packet.int4()), sink);
-      case DOUBLE -> Numbers.putDouble(Double.longBitsToDouble(packet.int8()), sink);
+      case FLOAT -> MysqlNumbers.putFloat(Float.intBitsToFloat(packet.int4()), sink);
+      case DOUBLE -> MysqlNumbers.putDouble(Double.longBitsToDouble(packet.int8()), sink);
       case BITS -> Bits.put(packet, field.length(), field.ofTable(), sink);
-      case DATE -> Times.putDate(packet, false, 0, sink);
-      case DATETIME -> Times.putDate(packet, true, field.decimals(), sink);
-      case TIME -> Times.putTime(packet, field.decimals(), sink);
+      case DATE -> MysqlTimes.putDate(packet, false, 0, sink);
+      case DATETIME -> MysqlTimes.putDate(packet, true, field.decimals(), sink);
+      case TIME -> MysqlTimes.putTime(packet, field.decimals(), sink);
       case DECIMAL -> {
         int length = packet.length();
-        Numbers.putDecimal(packet.bytes(), packet.skip(length), length, sink);
+        MysqlNumbers.putDecimal(packet.bytes(), packet.skip(length), length, sink);
       }
       case BYTES -> {
         int length = packet.length();

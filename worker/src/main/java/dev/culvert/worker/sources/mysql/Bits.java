@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.values.ValueSink;
 
 /**
  * Decodes a BIT(n). A table's column comes as its bits, but an expression such as MAX or COALESCE
@@ -26,10 +26,10 @@ final class Bits {
     boolean fits =
         length == (width + 7) / 8 && Long.SIZE - Long.numberOfLeadingZeros(bits) <= width;
     if (fits && (ofTable || !digits)) {
-      Numbers.putWhole(bits, true, sink);
+      MysqlNumbers.putWhole(bits, true, sink);
     } else if (digits && !fits) {
       long value = Long.parseUnsignedLong(new String(bytes, start, length, US_ASCII));
-      Numbers.putWhole(value, true, sink);
+      MysqlNumbers.putWhole(value, true, sink);
     } else {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,

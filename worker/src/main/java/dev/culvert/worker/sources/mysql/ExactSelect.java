@@ -49,7 +49,7 @@ final class ExactSelect {
     if (sendsMicros(field, session)) {
       return Instants.micros(column);
     }
-    if (WireType.of(field) != WireType.BYTES || MysqlTypes.hasBinaryCollation(field)) {
+    if (MysqlWireType.of(field) != MysqlWireType.BYTES || MysqlTypes.hasBinaryCollation(field)) {
       return column;
     }
     String text = unpadded(column, field, session);

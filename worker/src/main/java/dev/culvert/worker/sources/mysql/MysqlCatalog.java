@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.mysql;
 
-import dev.culvert.worker.sources.CatalogQueries;
+import dev.culvert.worker.sources.dialect.CatalogQueries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -4,9 +4,9 @@ import com.mysql.cj.NativeSession;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
 import dev.culvert.store.builds.BuildWarning;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceConnection;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -30,12 +30,12 @@ final class MysqlConnection implements SourceConnection {
   private static final int UNKNOWN_THREAD = 1094;
 
   private final JdbcConnection jdbc;
-  private final Login login;
+  private final LoginContext login;
   private final String tag;
   private final Set<BuildWarning> warnings = new LinkedHashSet<>();
   private @Nullable SessionSettings settings;
 
-  MysqlConnection(JdbcConnection jdbc, Login login) {
+  MysqlConnection(JdbcConnection jdbc, LoginContext login) {
     this.jdbc = jdbc;
     this.login = login;
     this.tag = "/* " + login.options().applicationName() + " */ ";

@@ -3,7 +3,7 @@ package dev.culvert.worker.sources.mysql;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
-import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.dialect.LoginContext;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
@@ -45,7 +45,7 @@ final class MysqlLogin {
 
   private MysqlLogin() {}
 
-  static JdbcConnection connect(Login login) throws SQLException {
+  static JdbcConnection connect(LoginContext login) throws SQLException {
     Properties properties = new Properties();
     properties.putAll(login.url().properties());
     properties.putAll(FIXED);
@@ -55,7 +55,7 @@ final class MysqlLogin {
     properties.put(MysqlSocketFactory.LINK, login.link().key());
     // The link's trust judges the certificate.
     properties.put("sslMode", login.source().tls() == TlsChoice.OFF ? "DISABLED" : "REQUIRED");
-    properties.put("socketTimeout", Long.toString(Login.TIMEOUT.toMillis()));
+    properties.put("socketTimeout", Long.toString(LoginContext.TIMEOUT.toMillis()));
     properties.put("connectionAttributes", "program_name:" + login.options().applicationName());
     return (JdbcConnection)
         new NonRegisteringDriver().connect(URL + login.url().port(), properties);

@@ -6,9 +6,9 @@ import com.mysql.cj.result.Field;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.RowEncoding;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.dialect.RowEncoding;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -71,9 +71,9 @@ record MysqlQuery(MysqlConnection connection, String sql, List<Field> announced)
     return fields.stream().map(field -> field.getColumnLabel() + " " + family(field)).toList();
   }
 
-  private WireType.Family family(Field field) {
+  private MysqlWireType.Family family(Field field) {
     return ExactSelect.sendsMicros(field, connection.settings())
-        ? WireType.Family.NUMBER
-        : WireType.of(field).family;
+        ? MysqlWireType.Family.NUMBER
+        : MysqlWireType.of(field).family;
   }
 }

@@ -10,8 +10,8 @@ import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
-import dev.culvert.worker.sources.RowEncoding;
-import dev.culvert.worker.sources.RowHasher;
+import dev.culvert.worker.sources.dialect.RowEncoding;
+import dev.culvert.worker.sources.dialect.RowHasher;
 import dev.culvert.worker.sources.statements.MySqlSubquery;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -69,10 +69,11 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
   }
 
   private static Form form(Field field, ColumnType type) {
-    WireType wire = WireType.of(field);
-    if (wire == WireType.FLOAT || (wire != WireType.DOUBLE && type.kind() == Kind.FLOAT)) {
+    MysqlWireType wire = MysqlWireType.of(field);
+    if (wire == MysqlWireType.FLOAT
+        || (wire != MysqlWireType.DOUBLE && type.kind() == Kind.FLOAT)) {
       return Form.FLOAT_BITS;
-    } else if (wire == WireType.DOUBLE) {
+    } else if (wire == MysqlWireType.DOUBLE) {
       return Form.DOUBLE_BITS;
     }
     return switch (type.kind()) {
@@ -90,8 +91,8 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
       Form form, Field field, ColumnType type, SessionSettings session) {
     String value = new MysqlDialect().quote(field.getColumnLabel());
     ColumnType own = MysqlTypes.column(field).type();
-    WireType wire = WireType.of(field);
-    boolean whole = wire.family == WireType.Family.NUMBER && wire != WireType.DECIMAL;
+    MysqlWireType wire = MysqlWireType.of(field);
+    boolean whole = wire.family == MysqlWireType.Family.NUMBER && wire != MysqlWireType.DECIMAL;
     String bytes =
         own.equals(ColumnType.BINARY)
             ? "CONCAT(" + value + ")"
@@ -110,7 +111,7 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
           orNull(
               "ST_AsBinary(POINT(%s, 0))"
                   .formatted(
-                      form == Form.FLOAT_BITS && wire != WireType.FLOAT
+                      form == Form.FLOAT_BITS && wire != MysqlWireType.FLOAT
                           ? "CAST(" + value + " AS FLOAT)"
                           : value));
       case DAY -> "IFNULL(%s + 0, 0)".formatted(same ? value : "CAST(" + value + " AS DATE)");

@@ -4,7 +4,7 @@ import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.protocol.ServerSession;
 import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.protocol.SocketFactory;
-import dev.culvert.worker.sources.SourceLink;
+import dev.culvert.worker.sources.sockets.SourceLink;
 import java.io.Closeable;
 import java.io.IOException;
 import javax.net.ssl.SSLSocket;

@@ -6,7 +6,7 @@ import com.mysql.cj.MysqlType;
 import com.mysql.cj.jdbc.result.ResultSetMetaData;
 import com.mysql.cj.result.Field;
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.SourceColumn;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.util.List;
 import java.util.Locale;
 
@@ -31,7 +31,7 @@ final class MysqlTypes {
 
   private static ColumnType type(Field field) {
     int id = field.getMysqlTypeId();
-    return switch (WireType.of(field)) {
+    return switch (MysqlWireType.of(field)) {
       case INT1, INT2 -> ColumnType.INTEGER;
       case INT4 ->
           field.isUnsigned() && id == MysqlType.FIELD_TYPE_LONG

@@ -5,9 +5,9 @@ import com.mysql.cj.protocol.a.NativeConstants;
 import com.mysql.cj.protocol.a.NativePacketHeader;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.RowRoom;
-import dev.culvert.worker.sources.SessionOptions;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.sockets.RowMemory;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -15,18 +15,18 @@ import java.util.Optional;
 final class RowSizeGuard implements MessageReader<NativePacketHeader, NativePacketPayload> {
   private final MessageReader<NativePacketHeader, NativePacketPayload> packets;
   private final SessionOptions options;
-  private final RowRoom room;
+  private final RowMemory memory;
   private final long maxRowBytes;
   private long rowBytes;
 
-  private RowSizeGuard(NativeProtocol protocol, Login login) {
+  private RowSizeGuard(NativeProtocol protocol, LoginContext login) {
     this.packets = protocol.getPacketReader().undecorateAll();
     this.options = login.options();
-    this.room = login.link().room();
+    this.memory = login.link().memory();
     this.maxRowBytes = options.maxRowBytes();
   }
 
-  static void install(NativeProtocol protocol, Login login) {
+  static void install(NativeProtocol protocol, LoginContext login) {
     protocol.applyPacketDecorators(
         protocol.getPacketSender().undecorateAll(), new RowSizeGuard(protocol, login));
   }
@@ -39,7 +39,7 @@ final class RowSizeGuard implements MessageReader<NativePacketHeader, NativePack
     if (rowBytes > maxRowBytes) {
       throw options.rowTooLarge();
     }
-    room.expect(rowBytes);
+    memory.expect(rowBytes);
     if (size < NativeConstants.MAX_PACKET_SIZE) {
       rowBytes = 0;
     }

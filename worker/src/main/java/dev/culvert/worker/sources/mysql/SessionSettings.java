@@ -1,11 +1,11 @@
 package dev.culvert.worker.sources.mysql;
 
-import static dev.culvert.worker.sources.OverriddenSetting.warning;
+import static dev.culvert.worker.sources.dialect.OverriddenSetting.warning;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import dev.culvert.store.builds.BuildWarning;
-import dev.culvert.worker.sources.SessionOptions;
+import dev.culvert.worker.sources.dialect.SessionOptions;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;

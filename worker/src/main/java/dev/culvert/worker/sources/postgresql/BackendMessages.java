@@ -2,8 +2,8 @@ package dev.culvert.worker.sources.postgresql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.culvert.worker.sources.RowRoom;
-import dev.culvert.worker.sources.SessionOptions;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.sockets.RowMemory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ final class BackendMessages extends InputStream {
 
   private final InputStream in;
   private final SessionOptions options;
-  private final RowRoom room;
+  private final RowMemory memory;
   private final long maxRowBytes;
   private final byte[] buffer = new byte[256 * 1024];
   private int start;
@@ -31,8 +31,8 @@ final class BackendMessages extends InputStream {
   /** What the driver has yet to read of the message that it has begun. */
   private long owed;
 
-  BackendMessages(InputStream in, SessionOptions options, RowRoom room) {
-    this.room = room;
+  BackendMessages(InputStream in, SessionOptions options, RowMemory memory) {
+    this.memory = memory;
     this.in = in;
     this.options = options;
     this.maxRowBytes = options.maxRowBytes();
@@ -114,7 +114,7 @@ final class BackendMessages extends InputStream {
     if (size < HEADER_BYTES || size > 2 * maxRowBytes) {
       throw new IOException("it did not answer as PostgreSQL does");
     }
-    room.expect(size);
+    memory.expect(size);
     return size;
   }
 

@@ -3,7 +3,7 @@ package dev.culvert.worker.sources.postgresql;
 import static dev.culvert.worker.sources.postgresql.CopyRows.shortAt;
 
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.values.ValueSink;
 
 /**
  * Decodes a binary {@code numeric}: four 16-bit fields (the count of digits, the power of 10,000 of

@@ -5,8 +5,8 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -35,13 +35,13 @@ final class CopyRows implements SourceConnection.Rows {
 
   private final CopyOut copy;
   private final BackendMessages messages;
-  private final WireType[] types;
+  private final PostgresWireType[] types;
   private boolean pastHeader;
 
-  CopyRows(CopyOut copy, BackendMessages messages, List<WireType> types) {
+  CopyRows(CopyOut copy, BackendMessages messages, List<PostgresWireType> types) {
     this.copy = copy;
     this.messages = messages;
-    this.types = types.toArray(WireType[]::new);
+    this.types = types.toArray(PostgresWireType[]::new);
   }
 
   @Override
@@ -96,7 +96,8 @@ final class CopyRows implements SourceConnection.Rows {
     return true;
   }
 
-  private static void decode(WireType type, byte[] bytes, int at, int length, ValueSink sink) {
+  private static void decode(
+      PostgresWireType type, byte[] bytes, int at, int length, ValueSink sink) {
     switch (type) {
       case BOOL -> sink.putBoolean(bytes[at] != 0);
       case INT2 -> sink.putInt(shortAt(bytes, at));

@@ -1,12 +1,12 @@
 package dev.culvert.worker.sources.postgresql;
 
-import static dev.culvert.worker.sources.JdbcRows.reader;
+import static dev.culvert.worker.sources.dialect.JdbcRows.reader;
 
 import com.google.common.base.CharMatcher;
-import dev.culvert.worker.sources.JdbcRows;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.SourceLink;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.dialect.JdbcRows;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.sockets.SourceLink;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -30,14 +30,16 @@ final class CursorRows implements SourceConnection.Rows {
   private long bytesBeforeFetch;
   private int leftInFetch = 1;
 
-  private CursorRows(ResultSet result, List<WireType> types, SourceLink link, long bytesBefore) {
+  private CursorRows(
+      ResultSet result, List<PostgresWireType> types, SourceLink link, long bytesBefore) {
     this.result = result;
     this.rows = new JdbcRows(result, types.stream().map(CursorRows::readerOf).toList());
     this.link = link;
     this.bytesBeforeFetch = bytesBefore;
   }
 
-  static CursorRows open(Connection jdbc, String select, List<WireType> types, SourceLink link)
+  static CursorRows open(
+      Connection jdbc, String select, List<PostgresWireType> types, SourceLink link)
       throws SQLException {
     Statement statement = jdbc.createStatement();
     statement.setEscapeProcessing(false);
@@ -59,7 +61,7 @@ final class CursorRows implements SourceConnection.Rows {
     return rows.next(row);
   }
 
-  private static JdbcRows.Reader readerOf(WireType type) {
+  private static JdbcRows.Reader readerOf(PostgresWireType type) {
     return switch (type) {
       case BOOL -> reader(Boolean.class, ValueSink::putBoolean);
       case INT2, INT4 -> reader(Integer.class, ValueSink::putInt);

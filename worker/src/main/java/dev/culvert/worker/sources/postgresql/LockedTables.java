@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Check;
-import dev.culvert.worker.sources.TablesRead;
+import dev.culvert.worker.sources.dialect.ConnectionCheck;
+import dev.culvert.worker.sources.dialect.TablesRead;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -91,7 +91,7 @@ final class LockedTables {
   }
 
   /** For a connection's test: the tables of which this account may see only some rows. */
-  static Optional<Check> rowSecurity(Connection jdbc) throws SQLException {
+  static Optional<ConnectionCheck> rowSecurity(Connection jdbc) throws SQLException {
     try (Statement statement = jdbc.createStatement();
         ResultSet row =
             statement.executeQuery(
@@ -106,7 +106,7 @@ final class LockedTables {
                 """)) {
       return row.next()
           ? Optional.of(
-              Check.warning(
+              ConnectionCheck.warning(
                   "row-level security",
                   "this account sees only the rows that policies allow in %s%s"
                       .formatted(

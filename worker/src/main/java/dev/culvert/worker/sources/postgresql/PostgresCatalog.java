@@ -2,7 +2,7 @@ package dev.culvert.worker.sources.postgresql;
 
 import static dev.culvert.worker.sources.postgresql.CatalogNames.expand;
 
-import dev.culvert.worker.sources.CatalogQueries;
+import dev.culvert.worker.sources.dialect.CatalogQueries;
 
 /**
  * Reads pg_catalog, since information_schema hides keys from an account that may only SELECT.

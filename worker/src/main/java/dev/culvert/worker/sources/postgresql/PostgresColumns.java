@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.postgresql;
 
-import dev.culvert.worker.sources.SourceColumn;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

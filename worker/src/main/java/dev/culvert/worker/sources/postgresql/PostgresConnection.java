@@ -3,10 +3,10 @@ package dev.culvert.worker.sources.postgresql;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Check;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceConnection;
+import dev.culvert.worker.sources.dialect.ConnectionCheck;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceConnection;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -34,11 +34,11 @@ final class PostgresConnection implements SourceConnection {
 
   private final Connection jdbc;
   private final BackendMessages messages;
-  private final Login login;
+  private final LoginContext login;
   private @Nullable TransactionSettings settings;
   private @Nullable PostgresQuery prepared;
 
-  PostgresConnection(Connection jdbc, BackendMessages messages, Login login) {
+  PostgresConnection(Connection jdbc, BackendMessages messages, LoginContext login) {
     this.messages = messages;
     this.jdbc = jdbc;
     this.login = login;
@@ -151,11 +151,11 @@ final class PostgresConnection implements SourceConnection {
   }
 
   @Override
-  public List<Check> advice() throws SQLException {
+  public List<ConnectionCheck> advice() throws SQLException {
     return Stream.concat(LockedTables.rowSecurity(jdbc).stream(), standby().stream()).toList();
   }
 
-  private List<Check> standby() throws SQLException {
+  private List<ConnectionCheck> standby() throws SQLException {
     try (Statement statement = jdbc.createStatement();
         ResultSet row =
             statement.executeQuery(
@@ -165,8 +165,8 @@ final class PostgresConnection implements SourceConnection {
       }
       return List.of(
           row.getBoolean(1)
-              ? Check.passed("standby", "a hot standby, with hot_standby_feedback on")
-              : Check.warning(
+              ? ConnectionCheck.passed("standby", "a hot standby, with hot_standby_feedback on")
+              : ConnectionCheck.warning(
                   "standby",
                   "a hot standby that may cancel long reads to keep up",
                   "Turn on hot_standby_feedback there."));

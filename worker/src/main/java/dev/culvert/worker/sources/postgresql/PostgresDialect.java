@@ -1,14 +1,14 @@
 package dev.culvert.worker.sources.postgresql;
 
-import dev.culvert.worker.sources.AllowedProperties;
-import dev.culvert.worker.sources.CatalogQueries;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.Dialect;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.SourceUrl;
-import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.dialect.AllowedProperties;
+import dev.culvert.worker.sources.dialect.CatalogQueries;
+import dev.culvert.worker.sources.dialect.Dialect;
+import dev.culvert.worker.sources.dialect.ErrorCategory;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.dialect.SourceUrl;
 import dev.culvert.worker.sources.statements.Syntax;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -45,14 +45,14 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public String literal(Cursor cursor) {
-    if (cursor instanceof Cursor.WallClock time) {
+  public String literal(CursorValue cursor) {
+    if (cursor instanceof CursorValue.WallClock time) {
       return cast(time.value(), "", "timestamp");
-    } else if (cursor instanceof Cursor.Moment moment) {
+    } else if (cursor instanceof CursorValue.Moment moment) {
       return cast(LocalDateTime.ofInstant(moment.value(), ZoneOffset.UTC), "+00", "timestamptz");
-    } else if (cursor instanceof Cursor.Day day) {
+    } else if (cursor instanceof CursorValue.Day day) {
       return cast(day.value().atStartOfDay(), "", "date");
-    } else if (cursor instanceof Cursor.Numeric number) {
+    } else if (cursor instanceof CursorValue.Numeric number) {
       // A whole number must not read as numeric, or an index on an integer goes unused.
       return "(" + number.value().stripTrailingZeros().toPlainString() + ")";
     }
@@ -93,12 +93,12 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public SourceConnection connect(Login login) throws SQLException {
+  public SourceConnection connect(LoginContext login) throws SQLException {
     return PostgresLogin.connect(login);
   }
 
   @Override
-  public Trouble classify(SQLException error) {
+  public ErrorCategory classify(SQLException error) {
     return PostgresErrors.classify(error);
   }
 

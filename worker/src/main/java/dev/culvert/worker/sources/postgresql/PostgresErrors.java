@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.postgresql;
 
-import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.dialect.ErrorCategory;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
@@ -19,31 +19,35 @@ final class PostgresErrors {
 
   private PostgresErrors() {}
 
-  static Trouble classify(SQLException error) {
+  static ErrorCategory classify(SQLException error) {
     if (error.getCause() instanceof PostgresWire.NoTlsException) {
-      return Trouble.TLS_NOT_OFFERED;
+      return ErrorCategory.TLS_NOT_OFFERED;
     }
     return switch (String.valueOf(error.getSQLState())) {
-      case TLS_REQUIRED -> Trouble.TLS_REQUIRED;
-      case "28000", "28P01" -> Trouble.LOGIN_REFUSED;
-      case "3D000" -> Trouble.UNKNOWN_DATABASE;
-      case "53300", "57P03" -> Trouble.NOT_ACCEPTING;
-      case "25006" -> Trouble.WRITE_REFUSED;
-      case "42501" -> Trouble.PERMISSION_DENIED;
-      case "55P03" -> Trouble.LOCK_TIMEOUT;
+      case TLS_REQUIRED -> ErrorCategory.TLS_REQUIRED;
+      case "28000", "28P01" -> ErrorCategory.LOGIN_REFUSED;
+      case "3D000" -> ErrorCategory.UNKNOWN_DATABASE;
+      case "53300", "57P03" -> ErrorCategory.NOT_ACCEPTING;
+      case "25006" -> ErrorCategory.WRITE_REFUSED;
+      case "42501" -> ErrorCategory.PERMISSION_DENIED;
+      case "55P03" -> ErrorCategory.LOCK_TIMEOUT;
       case "40P01" ->
-          isRaisedIn("DeadLockReport", error) ? Trouble.DEADLOCK : Trouble.STANDBY_CONFLICT;
+          isRaisedIn("DeadLockReport", error)
+              ? ErrorCategory.DEADLOCK
+              : ErrorCategory.STANDBY_CONFLICT;
       // A database with ALLOW_CONNECTIONS false.
       case "55000" ->
-          isRaisedIn("CheckMyDatabase", error) ? Trouble.UNKNOWN_DATABASE : Trouble.QUERY_FAILED;
+          isRaisedIn("CheckMyDatabase", error)
+              ? ErrorCategory.UNKNOWN_DATABASE
+              : ErrorCategory.QUERY_FAILED;
       // Under READ COMMITTED nothing but a standby's recovery fails to serialize.
-      case "40001" -> Trouble.STANDBY_CONFLICT;
-      case TIMED_OUT -> Trouble.STATEMENT_TIMEOUT;
-      case "22021", UNMAPPED -> Trouble.BAD_ENCODING;
-      case "57P01", "57P02", "25P03", "08003", "08006" -> Trouble.CONNECTION_LOST;
-      case "08004" -> Trouble.LOGIN_REFUSED;
+      case "40001" -> ErrorCategory.STANDBY_CONFLICT;
+      case TIMED_OUT -> ErrorCategory.STATEMENT_TIMEOUT;
+      case "22021", UNMAPPED -> ErrorCategory.BAD_ENCODING;
+      case "57P01", "57P02", "25P03", "08003", "08006" -> ErrorCategory.CONNECTION_LOST;
+      case "08004" -> ErrorCategory.LOGIN_REFUSED;
       case "08P01" -> fromPgBouncer(message(error));
-      default -> Trouble.QUERY_FAILED;
+      default -> ErrorCategory.QUERY_FAILED;
     };
   }
 
@@ -54,20 +58,22 @@ final class PostgresErrors {
   }
 
   /** PgBouncer has one state for all its errors, and one language. */
-  private static Trouble fromPgBouncer(String message) {
+  private static ErrorCategory fromPgBouncer(String message) {
     if (message.contains("SSL required")) {
-      return Trouble.TLS_REQUIRED;
+      return ErrorCategory.TLS_REQUIRED;
     } else if (message.contains("authentication failed") || message.contains("no such user")) {
-      return Trouble.LOGIN_REFUSED;
+      return ErrorCategory.LOGIN_REFUSED;
     } else if (message.contains("no such database")) {
-      return Trouble.UNKNOWN_DATABASE;
+      return ErrorCategory.UNKNOWN_DATABASE;
     } else if (message.contains("no more connections")
         || message.contains("query_wait_timeout")
         || message.contains("server_login_retry")
         || message.contains("cannot connect to server")) {
-      return Trouble.NOT_ACCEPTING;
+      return ErrorCategory.NOT_ACCEPTING;
     }
-    return message.contains("server conn crashed") ? Trouble.CONNECTION_LOST : Trouble.QUERY_FAILED;
+    return message.contains("server conn crashed")
+        ? ErrorCategory.CONNECTION_LOST
+        : ErrorCategory.QUERY_FAILED;
   }
 
   /**

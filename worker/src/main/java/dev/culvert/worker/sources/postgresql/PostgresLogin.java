@@ -3,8 +3,8 @@ package dev.culvert.worker.sources.postgresql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
-import dev.culvert.worker.sources.LinkSocketFactory;
-import dev.culvert.worker.sources.Login;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.sockets.LinkSocketFactory;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URLEncoder;
@@ -19,7 +19,7 @@ import org.postgresql.PGProperty;
 final class PostgresLogin {
   private PostgresLogin() {}
 
-  static PostgresConnection connect(Login login) throws SQLException {
+  static PostgresConnection connect(LoginContext login) throws SQLException {
     PostgresWire wire = new PostgresWire(login);
     login.link().setLayer(wire);
     String database =
@@ -39,7 +39,7 @@ final class PostgresLogin {
     }
   }
 
-  private static Properties properties(Login login) {
+  private static Properties properties(LoginContext login) {
     Properties properties = new Properties();
     properties.putAll(login.url().properties());
     // PgBouncer refuses a search_path at login, so the transaction sets it.
@@ -53,7 +53,7 @@ final class PostgresLogin {
     PGProperty.GSS_ENC_MODE.set(properties, "disable");
     // A server may not ask for the worker's own Kerberos or Windows identity.
     PGProperty.REQUIRE_AUTH.set(properties, "!gss,!sspi");
-    int seconds = (int) Login.TIMEOUT.toSeconds();
+    int seconds = (int) LoginContext.TIMEOUT.toSeconds();
     PGProperty.CONNECT_TIMEOUT.set(properties, seconds);
     PGProperty.SOCKET_TIMEOUT.set(properties, seconds);
     // These keep the driver from a SET or a named statement that would outlive us in a pooler.
@@ -64,7 +64,7 @@ final class PostgresLogin {
   }
 
   /** Asks the server's first question again, and leaves before any name or password is sent. */
-  private static boolean offersTls(Login login) {
+  private static boolean offersTls(LoginContext login) {
     login.link().setLayer(socket -> socket);
     try (Socket socket = login.link().dial()) {
       return PostgresWire.askForTls(socket);

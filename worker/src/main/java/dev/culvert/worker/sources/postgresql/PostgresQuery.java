@@ -1,11 +1,11 @@
 package dev.culvert.worker.sources.postgresql;
 
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.RowEncoding;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.TablesRead;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.RowEncoding;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.dialect.TablesRead;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,9 +15,13 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import org.postgresql.PGConnection;
 
-/** Runs the user's query inside one that gives every column a {@link WireType}. */
+/** Runs the user's query inside one that gives every column a {@link PostgresWireType}. */
 record PostgresQuery(
-    Connection jdbc, BackendMessages messages, Login login, String sql, PostgresColumns described)
+    Connection jdbc,
+    BackendMessages messages,
+    LoginContext login,
+    String sql,
+    PostgresColumns described)
     implements SourceConnection.Prepared {
 
   @Override
@@ -31,7 +35,7 @@ record PostgresQuery(
     boolean anyBytes = "SQL_ASCII".equals(driver.getParameterStatus("server_encoding"));
     StringJoiner values = new StringJoiner(", ");
     StringJoiner names = new StringJoiner(", ");
-    List<WireType> wire = new ArrayList<>();
+    List<PostgresWireType> wire = new ArrayList<>();
     for (TypeMapping natural : described.mappings()) {
       TypeMapping chosen = asText.get(wire.size()) ? natural.asText() : natural;
       TypeMapping mapping = anyBytes ? chosen.unchecked() : chosen;

@@ -7,9 +7,9 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
-import dev.culvert.worker.sources.RowEncoding;
-import dev.culvert.worker.sources.RowHasher;
-import dev.culvert.worker.sources.SourceColumn;
+import dev.culvert.worker.sources.dialect.RowEncoding;
+import dev.culvert.worker.sources.dialect.RowHasher;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ record PostgresRowEncoding(String digestQuery, long salt, List<Integer> oids)
       int place = names.indexOf(column.name());
       TypeMapping mapping = described.mappings().get(place);
       String value = "(" + mapping.expression().replace("$", "c" + (place + 1)) + ")";
-      boolean isBytea = mapping.wire() == WireType.BYTEA;
+      boolean isBytea = mapping.wire() == PostgresWireType.BYTEA;
       if (column.type().kind() != Kind.STRING && column.type().kind() != Kind.BINARY) {
         values.add(cast(value, described.columns().get(place), column.type()));
         oids.add(oid(column.type()));

@@ -1,9 +1,9 @@
 package dev.culvert.worker.sources.postgresql;
 
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
-import dev.culvert.worker.sources.DialledSocket;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.SourceLink;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.sockets.DialledSocket;
+import dev.culvert.worker.sources.sockets.SourceLink;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresWire implements SourceLink.Layer {
   private static final int SSL_REQUEST = 80_877_103;
 
-  private final Login login;
+  private final LoginContext login;
   private final AtomicReference<@Nullable BackendMessages> first = new AtomicReference<>();
 
   /** The server answered no when asked for TLS. */
@@ -27,7 +27,7 @@ final class PostgresWire implements SourceLink.Layer {
     private static final long serialVersionUID = 1L;
   }
 
-  PostgresWire(Login login) {
+  PostgresWire(LoginContext login) {
     this.login = login;
   }
 
@@ -43,7 +43,7 @@ final class PostgresWire implements SourceLink.Layer {
       socket = secured;
     }
     BackendMessages messages =
-        new BackendMessages(socket.getInputStream(), login.options(), login.link().room());
+        new BackendMessages(socket.getInputStream(), login.options(), login.link().memory());
     first.compareAndSet(null, messages);
     return new DialledSocket(socket, messages, new StartupFilter(socket.getOutputStream()));
   }
@@ -54,7 +54,7 @@ final class PostgresWire implements SourceLink.Layer {
   }
 
   static boolean askForTls(Socket socket) throws IOException {
-    socket.setSoTimeout((int) Login.TIMEOUT.toMillis());
+    socket.setSoTimeout((int) LoginContext.TIMEOUT.toMillis());
     socket.getOutputStream().write(ByteBuffer.allocate(8).putInt(8).putInt(SSL_REQUEST).array());
     socket.getOutputStream().flush();
     int answer = socket.getInputStream().read();

@@ -1,8 +1,8 @@
 package dev.culvert.worker.sources.postgresql;
 
 import dev.culvert.store.builds.BuildWarning;
-import dev.culvert.worker.sources.OverriddenSetting;
-import dev.culvert.worker.sources.SessionOptions;
+import dev.culvert.worker.sources.dialect.OverriddenSetting;
+import dev.culvert.worker.sources.dialect.SessionOptions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

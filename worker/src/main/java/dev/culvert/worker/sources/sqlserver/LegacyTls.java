@@ -3,8 +3,8 @@ package dev.culvert.worker.sources.sqlserver;
 import static dev.culvert.worker.sources.sqlserver.PreloginPackets.ENCRYPT_NOT_SUPPORTED;
 import static dev.culvert.worker.sources.sqlserver.PreloginPackets.ENCRYPT_ON;
 
-import dev.culvert.worker.sources.DialledSocket;
-import dev.culvert.worker.sources.SourceTrust;
+import dev.culvert.worker.sources.sockets.DialledSocket;
+import dev.culvert.worker.sources.sockets.SourceTrust;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;

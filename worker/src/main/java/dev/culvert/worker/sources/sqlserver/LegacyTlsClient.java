@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.sqlserver;
 
-import dev.culvert.worker.sources.SourceTrust;
+import dev.culvert.worker.sources.sockets.SourceTrust;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.cert.CertificateException;

@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.sqlserver;
 
-import dev.culvert.worker.sources.SourceLink;
+import dev.culvert.worker.sources.sockets.SourceLink;
 import java.net.SocketException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;

@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.sqlserver;
 
-import dev.culvert.worker.sources.Check;
+import dev.culvert.worker.sources.dialect.ConnectionCheck;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -26,13 +26,14 @@ final class SqlServerAdvice {
 
   private SqlServerAdvice() {}
 
-  static List<Check> of(Statement statement, boolean snapshot, boolean readCommittedSnapshot)
-      throws SQLException {
-    List<Check> checks = new ArrayList<>(List.of(isolation(snapshot, readCommittedSnapshot)));
+  static List<ConnectionCheck> of(
+      Statement statement, boolean snapshot, boolean readCommittedSnapshot) throws SQLException {
+    List<ConnectionCheck> checks =
+        new ArrayList<>(List.of(isolation(snapshot, readCommittedSnapshot)));
     List<String> filtered = texts(statement, FILTERED_TABLES);
     if (!filtered.isEmpty()) {
       checks.add(
-          Check.warning(
+          ConnectionCheck.warning(
               "row security",
               "row-level security may hide rows in tables such as " + String.join(", ", filtered),
               "An import gets only the rows that the policy shows this account. Have its predicate"
@@ -40,7 +41,7 @@ final class SqlServerAdvice {
     }
     if (!texts(statement, READ_ONLY).isEmpty()) {
       checks.add(
-          Check.warning(
+          ConnectionCheck.warning(
               "replica",
               "the database is read-only, as a replica is, where a rowversion cursor is untried",
               "Read an import with such a cursor from the primary."));
@@ -48,16 +49,17 @@ final class SqlServerAdvice {
     return checks;
   }
 
-  private static Check isolation(boolean snapshot, boolean readCommittedSnapshot) {
+  private static ConnectionCheck isolation(boolean snapshot, boolean readCommittedSnapshot) {
     if (snapshot) {
-      return Check.passed("isolation", "Reads use SNAPSHOT isolation and block no writer");
+      return ConnectionCheck.passed(
+          "isolation", "Reads use SNAPSHOT isolation and block no writer");
     }
     if (readCommittedSnapshot) {
-      return Check.passed(
+      return ConnectionCheck.passed(
           "isolation",
           "SNAPSHOT isolation is off, but under READ_COMMITTED_SNAPSHOT reads block no writer");
     }
-    return Check.warning(
+    return ConnectionCheck.warning(
         "isolation",
         "SNAPSHOT isolation is off, so a read takes brief shared locks, and can miss or repeat"
             + " a row that moves meanwhile",

@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.sqlserver;
 
-import dev.culvert.worker.sources.CatalogQueries;
+import dev.culvert.worker.sources.dialect.CatalogQueries;
 
 /** The catalog views show an account only what it has some right to. */
 final class SqlServerCatalog {

@@ -3,13 +3,13 @@ package dev.culvert.worker.sources.sqlserver;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Check;
-import dev.culvert.worker.sources.JdbcRows;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.ValueSink;
+import dev.culvert.worker.sources.dialect.ConnectionCheck;
+import dev.culvert.worker.sources.dialect.JdbcRows;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.values.SourceColumn;
+import dev.culvert.worker.sources.values.ValueSink;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 
 /** One session with SQL Server, in a transaction that is never committed. */
 final class SqlServerConnection implements SourceConnection {
-  private static final String STANDING =
+  private static final String DATABASE_STATE =
       """
       SELECT SYSDATETIMEOFFSET(), CAST(MIN_ACTIVE_ROWVERSION() AS bigint),
              snapshot_isolation_state, is_read_committed_snapshot_on
@@ -48,7 +48,8 @@ final class SqlServerConnection implements SourceConnection {
   private final SqlServerTransaction transaction;
   private boolean hasRead;
 
-  private record Standing(SourceClock clock, boolean snapshot, boolean readCommittedSnapshot) {}
+  private record DatabaseState(
+      SourceClock clock, boolean snapshot, boolean readCommittedSnapshot) {}
 
   SqlServerConnection(Connection jdbc, SessionOptions options) throws SQLException {
     this.jdbc = jdbc;
@@ -70,13 +71,13 @@ final class SqlServerConnection implements SourceConnection {
     // is past the limit, so it fails the read and is never stored.
     int textSize = asInt(2L * options.maxValueBytes() + 4);
     statement.execute(SETTINGS.formatted(options.lockTimeout().toMillis(), textSize));
-    Standing standing = standing();
-    transaction.begin(standing.snapshot(), standing.readCommittedSnapshot());
+    DatabaseState state = databaseState();
+    transaction.begin(state.snapshot(), state.readCommittedSnapshot());
   }
 
   @Override
   public SourceClock clock() throws SQLException {
-    return standing().clock();
+    return databaseState().clock();
   }
 
   @Override
@@ -94,9 +95,9 @@ final class SqlServerConnection implements SourceConnection {
   }
 
   @Override
-  public List<Check> advice() throws SQLException {
-    Standing standing = standing();
-    return SqlServerAdvice.of(statement, standing.snapshot(), standing.readCommittedSnapshot());
+  public List<ConnectionCheck> advice() throws SQLException {
+    DatabaseState state = databaseState();
+    return SqlServerAdvice.of(statement, state.snapshot(), state.readCommittedSnapshot());
   }
 
   @Override
@@ -125,13 +126,13 @@ final class SqlServerConnection implements SourceConnection {
     }
   }
 
-  private Standing standing() throws SQLException {
-    try (ResultSet row = statement.executeQuery(STANDING)) {
+  private DatabaseState databaseState() throws SQLException {
+    try (ResultSet row = statement.executeQuery(DATABASE_STATE)) {
       row.next();
       OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
       SourceClock clock =
           new SourceClock(now.toInstant(), now.toLocalDateTime(), OptionalLong.of(row.getLong(2)));
-      return new Standing(clock, row.getInt(3) == 1, row.getBoolean(4));
+      return new DatabaseState(clock, row.getInt(3) == 1, row.getBoolean(4));
     }
   }
 

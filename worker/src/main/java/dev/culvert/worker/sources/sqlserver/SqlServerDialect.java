@@ -2,16 +2,16 @@ package dev.culvert.worker.sources.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
-import dev.culvert.worker.sources.CatalogQueries;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.Dialect;
-import dev.culvert.worker.sources.LinkSocketFactory;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.SourceConnection;
-import dev.culvert.worker.sources.SourceUrl;
-import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.dialect.CatalogQueries;
+import dev.culvert.worker.sources.dialect.Dialect;
+import dev.culvert.worker.sources.dialect.ErrorCategory;
+import dev.culvert.worker.sources.dialect.LoginContext;
+import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.dialect.SourceUrl;
+import dev.culvert.worker.sources.sockets.LinkSocketFactory;
 import dev.culvert.worker.sources.statements.Select;
 import dev.culvert.worker.sources.statements.Syntax;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.sql.SQLException;
 import java.util.Properties;
 
@@ -39,7 +39,7 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
-  public String literal(Cursor cursor) {
+  public String literal(CursorValue cursor) {
     return SqlServerLiterals.of(cursor);
   }
 
@@ -64,7 +64,7 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
-  public SourceConnection connect(Login login) throws SQLException {
+  public SourceConnection connect(LoginContext login) throws SQLException {
     String url = scheme() + "//" + PLACEHOLDER_HOST + ":" + login.url().port();
     if (login.source().tls() == TlsChoice.LEGACY) {
       login.link().setLayer(socket -> LegacyTls.over(socket, login.link().trust()));
@@ -79,7 +79,7 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
-  public Trouble classify(SQLException error) {
+  public ErrorCategory classify(SQLException error) {
     return SqlServerErrors.classify(error);
   }
 
@@ -88,7 +88,7 @@ public final class SqlServerDialect implements Dialect {
     return SqlServerErrors.message(error);
   }
 
-  private static Properties properties(Login login) {
+  private static Properties properties(LoginContext login) {
     Properties properties = new Properties();
     properties.putAll(login.url().properties());
     if (!login.url().database().isEmpty()) {
@@ -101,8 +101,8 @@ public final class SqlServerDialect implements Dialect {
 
     properties.setProperty("socketFactoryClass", LinkSocketFactory.class.getName());
     properties.setProperty("socketFactoryConstructorArg", login.link().key());
-    properties.setProperty("loginTimeout", Long.toString(Login.TIMEOUT.toSeconds()));
-    properties.setProperty("socketTimeout", Long.toString(Login.TIMEOUT.toMillis()));
+    properties.setProperty("loginTimeout", Long.toString(LoginContext.TIMEOUT.toSeconds()));
+    properties.setProperty("socketTimeout", Long.toString(LoginContext.TIMEOUT.toMillis()));
     // A session that the driver renewed by itself would have lost its transaction, and a repeated
     // login counts against the account. The build decides what is tried again.
     properties.setProperty("connectRetryCount", "0");

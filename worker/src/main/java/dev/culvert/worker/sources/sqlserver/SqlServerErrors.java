@@ -5,8 +5,8 @@ import com.google.common.base.Throwables;
 import com.microsoft.sqlserver.jdbc.SQLServerResource;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Login;
-import dev.culvert.worker.sources.Trouble;
+import dev.culvert.worker.sources.dialect.ErrorCategory;
+import dev.culvert.worker.sources.dialect.LoginContext;
 import java.security.cert.CertPathValidatorException;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -28,29 +28,29 @@ final class SqlServerErrors {
 
   private SqlServerErrors() {}
 
-  static Trouble classify(SQLException error) {
+  static ErrorCategory classify(SQLException error) {
     return switch (error.getErrorCode()) {
       // Refused, from an untrusted domain, disabled, locked out, expired, and to be changed.
-      case 18456, 18452, 18470, 18486, 18487, 18488 -> Trouble.LOGIN_REFUSED;
-      case 4060, 4064 -> Trouble.UNKNOWN_DATABASE;
+      case 18456, 18452, 18470, 18486, 18487, 18488 -> ErrorCategory.LOGIN_REFUSED;
+      case 4060, 4064 -> ErrorCategory.UNKNOWN_DATABASE;
       // Recovering, restoring, offline, shutting down, paused, full, upgrading, single-user.
-      case 922, 927, 942, 6005, 17142, 17809, 18401, 18461 -> Trouble.NOT_ACCEPTING;
+      case 922, 927, 942, 6005, 17142, 17809, 18401, 18461 -> ErrorCategory.NOT_ACCEPTING;
       // A replica that changes its role, or waits for its primary.
-      case 983, 4221 -> Trouble.NOT_ACCEPTING;
+      case 983, 4221 -> ErrorCategory.NOT_ACCEPTING;
       // Azure SQL: failing over or unavailable; at a limit or busy; paused or warming up.
-      case 40020, 40143, 40166, 40197, 40540, 40613 -> Trouble.NOT_ACCEPTING;
-      case 10928, 10929, 40501, 49918, 49919, 49920 -> Trouble.NOT_ACCEPTING;
-      case 42108, 42109 -> Trouble.NOT_ACCEPTING;
+      case 40020, 40143, 40166, 40197, 40540, 40613 -> ErrorCategory.NOT_ACCEPTING;
+      case 10928, 10929, 40501, 49918, 49919, 49920 -> ErrorCategory.NOT_ACCEPTING;
+      case 42108, 42109 -> ErrorCategory.NOT_ACCEPTING;
       // A gateway or a linked server lost its own connection.
-      case 64, 233, 10053, 10054 -> Trouble.NOT_ACCEPTING;
-      case 229, 230, 262, 297, 300, 916 -> Trouble.PERMISSION_DENIED;
-      case 1205 -> Trouble.DEADLOCK;
-      case 1222 -> Trouble.LOCK_TIMEOUT;
-      case 3906 -> Trouble.WRITE_REFUSED;
+      case 64, 233, 10053, 10054 -> ErrorCategory.NOT_ACCEPTING;
+      case 229, 230, 262, 297, 300, 916 -> ErrorCategory.PERMISSION_DENIED;
+      case 1205 -> ErrorCategory.DEADLOCK;
+      case 1222 -> ErrorCategory.LOCK_TIMEOUT;
+      case 3906 -> ErrorCategory.WRITE_REFUSED;
       // The session was killed.
-      case 596 -> Trouble.CONNECTION_LOST;
+      case 596 -> ErrorCategory.CONNECTION_LOST;
       case 0 -> classifyDriverFailure(error);
-      default -> Trouble.QUERY_FAILED;
+      default -> ErrorCategory.QUERY_FAILED;
     };
   }
 
@@ -63,7 +63,7 @@ final class SqlServerErrors {
   }
 
   /** Throws for the failures of a login that only SQL Server has. */
-  static void explainLogin(SQLException error, Login login) {
+  static void explainLogin(SQLException error, LoginContext login) {
     String source = "Source " + login.source() + " (" + login.url().address() + ") ";
     explainTls(error, source);
     String remedy = azureRemedy(error.getErrorCode());
@@ -134,19 +134,19 @@ final class SqlServerErrors {
     }
   }
 
-  private static Trouble classifyDriverFailure(SQLException error) {
+  private static ErrorCategory classifyDriverFailure(SQLException error) {
     if (error instanceof SQLTimeoutException) {
-      return Trouble.STATEMENT_TIMEOUT;
+      return ErrorCategory.STATEMENT_TIMEOUT;
     }
     if (requiresTls(error)) {
-      return Trouble.TLS_REQUIRED;
+      return ErrorCategory.TLS_REQUIRED;
     }
     if (driverSays(error, "R_sslRequiredNoServerSupport")
         || Throwables.getRootCause(error) instanceof LegacyTls.NotOffered) {
-      return Trouble.TLS_NOT_OFFERED;
+      return ErrorCategory.TLS_NOT_OFFERED;
     }
     boolean ofConnection = String.valueOf(error.getSQLState()).startsWith("08");
-    return ofConnection ? Trouble.CONNECTION_LOST : Trouble.QUERY_FAILED;
+    return ofConnection ? ErrorCategory.CONNECTION_LOST : ErrorCategory.QUERY_FAILED;
   }
 
   private static boolean requiresTls(SQLException error) {

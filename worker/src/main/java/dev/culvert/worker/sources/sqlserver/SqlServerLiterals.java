@@ -1,7 +1,7 @@
 package dev.culvert.worker.sources.sqlserver;
 
 import com.google.common.collect.Comparators;
-import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -20,22 +20,22 @@ final class SqlServerLiterals {
 
   private SqlServerLiterals() {}
 
-  static String of(Cursor cursor) {
-    if (cursor instanceof Cursor.WallClock time) {
+  static String of(CursorValue cursor) {
+    if (cursor instanceof CursorValue.WallClock time) {
       return wallClock(clamp(time.value(), FIRST, LAST));
     }
-    if (cursor instanceof Cursor.Moment moment) {
+    if (cursor instanceof CursorValue.Moment moment) {
       Instant instant =
           clamp(moment.value(), FIRST.toInstant(ZoneOffset.UTC), LAST.toInstant(ZoneOffset.UTC));
       return cast(FULL.format(instant.atOffset(ZoneOffset.UTC)) + "+00:00", "datetimeoffset");
     }
-    if (cursor instanceof Cursor.Day day) {
+    if (cursor instanceof CursorValue.Day day) {
       return cast(clamp(day.value().atStartOfDay(), FIRST, LAST).toLocalDate().toString(), "date");
     }
-    if (cursor instanceof Cursor.RowVersion version) {
+    if (cursor instanceof CursorValue.RowVersion version) {
       return "0x" + HexFormat.of().toHexDigits(Math.max(0, version.value()));
     }
-    return ((Cursor.Numeric) cursor).value().toPlainString();
+    return ((CursorValue.Numeric) cursor).value().toPlainString();
   }
 
   /**

@@ -3,8 +3,8 @@ package dev.culvert.worker.sources.sqlserver;
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.worker.sources.AllowedProperties;
-import dev.culvert.worker.sources.SourceUrl;
+import dev.culvert.worker.sources.dialect.AllowedProperties;
+import dev.culvert.worker.sources.dialect.SourceUrl;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;

@@ -2,7 +2,7 @@ package dev.culvert.worker.sources.statements;
 
 import com.google.common.base.Ascii;
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -14,7 +14,7 @@ abstract class Lexer {
   static final Pattern NUMBER = Pattern.compile("(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?");
 
   final String query;
-  final List<Token> tokens = new ArrayList<>();
+  final List<SqlToken> tokens = new ArrayList<>();
 
   /** Where the token being read begins. */
   int start;
@@ -28,7 +28,7 @@ abstract class Lexer {
   /** Reads what stands at {@link #position}, which is not ASCII space, and moves past it. */
   abstract void read(char first);
 
-  final List<Token> readAll() {
+  final List<SqlToken> readAll() {
     // Servers written in C take a NUL for the end of the text, even inside quotes.
     int nul = query.indexOf('\0');
     if (nul >= 0) {
@@ -120,11 +120,11 @@ abstract class Lexer {
     }
     position++;
     String value = Ascii.toLowerCase(content);
-    tokens.add(new Token(kind, start, position, value, sql.append(closer).toString()));
+    tokens.add(new SqlToken(kind, start, position, value, sql.append(closer).toString()));
   }
 
   final void emit(Kind kind) {
-    tokens.add(new Token(kind, start, position, Ascii.toLowerCase(text()), text()));
+    tokens.add(new SqlToken(kind, start, position, Ascii.toLowerCase(text()), text()));
   }
 
   final void symbol() {
@@ -146,7 +146,7 @@ abstract class Lexer {
     return !tokens.isEmpty() && last().is('.');
   }
 
-  final Token last() {
+  final SqlToken last() {
     return tokens.get(tokens.size() - 1);
   }
 

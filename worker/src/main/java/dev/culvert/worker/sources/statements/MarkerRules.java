@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * function does is out of sight, and is left to the import's check of itself.
  */
 final class MarkerRules {
-  private final Tokens tokens;
+  private final SqlTokens tokens;
   private final int marker;
   private final Set<Integer> references = new HashSet<>();
 
@@ -42,20 +42,20 @@ final class MarkerRules {
     }
   }
 
-  private MarkerRules(Tokens tokens, int marker) {
+  private MarkerRules(SqlTokens tokens, int marker) {
     this.tokens = tokens;
     this.marker = marker;
   }
 
-  static void check(Tokens tokens, int marker) {
+  static void check(SqlTokens tokens, int marker) {
     Optional<Boolean> lowerBound =
-        Comparison.around(tokens, marker).flatMap(term -> term.isLowerBound(marker));
+        SqlComparison.around(tokens, marker).flatMap(term -> term.isLowerBound(marker));
     new MarkerRules(tokens, marker).follow(marker, new Effect(null, false, lowerBound, false));
   }
 
   private void follow(int from, Effect start) {
     Effect effect = start;
-    for (int i = from; i != Tokens.TOP_LEVEL; i = tokens.enclosing(i)) {
+    for (int i = from; i != SqlTokens.TOP_LEVEL; i = tokens.enclosing(i)) {
       if (definesTable(i)) {
         followReferences(i, effect);
         return;
@@ -79,7 +79,7 @@ final class MarkerRules {
 
   /** Of a subquery in a condition, only the value that is looked up in it matters outside. */
   private Effect compared(int index, Effect effect) {
-    Optional<Comparison> term = Comparison.around(tokens, index);
+    Optional<SqlComparison> term = SqlComparison.around(tokens, index);
     if (tokens.get(index - 1).is("exists")) {
       return effect.on(null, false).negate(tokens.get(index - 2).is("not"));
     } else if (term.isEmpty()) {
@@ -89,16 +89,16 @@ final class MarkerRules {
   }
 
   private Effect leave(QueryBlock block, int index, Effect effect) {
-    Token clause = block.clauseOf(index);
+    SqlToken clause = block.clauseOf(index);
     boolean parameter = clause.is("select") && block.clause("from").isEmpty();
-    if (!isInCondition(index) && !(parameter && tokens.enclosing(index) != Tokens.TOP_LEVEL)) {
+    if (!isInCondition(index) && !(parameter && tokens.enclosing(index) != SqlTokens.TOP_LEVEL)) {
       checkRows(block, index, effect);
     }
     return effect.on(effect.operand(), true).negate(block.follows("except"));
   }
 
   private void checkRows(QueryBlock block, int index, Effect effect) {
-    Token clause = block.clauseOf(index);
+    SqlToken clause = block.clauseOf(index);
     boolean inFrom = clause.is("from") || clause.is("join") || clause.is("on");
     if (block.isLimited()) {
       throw limited();
@@ -161,9 +161,9 @@ final class MarkerRules {
 
   /** Whether the token is in a subquery that an outer one only asks which rows to take. */
   private boolean isInCondition(int index) {
-    for (int i = tokens.enclosing(index); i != Tokens.TOP_LEVEL; i = tokens.enclosing(i)) {
+    for (int i = tokens.enclosing(index); i != SqlTokens.TOP_LEVEL; i = tokens.enclosing(i)) {
       int place = i;
-      Optional<Token> clause = QueryBlock.around(tokens, i).map(block -> block.clauseOf(place));
+      Optional<SqlToken> clause = QueryBlock.around(tokens, i).map(block -> block.clauseOf(place));
       if (clause.filter(word -> word.is("where") || word.is("having")).isPresent()) {
         return true;
       }
@@ -173,7 +173,7 @@ final class MarkerRules {
 
   /** Whether the token opens the body of a common table expression. */
   private boolean definesTable(int index) {
-    Token before = tokens.get(index - 1);
+    SqlToken before = tokens.get(index - 1);
     return tokens.get(index).is('(')
         && (before.is("as") || before.is("materialized"))
         && QueryBlock.around(tokens, index).isEmpty();
@@ -185,7 +185,7 @@ final class MarkerRules {
       name--;
     }
     name = tokens.before(name);
-    Token table = tokens.get(tokens.get(name).is('(') ? name - 1 : name);
+    SqlToken table = tokens.get(tokens.get(name).is('(') ? name - 1 : name);
     for (int i = tokens.after(body); i < tokens.size(); i++) {
       if (tokens.get(i).canName()
           && tokens.get(i).value().equals(table.value())
@@ -197,7 +197,7 @@ final class MarkerRules {
   }
 
   private boolean namesTable(int index) {
-    Token before = tokens.get(index - 1);
+    SqlToken before = tokens.get(index - 1);
     return (before.is("from") || before.is("join") || before.is(','))
         && QueryBlock.around(tokens, index)
             .map(block -> block.clauseOf(index))

@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.statements;
 
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Pattern;
 
 /** The quoting and comments of MySQL and MariaDB, with backslash escapes on. */
@@ -51,7 +51,7 @@ final class MySqlLexer extends Lexer {
     } else if (sees("--")) {
       // Kept apart, lest the space that is sent for a comment or marker turn them into a comment.
       position++;
-      tokens.add(new Token(Kind.SYMBOL, start, position, "-", "- "));
+      tokens.add(new SqlToken(Kind.SYMBOL, start, position, "-", "- "));
     } else {
       symbol();
     }

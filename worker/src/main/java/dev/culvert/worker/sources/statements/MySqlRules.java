@@ -1,11 +1,11 @@
 package dev.culvert.worker.sources.statements;
 
-import static dev.culvert.worker.sources.statements.Functions.family;
+import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
 /** What a MySQL or MariaDB SELECT can do besides read. */
 final class MySqlRules {
-  private static final Functions ACTIONS =
-      new Functions(
+  private static final ForbiddenFunctions ACTIONS =
+      new ForbiddenFunctions(
           family(Refusal.SEQUENCE, "nextval setval"),
           family(
               Refusal.LOCK,
@@ -26,7 +26,7 @@ final class MySqlRules {
 
   private MySqlRules() {}
 
-  static void check(Tokens tokens) {
+  static void check(SqlTokens tokens) {
     for (int i = 0; i < tokens.size(); i++) {
       tokens.forbid(Refusal.INTO, i, "into");
       tokens.forbid(Refusal.LOCK, i, "for", "update");

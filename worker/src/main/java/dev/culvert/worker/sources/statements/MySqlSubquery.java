@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.statements;
 
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -20,22 +20,22 @@ public final class MySqlSubquery {
 
   /** The text to put between the parentheses. */
   public static String of(String sql) {
-    List<Token> all = new MySqlLexer(sql).readAll();
+    List<SqlToken> all = new MySqlLexer(sql).readAll();
     StringBuilder text = new StringBuilder(sql);
-    for (Token token : all) {
+    for (SqlToken token : all) {
       if ((token.kind() == Kind.WORD || token.kind() == Kind.HINT)
           && OUTER_OPTION.matcher(token.sql()).matches()) {
         text.replace(token.start(), token.end(), " ".repeat(token.end() - token.start()));
       }
     }
     // The server ignores the order of a subquery that has no limit.
-    return text + (endsInOrder(new Tokens(sql, all)) ? " LIMIT 18446744073709551615" : "");
+    return text + (endsInOrder(new SqlTokens(sql, all)) ? " LIMIT 18446744073709551615" : "");
   }
 
-  private static boolean endsInOrder(Tokens tokens) {
+  private static boolean endsInOrder(SqlTokens tokens) {
     for (int i = tokens.size() - 1; i >= 0; i--) {
-      if (tokens.enclosing(i) == Tokens.TOP_LEVEL) {
-        Token token = tokens.get(i);
+      if (tokens.enclosing(i) == SqlTokens.TOP_LEVEL) {
+        SqlToken token = tokens.get(i);
         if (token.isAny(LIMITS)) {
           return false;
         } else if (token.is("order")) {

@@ -1,7 +1,7 @@
 package dev.culvert.worker.sources.statements;
 
 import com.google.common.base.Ascii;
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -89,7 +89,7 @@ final class PostgresLexer extends Lexer {
   private void questionMark() {
     if (sees("??")) {
       position += 2;
-      tokens.add(new Token(Kind.SYMBOL, start, position, "?", "?"));
+      tokens.add(new SqlToken(Kind.SYMBOL, start, position, "?", "?"));
     } else {
       marker();
     }
@@ -119,7 +119,7 @@ final class PostgresLexer extends Lexer {
         throw refuse(Refusal.UNICODE_ESCAPE);
       }
     }
-    tokens.add(new Token(Kind.NAME, start, position, Ascii.toLowerCase(name), text()));
+    tokens.add(new SqlToken(Kind.NAME, start, position, Ascii.toLowerCase(name), text()));
     tokensAtUnicodeName = tokens.size();
   }
 }

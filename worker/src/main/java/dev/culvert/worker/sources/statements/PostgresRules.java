@@ -1,14 +1,14 @@
 package dev.culvert.worker.sources.statements;
 
-import static dev.culvert.worker.sources.statements.Functions.family;
+import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
 /** What a PostgreSQL SELECT can do besides read. A read-only transaction stops little of it. */
 final class PostgresRules {
-  private static final Functions SEQUENCES =
-      new Functions(family(Refusal.SEQUENCE, "nextval setval"));
+  private static final ForbiddenFunctions SEQUENCES =
+      new ForbiddenFunctions(family(Refusal.SEQUENCE, "nextval setval"));
 
-  private static final Functions ACTIONS =
-      new Functions(
+  private static final ForbiddenFunctions ACTIONS =
+      new ForbiddenFunctions(
           family(
               Refusal.REMOTE,
               """
@@ -57,8 +57,8 @@ final class PostgresRules {
               """));
 
   /** Names that are refused only as calls, since a column may well have one. */
-  private static final Functions EXTENSIONS =
-      new Functions(
+  private static final ForbiddenFunctions EXTENSIONS =
+      new ForbiddenFunctions(
           family(
               Refusal.REMOTE,
               "http http_get http_post http_put http_patch http_delete http_head pg_background_*"),
@@ -66,7 +66,7 @@ final class PostgresRules {
 
   private PostgresRules() {}
 
-  static void check(Tokens tokens) {
+  static void check(SqlTokens tokens) {
     for (int i = 0; i < tokens.size(); i++) {
       tokens.forbid(Refusal.INTO, i, "into");
       tokens.forbid(Refusal.LOCK, i, "for", "update");

@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.statements;
 
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One SELECT with its clauses, from its keyword at {@code start} up to {@code end}. */
-record QueryBlock(Tokens tokens, int start, int end) {
+record QueryBlock(SqlTokens tokens, int start, int end) {
   private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
   private static final Set<String> CLAUSES =
       Set.of("select", "where", "having", "join", "limit", "offset", "fetch", "option");
@@ -50,7 +50,7 @@ record QueryBlock(Tokens tokens, int start, int end) {
           "any_value");
 
   /** The block that the token stands in at its own depth, if SELECT comes before it there. */
-  static Optional<QueryBlock> around(Tokens tokens, int index) {
+  static Optional<QueryBlock> around(SqlTokens tokens, int index) {
     int start = index;
     while (!tokens.get(start).is("select")) {
       if (isEdge(tokens.get(start))) {
@@ -65,9 +65,9 @@ record QueryBlock(Tokens tokens, int start, int end) {
     return Optional.of(new QueryBlock(tokens, start, end));
   }
 
-  static boolean startsClause(Tokens tokens, int index) {
-    Token token = tokens.get(index);
-    Token next = tokens.get(index + 1);
+  static boolean startsClause(SqlTokens tokens, int index) {
+    SqlToken token = tokens.get(index);
+    SqlToken next = tokens.get(index + 1);
     return token.isAny(CLAUSES)
         || token.isAny(SET_OPERATORS)
         || (token.isAny(JOIN_KINDS) && !next.is('('))
@@ -78,7 +78,7 @@ record QueryBlock(Tokens tokens, int start, int end) {
   }
 
   /** The keyword of the clause that a token of this block stands in. */
-  Token clauseOf(int index) {
+  SqlToken clauseOf(int index) {
     int i = index;
     while (!startsClause(tokens, i)) {
       i = tokens.before(i);
@@ -136,16 +136,16 @@ record QueryBlock(Tokens tokens, int start, int end) {
   /** Whether it keeps only some of its rows by their place. */
   boolean isLimited() {
     int top = tokens.get(start + 1).is("distinct") ? start + 2 : start + 1;
-    Token count = tokens.get(top + 1);
+    SqlToken count = tokens.get(top + 1);
     boolean hasTop = tokens.get(top).is("top") && (count.kind() == Kind.LITERAL || count.is('('));
     return (hasTop && !(count.value().equals("100") && tokens.get(top + 2).is("percent")))
         || isLimitedAfter(tokens, start);
   }
 
   /** Whether LIMIT, or the like, follows a token at its own depth. */
-  static boolean isLimitedAfter(Tokens tokens, int index) {
+  static boolean isLimitedAfter(SqlTokens tokens, int index) {
     for (int i = index; i < tokens.size() && !tokens.get(i).is(')'); i = tokens.next(i)) {
-      Token next = tokens.get(i + 1);
+      SqlToken next = tokens.get(i + 1);
       boolean count = next.kind() == Kind.LITERAL || next.kind() == Kind.MARKER || next.is('(');
       if ((tokens.get(i).is("limit") && count)
           || (tokens.get(i).is("offset") && count && !next.value().equals("0"))
@@ -190,11 +190,11 @@ record QueryBlock(Tokens tokens, int start, int end) {
   }
 
   private boolean opensQuery(int index) {
-    Token first = tokens.get(index + 1);
+    SqlToken first = tokens.get(index + 1);
     return tokens.get(index).is('(') && (first.is("select") || first.is("with"));
   }
 
-  private static boolean isEdge(Token token) {
+  private static boolean isEdge(SqlToken token) {
     return token.kind() == Kind.NOTHING || token.is(')') || token.isAny(SET_OPERATORS);
   }
 }

@@ -10,14 +10,14 @@ final class QueryShape {
   private static final Set<String> OUTER = Set.of("select");
   private static final Set<String> INNER = Set.of("select", "values", "table");
 
-  private final Tokens tokens;
+  private final SqlTokens tokens;
 
-  private QueryShape(Tokens tokens) {
+  private QueryShape(SqlTokens tokens) {
     this.tokens = tokens;
   }
 
   /** Returns the index at which the query begins, after its WITH clause if it has one. */
-  static int check(Tokens tokens) {
+  static int check(SqlTokens tokens) {
     QueryShape shape = new QueryShape(tokens);
     int main = tokens.get(0).is("with") ? shape.afterWith(0) : 0;
     shape.requireQuery(main, OUTER);

@@ -1,7 +1,7 @@
 package dev.culvert.worker.sources.statements;
 
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,19 +22,19 @@ public final class Select {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private final String query;
-  private final List<Token> tokens;
-  private final Tokens statement;
+  private final List<SqlToken> tokens;
+  private final SqlTokens statement;
   private final int main;
 
   private Select(Syntax syntax, String text, boolean markers) {
     query = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
-    List<Token> all =
+    List<SqlToken> all =
         switch (syntax) {
           case POSTGRES -> new PostgresLexer(query, markers).readAll();
           case MYSQL -> new MySqlLexer(query).readAll();
           case SQL_SERVER -> new SqlServerLexer(query).readAll();
         };
-    statement = new Tokens(query, all);
+    statement = new SqlTokens(query, all);
     main = QueryShape.check(statement);
     switch (syntax) {
       case POSTGRES -> PostgresRules.check(statement);
@@ -61,7 +61,7 @@ public final class Select {
    */
   public static Select withoutMarkers(Syntax syntax, String query) {
     Select select = new Select(syntax, query, false);
-    for (Token token : select.tokens) {
+    for (SqlToken token : select.tokens) {
       if (token.kind() == Kind.MARKER) {
         throw CulvertException.invalidDefinition(
             "The query has a ? at %s, but a SNAPSHOT import binds nothing"
@@ -103,15 +103,15 @@ public final class Select {
 
   /** The same, but each {@code a > ?} holds for every {@code a} that is not null. */
   public String withoutLowerBounds(String literal) {
-    Map<Token, String> changed = new HashMap<>();
+    Map<SqlToken, String> changed = new HashMap<>();
     for (int marker : markerIndexes()) {
-      Comparison.around(statement, marker)
+      SqlComparison.around(statement, marker)
           .filter(term -> !term.isNegated() && term.isLowerBound(marker).orElse(false))
           .ifPresent(
               term -> {
                 List<String> words = new ArrayList<>();
                 for (int i = term.start(); i < term.end(); i++) {
-                  Token token = statement.get(i);
+                  SqlToken token = statement.get(i);
                   boolean apart = i > term.start() && token.start() > statement.get(i - 1).end();
                   words.add((apart ? " " : "") + sql(token, literal));
                   changed.put(token, "");
@@ -138,11 +138,11 @@ public final class Select {
       boolean ordering = statement.get(i).is("order") && statement.get(i + 1).is("by");
       end = end == i && i < option && (limited || !ordering) ? statement.next(i) : end;
     }
-    Map<Token, String> changed = new HashMap<>();
+    Map<SqlToken, String> changed = new HashMap<>();
     for (int i = end; i < option; i++) {
       changed.put(statement.get(i), "");
     }
-    Token first = statement.get(main);
+    SqlToken first = statement.get(main);
     changed.put(first, "SELECT " + count + " AS n FROM (" + first.sql());
     changed.put(statement.get(end - 1), statement.get(end - 1).sql() + ") AS counted ");
     return render("", changed);
@@ -156,14 +156,14 @@ public final class Select {
   }
 
   /** The spaces keep a literal from joining its neighbours, as -1 would in "a-?". */
-  private static String sql(Token token, String literal) {
+  private static String sql(SqlToken token, String literal) {
     return token.kind() == Kind.MARKER ? " " + literal + " " : token.sql();
   }
 
-  private String render(String literal, Map<Token, String> changed) {
+  private String render(String literal, Map<SqlToken, String> changed) {
     StringBuilder sql = new StringBuilder();
     int end = 0;
-    for (Token token : tokens) {
+    for (SqlToken token : tokens) {
       for (int i = end; i < token.start(); i++) {
         char skipped = query.charAt(i);
         sql.append(skipped == '\n' || skipped == '\r' ? skipped : ' ');

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The tokens from {@code start} up to {@code end}, compared by their spelling. */
-record SqlExpression(Tokens tokens, int start, int end) {
+record SqlExpression(SqlTokens tokens, int start, int end) {
   boolean isEmpty() {
     return start >= end;
   }
@@ -32,7 +32,7 @@ record SqlExpression(Tokens tokens, int start, int end) {
 
   /** Without the name that a select list gives it. */
   SqlExpression withoutAlias() {
-    Token last = tokens.get(end - 2);
+    SqlToken last = tokens.get(end - 2);
     if (end - start < 2 || !tokens.get(end - 1).canName() || !(last.canName() || last.is(')'))) {
       return this;
     }

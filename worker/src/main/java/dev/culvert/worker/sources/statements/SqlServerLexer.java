@@ -1,6 +1,6 @@
 package dev.culvert.worker.sources.statements;
 
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Pattern;
 
 /**

@@ -1,8 +1,8 @@
 package dev.culvert.worker.sources.statements;
 
-import static dev.culvert.worker.sources.statements.Functions.family;
+import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
-import dev.culvert.worker.sources.statements.Token.Kind;
+import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.Set;
 
 /**
@@ -36,8 +36,8 @@ final class SqlServerRules {
   private static final Set<String> AFTER_ALIAS =
       words("from where on join inner left right full cross outer group order union with");
 
-  private static final Functions ACTIONS =
-      new Functions(
+  private static final ForbiddenFunctions ACTIONS =
+      new ForbiddenFunctions(
           family(
               Refusal.FILE,
               """
@@ -49,10 +49,10 @@ final class SqlServerRules {
   private SqlServerRules() {}
 
   /** The statement's own SELECT, or the parenthesis around it, is at {@code main}. */
-  static void check(Tokens tokens, int main) {
+  static void check(SqlTokens tokens, int main) {
     int openCases = 0;
     for (int i = 0; i < tokens.size(); i++) {
-      Token token = tokens.get(i);
+      SqlToken token = tokens.get(i);
       if (token.is("case")) {
         openCases++;
       } else if (token.is("end")) {
@@ -80,10 +80,10 @@ final class SqlServerRules {
     }
   }
 
-  private static boolean startsOtherStatement(Tokens tokens, int i) {
-    Token before = tokens.get(i - 1);
-    Token token = tokens.get(i);
-    Token after = tokens.get(i + 1);
+  private static boolean startsOtherStatement(SqlTokens tokens, int i) {
+    SqlToken before = tokens.get(i - 1);
+    SqlToken token = tokens.get(i);
+    SqlToken after = tokens.get(i + 1);
     if (token.kind() != Kind.WORD) {
       return false;
     }
@@ -93,38 +93,38 @@ final class SqlServerRules {
       // Without a semicolon, ROWS may be an alias; a cursor's FETCH never has a number.
       case "fetch" -> !before.isAny(ROWS) || tokens.get(i + 2).is("from") || !isFirstOrNext(after);
       case "receive" ->
-          tokens.enclosing(i) == Tokens.TOP_LEVEL
+          tokens.enclosing(i) == SqlTokens.TOP_LEVEL
               && canEndStatement(before)
               && (after.is('*') || after.is('(') || (after.canName() && !after.isAny(AFTER_ALIAS)));
       default -> STATEMENT_WORDS.contains(token.value());
     };
   }
 
-  private static boolean isFirstOrNext(Token token) {
+  private static boolean isFirstOrNext(SqlToken token) {
     return token.is("first") || token.is("next");
   }
 
-  private static boolean canEndStatement(Token token) {
+  private static boolean canEndStatement(SqlToken token) {
     return token.kind() == Kind.SYMBOL
         ? token.is(')') || token.is('*') || token.is('}') || token.is('$') || token.is(':')
         : !token.isAny(BEFORE_OPERAND);
   }
 
-  private static boolean startsAnotherSelect(Tokens tokens, int i) {
+  private static boolean startsAnotherSelect(SqlTokens tokens, int i) {
     int operator = tokens.get(i - 1).is("all") ? i - 2 : i - 1;
     return tokens.get(i).is("select")
-        && tokens.enclosing(i) == Tokens.TOP_LEVEL
+        && tokens.enclosing(i) == SqlTokens.TOP_LEVEL
         && !tokens.get(operator).isAny(SET_OPERATORS);
   }
 
   /** WITH is optional before a hint, so any parenthesis but a subquery's may hold one. */
-  private static boolean isLockHint(Tokens tokens, int i) {
-    Token token = tokens.get(i);
+  private static boolean isLockHint(SqlTokens tokens, int i) {
+    SqlToken token = tokens.get(i);
     int open = tokens.enclosing(i);
     return token.is("holdlock")
         || (token.canName()
             && LOCK_HINTS.contains(token.value().strip())
-            && open != Tokens.TOP_LEVEL
+            && open != SqlTokens.TOP_LEVEL
             && !tokens.get(open + 1).is("select")
             && !tokens.get(i - 1).is('.'));
   }

@@ -11,11 +11,11 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.testing.MariaDbServer;
 import dev.culvert.testing.Program;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -45,7 +45,7 @@ class MariaDbSettingsTest {
 
   private final MariaDbServer server = MariaDbServer.start();
   private final SourceFixture erp = new MysqlFixture(server);
-  private final Source source = erp.source(erp.url(), READER, PASSWORD, server.port());
+  private final SourceConfig source = erp.source(erp.url(), READER, PASSWORD, server.port());
 
   @BeforeAll
   void fill() {
@@ -251,7 +251,8 @@ class MariaDbSettingsTest {
   }
 
   private List<List<String>> read(String sql, Instant cursor) {
-    return SourceFixture.read(source, new SourceQuery(sql, new Cursor.Moment(cursor), Map.of()));
+    return SourceFixture.read(
+        source, new SourceQuery(sql, new CursorValue.Moment(cursor), Map.of()));
   }
 
   private List<List<String>> client(String sql) {

@@ -8,16 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Loss;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceRead;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceRead;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.DigestChecks;
 import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
+import dev.culvert.worker.sources.values.ValueLoss;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -36,7 +36,7 @@ abstract class MysqlSuite extends SourceSuite implements DigestChecks, HugeRowCh
       SourceRead read = session.read(new SourceQuery("SELECT v FROM zeros"));
 
       assertThat(texts(read)).filteredOn(row -> row.get(0) == null).hasSize(3);
-      assertThat(read.losses()).containsExactly(new Loss(Loss.Kind.ZERO_DATE, "v", 2));
+      assertThat(read.losses()).containsExactly(new ValueLoss(ValueLoss.Kind.ZERO_DATE, "v", 2));
     }
     assertThat(erp().readAs("string", "SELECT v FROM zeros")).isEqualTo("0000-00-00 00:00:00.00");
   }
@@ -181,7 +181,7 @@ abstract class MysqlSuite extends SourceSuite implements DigestChecks, HugeRowCh
 
   @Test
   void compressionGivesTheSameRowsInFewerBytes() {
-    Source source =
+    SourceConfig source =
         erp().source(erp().url() + "?useCompression=true", USER, PASSWORD, erp().server.port());
     String sql = "SELECT n, repeat('x', 100) AS v FROM numbers WHERE n <= 5000";
     try (SourceSession session = SourceFixture.open(source, SourceFixture.options())) {
@@ -271,7 +271,7 @@ abstract class MysqlSuite extends SourceSuite implements DigestChecks, HugeRowCh
   void aDatabaseThatIsClosedToTheAccountIsNoWrongPassword() {
     String user = "outsider" + erp().database;
     erp().sql("CREATE USER %s@'%%' IDENTIFIED BY '%s'".formatted(user, PASSWORD));
-    Source outsider = erp().source(erp().url(), user, PASSWORD, erp().server.port());
+    SourceConfig outsider = erp().source(erp().url(), user, PASSWORD, erp().server.port());
 
     assertThat(failure(() -> SourceFixture.read(outsider, ONE)).code())
         .isEqualTo(ErrorCode.SOURCE_UNREACHABLE);

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.ColumnChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.TypeChecks;
@@ -32,7 +32,7 @@ class CopyAndCursorTest implements TypeChecks, ColumnChecks {
           return super.url() + "?binaryTransfer=false";
         }
       };
-  private final Source byCopy =
+  private final SourceConfig byCopy =
       erp.source(erp.url().replace("false", "true"), USER, PASSWORD, erp.server.port());
 
   @Override

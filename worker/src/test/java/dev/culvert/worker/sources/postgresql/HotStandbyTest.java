@@ -9,9 +9,9 @@ import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.proto.v1.WireSourceCheck;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.testing.PostgresServer;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.Calls;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.StopChecks;
@@ -26,7 +26,7 @@ class HotStandbyTest {
   private final PostgresServer primary = PostgresServer.start();
   private final SourceFixture erp = new PostgresFixture(primary);
   private PostgresServer standby;
-  private Source source;
+  private SourceConfig source;
 
   @BeforeAll
   void start() {

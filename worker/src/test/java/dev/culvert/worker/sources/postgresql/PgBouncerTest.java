@@ -12,9 +12,9 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.PgBouncer;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.StopChecks;
 import java.io.IOException;
@@ -79,7 +79,7 @@ class PgBouncerTest {
   void aDatabaseThatIsAwayBehindItIsNoWrongPassword() throws IOException {
     try (PgBouncer orphan = new PgBouncer(erp.server, "away", "client_login_timeout = 1")) {
       String url = erp.server.url(SourceFixture.HOST, 1, "away");
-      Source source = erp.source(url, USER, PASSWORD, orphan.port());
+      SourceConfig source = erp.source(url, USER, PASSWORD, orphan.port());
 
       CulvertException failure = failure(() -> read(source, new SourceQuery("SELECT 1 AS n")));
 
@@ -104,8 +104,8 @@ class PgBouncerTest {
 
   @Test
   void onlyAWrongPasswordIsAFailedLogin() {
-    Source wrongPassword = erp.source(erp.url(), USER, "wrong", port);
-    Source wrongDatabase = erp.source(erp.url() + "x", USER, PASSWORD, port);
+    SourceConfig wrongPassword = erp.source(erp.url(), USER, "wrong", port);
+    SourceConfig wrongDatabase = erp.source(erp.url() + "x", USER, PASSWORD, port);
 
     assertThat(List.of(wrongPassword, wrongDatabase))
         .map(source -> failure(() -> read(source, new SourceQuery("SELECT 1 AS n"))).code())

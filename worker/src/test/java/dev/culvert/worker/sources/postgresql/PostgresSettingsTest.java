@@ -13,9 +13,9 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.StopChecks;
 import java.util.List;
@@ -184,9 +184,9 @@ class PostgresSettingsTest {
     server.sql(database, "ALTER ROLE " + USER + " SET " + setting);
   }
 
-  private Source source(String path) {
+  private SourceConfig source(String path) {
     String url = server.url(SourceFixture.HOST, server.port(), path);
-    return new Source(
+    return new SourceConfig(
         "erp", url, USER, PASSWORD, TlsChoice.OFF, null, SourceFixture.direct(server.port()));
   }
 

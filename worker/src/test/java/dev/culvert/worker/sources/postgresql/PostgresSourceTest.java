@@ -10,15 +10,15 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.FaultProxy;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.DigestChecks;
 import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -95,7 +95,7 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
     assertThat(
             read(
                 erp().source(),
-                new SourceQuery(sql + "?? 'a' AND 2 > ?", Cursor.parse("1"), Map.of())))
+                new SourceQuery(sql + "?? 'a' AND 2 > ?", CursorValue.parse("1"), Map.of())))
         .containsExactly(List.of("x\\"));
   }
 
@@ -103,7 +103,9 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
   @CsvSource({"-0043-03-15", "0000-02-29T12:00:00", "+12345-01-01T00:00:00.000001Z"})
   void aCursorOutsideTheUsualYearsIsExact(String value) {
     assertThat(
-            read(erp().source(), new SourceQuery("SELECT ? AS v", Cursor.parse(value), Map.of())))
+            read(
+                erp().source(),
+                new SourceQuery("SELECT ? AS v", CursorValue.parse(value), Map.of())))
         .containsExactly(List.of(value));
   }
 
@@ -120,7 +122,7 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
   @Test
   void aQueryRunsInTheServersOwnZone() {
     String url = erp().server.url(SourceFixture.HOST, 1, "postgres");
-    Source plain =
+    SourceConfig plain =
         erp().source(url, DatabaseServer.USER, DatabaseServer.PASSWORD, erp().server.port());
 
     assertThat(
@@ -161,7 +163,7 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
   void anAdministratorsStricterTimeoutStands() {
     erp().createReader("hurried" + erp().database);
     erp().sql("ALTER ROLE hurried" + erp().database + " SET statement_timeout = '90s'");
-    Source hurried =
+    SourceConfig hurried =
         erp()
             .source(
                 erp().url(),
@@ -179,7 +181,7 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
     erp().sql("CREATE DATABASE " + name + " ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0");
     erp().server.sql(name, "CREATE TABLE shop AS SELECT E'\\xb3\\xb5\\xbc\\xe4'::text AS v");
     String url = erp().server.url(SourceFixture.HOST, 1, name);
-    Source ascii =
+    SourceConfig ascii =
         erp().source(url, DatabaseServer.USER, DatabaseServer.PASSWORD, erp().server.port());
     String converted =
         "SELECT convert_from(convert(convert_to(v, 'SQL_ASCII'), 'GBK', 'UTF8'), 'UTF8') AS v FROM shop";
@@ -196,7 +198,7 @@ class PostgresSourceTest extends SourceSuite implements DigestChecks, HugeRowChe
     String name = "latin" + erp().database;
     erp().sql("CREATE DATABASE " + name + " ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
     String url = erp().server.url(SourceFixture.HOST, 1, name);
-    Source latin =
+    SourceConfig latin =
         erp().source(url, DatabaseServer.USER, DatabaseServer.PASSWORD, erp().server.port());
 
     assertThat(read(latin, new SourceQuery("SELECT E'\\xe4' AS v"))).containsExactly(List.of("ä"));

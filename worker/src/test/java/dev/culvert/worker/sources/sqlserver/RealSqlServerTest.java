@@ -4,11 +4,11 @@ import static dev.culvert.worker.sources.suite.SourceFixture.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -35,7 +35,7 @@ class RealSqlServerTest extends SourceSuite {
     erp().sql("CREATE TABLE ticks (at datetime)");
     erp().sql("INSERT ticks VALUES ('2026-03-01T08:15:00.833'), ('2026-03-01T08:15:00.837')");
     for (List<String> row : erp().read("SELECT at FROM ticks")) {
-      assertThat(read("SELECT at FROM ticks WHERE at = ?", Cursor.parse(row.get(0))))
+      assertThat(read("SELECT at FROM ticks WHERE at = ?", CursorValue.parse(row.get(0))))
           .containsExactly(row);
     }
   }
@@ -57,7 +57,7 @@ class RealSqlServerTest extends SourceSuite {
     assertThat(
             read(
                 "SELECT id FROM versions WHERE rv > ? ORDER BY id",
-                new Cursor.RowVersion(lowestOpen - 1)))
+                new CursorValue.RowVersion(lowestOpen - 1)))
         .containsExactly(List.of("1"), List.of("2"));
   }
 
@@ -78,7 +78,7 @@ class RealSqlServerTest extends SourceSuite {
         () -> erp().read("SELECT 1 AS a WHERE 1 = 1 (SELECT 2 AS b)"));
   }
 
-  private List<List<String>> read(String sql, Cursor cursor) {
+  private List<List<String>> read(String sql, CursorValue cursor) {
     return SourceFixture.read(erp().source(), new SourceQuery(sql, cursor, Map.of()));
   }
 }

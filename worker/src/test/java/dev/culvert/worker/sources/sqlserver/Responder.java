@@ -12,11 +12,11 @@ import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsServer;
 import dev.culvert.testing.tds.TdsServer.Encryption;
 import dev.culvert.testing.tds.TdsType;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import java.io.IOException;
 import java.time.Duration;
@@ -55,8 +55,8 @@ final class Responder implements AutoCloseable {
     server.answer("FROM sample", reply);
   }
 
-  Source source() {
-    return new Source(
+  SourceConfig source() {
+    return new SourceConfig(
         "erp", url, TdsServer.USER, password, tls, caCertificate, SourceFixture.direct(port));
   }
 

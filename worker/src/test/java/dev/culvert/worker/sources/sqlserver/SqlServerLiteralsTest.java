@@ -3,7 +3,7 @@ package dev.culvert.worker.sources.sqlserver;
 import static dev.culvert.worker.sources.sqlserver.SqlServerLiterals.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.worker.sources.Cursor;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,16 +27,16 @@ class SqlServerLiteralsTest {
           0000-01-01T00:00           | CAST('0001-01-01T00:00:00.0000000' AS datetime2)
           """)
   void onlyWhatMayBeADatetimeTakesItsColumnsType(LocalDateTime time, String literal) {
-    assertThat(of(new Cursor.WallClock(time))).isEqualTo(literal);
+    assertThat(of(new CursorValue.WallClock(time))).isEqualTo(literal);
   }
 
   @Test
   void theOtherKindsAreExact() {
-    assertThat(of(new Cursor.Moment(Instant.parse("2026-03-01T08:15:00.000001Z"))))
+    assertThat(of(new CursorValue.Moment(Instant.parse("2026-03-01T08:15:00.000001Z"))))
         .isEqualTo("CAST('2026-03-01T08:15:00.0000010+00:00' AS datetimeoffset)");
-    assertThat(of(new Cursor.Day(LocalDate.MAX))).isEqualTo("CAST('9999-12-31' AS date)");
-    assertThat(of(new Cursor.Numeric(new BigDecimal("-1E+3")))).isEqualTo("-1000");
-    assertThat(of(new Cursor.RowVersion(1L << 32))).isEqualTo("0x0000000100000000");
-    assertThat(of(new Cursor.RowVersion(-1))).isEqualTo("0x0000000000000000");
+    assertThat(of(new CursorValue.Day(LocalDate.MAX))).isEqualTo("CAST('9999-12-31' AS date)");
+    assertThat(of(new CursorValue.Numeric(new BigDecimal("-1E+3")))).isEqualTo("-1000");
+    assertThat(of(new CursorValue.RowVersion(1L << 32))).isEqualTo("0x0000000100000000");
+    assertThat(of(new CursorValue.RowVersion(-1))).isEqualTo("0x0000000000000000");
   }
 }

@@ -16,7 +16,7 @@ import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsServer;
 import dev.culvert.testing.tds.TdsServer.Encryption;
 import dev.culvert.testing.tds.TdsType;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.Calls;
 import java.time.Duration;
 import java.util.Locale;

@@ -12,11 +12,11 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsType;
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceClock;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceClock;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.Calls;
+import dev.culvert.worker.sources.values.CursorValue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -151,7 +151,7 @@ class SqlServerSessionTest {
   @Test
   void theServerGetsExactlyTheCheckedText() {
     String head = "SELECT '{call p(?)}' AS [a?], {fn now()} AS b FROM sample WHERE v >";
-    erp.rows(new SourceQuery(head + "?; -- why?", new Cursor.RowVersion(2001), Map.of()));
+    erp.rows(new SourceQuery(head + "?; -- why?", new CursorValue.RowVersion(2001), Map.of()));
     assertThat(erp.server.requests()).contains(head + " 0x00000000000007d1 ");
   }
 

@@ -13,11 +13,11 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsType;
-import dev.culvert.worker.sources.Loss;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceRead;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceRead;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.values.SourceColumn;
+import dev.culvert.worker.sources.values.ValueLoss;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -135,8 +135,8 @@ class SqlServerTypesTest {
           .contains("08:15:00.123456\"", "1969-12-31T23:59:59.999999Z");
       assertThat(read.losses())
           .containsExactly(
-              new Loss(Loss.Kind.TIME_TRUNCATED, "at", 1),
-              new Loss(Loss.Kind.TIME_TRUNCATED, "sent", 2));
+              new ValueLoss(ValueLoss.Kind.TIME_TRUNCATED, "at", 1),
+              new ValueLoss(ValueLoss.Kind.TIME_TRUNCATED, "sent", 2));
     }
   }
 

@@ -6,9 +6,9 @@ import dev.culvert.proto.v1.ListTablesReply;
 import dev.culvert.proto.v1.ListTablesRequest;
 import dev.culvert.proto.v1.TestConnectionReply;
 import dev.culvert.proto.v1.TestConnectionRequest;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceCallsEndpoint;
 import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.sources.calls.SourceCallsEndpoint;
+import dev.culvert.worker.sources.dialect.SourceConfig;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 public final class Calls {
   public final SourceCallsEndpoint endpoint;
 
-  public Calls(Source source) {
+  public Calls(SourceConfig source) {
     endpoint =
         new SourceCallsEndpoint(new Sources(), (connection, request) -> source, 1600, 64 << 20);
   }

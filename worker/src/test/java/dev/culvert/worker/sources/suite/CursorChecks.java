@@ -3,10 +3,10 @@ package dev.culvert.worker.sources.suite;
 import static dev.culvert.worker.sources.suite.SourceFixture.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.worker.sources.Cursor;
-import dev.culvert.worker.sources.SourceColumn;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.values.CursorValue;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ public interface CursorChecks {
 
     assertThat(
             SourceFixture.read(
-                erp().source(), new SourceQuery(sql, Cursor.parse(cursor), Map.of())))
+                erp().source(), new SourceQuery(sql, CursorValue.parse(cursor), Map.of())))
         .containsExactly(List.of("1", "same?"), List.of("2", "later"));
   }
 

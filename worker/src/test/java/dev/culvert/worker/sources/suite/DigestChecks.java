@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.culvert.store.connectivity.ResultDigest;
 import dev.culvert.store.types.ColumnType;
-import dev.culvert.worker.sources.ResultDigests;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceRead;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.session.ResultDigests;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceRead;
+import dev.culvert.worker.sources.session.SourceSession;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

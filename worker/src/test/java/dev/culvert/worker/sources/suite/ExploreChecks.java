@@ -15,7 +15,7 @@ import dev.culvert.proto.v1.WireSourceColumn;
 import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.proto.v1.WireTableNote;
-import dev.culvert.worker.sources.Source;
+import dev.culvert.worker.sources.dialect.SourceConfig;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -177,7 +177,7 @@ public interface ExploreChecks {
 
   @Test
   default void aTestDoesNotBlameTheLoginForAMissingDatabase() {
-    Source nowhere = erp().source(erp().url() + "x", USER, PASSWORD, erp().server.port());
+    SourceConfig nowhere = erp().source(erp().url() + "x", USER, PASSWORD, erp().server.port());
 
     assertThat(new Calls(nowhere).test(false).getChecksList())
         .extracting(WireSourceCheck::getName, WireSourceCheck::getOk)

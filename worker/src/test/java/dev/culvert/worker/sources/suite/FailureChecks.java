@@ -11,10 +11,10 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.FaultProxy;
 import dev.culvert.testing.Scratch;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -29,7 +29,7 @@ public interface FailureChecks {
   @Test
   default void aWrongPasswordIsTriedOnceAndNotShown() {
     try (FaultProxy network = new FaultProxy(erp().server.port())) {
-      Source source = erp().source(erp().url(), USER, "not-the-one", network.port());
+      SourceConfig source = erp().source(erp().url(), USER, "not-the-one", network.port());
 
       CulvertException failure = failure(() -> read(source, ONE));
 

@@ -8,14 +8,14 @@ import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.testing.DatabaseServer;
-import dev.culvert.worker.sources.Dialer;
-import dev.culvert.worker.sources.SessionOptions;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
 import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.sockets.SourceDialer;
 import dev.culvert.worker.tunnel.DirectTunnels;
-import dev.culvert.worker.tunnel.Route;
+import dev.culvert.worker.tunnel.TunnelRoute;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ public abstract class SourceFixture {
 
   public final DatabaseServer server;
   public final String database;
-  private IntFunction<Dialer> route = SourceFixture::direct;
+  private IntFunction<SourceDialer> route = SourceFixture::direct;
 
   protected SourceFixture(DatabaseServer server) {
     this(server, server.createDatabase());
@@ -83,18 +83,19 @@ public abstract class SourceFixture {
   /** Creates an account with the usual password that may only read this database. */
   public abstract void createReader(String user);
 
-  public static Dialer direct(int port) {
-    Route route = new Route("ri.ontology.test", List.of(), "127.0.0.1", port, "test", false);
+  public static SourceDialer direct(int port) {
+    TunnelRoute route =
+        new TunnelRoute("ri.ontology.test", List.of(), "127.0.0.1", port, "test", false);
     return () -> new DirectTunnels().open(route);
   }
 
   /** Sends every later session another way to a loopback port. */
-  public SourceFixture routedBy(IntFunction<Dialer> other) {
+  public SourceFixture routedBy(IntFunction<SourceDialer> other) {
     route = other;
     return this;
   }
 
-  public Dialer dialer(int port) {
+  public SourceDialer dialer(int port) {
     return route.apply(port);
   }
 
@@ -114,17 +115,17 @@ public abstract class SourceFixture {
         DatabaseServer.PASSWORD);
   }
 
-  public Source source() {
+  public SourceConfig source() {
     return source(url(), DatabaseServer.USER, DatabaseServer.PASSWORD, server.port());
   }
 
   /** Reached through another port, such as a proxy's. */
-  public Source source(int port) {
+  public SourceConfig source(int port) {
     return source(url(), DatabaseServer.USER, DatabaseServer.PASSWORD, port);
   }
 
-  public Source source(String url, String user, String password, int port) {
-    return new Source("erp", url, user, password, TlsChoice.OFF, null, dialer(port));
+  public SourceConfig source(String url, String user, String password, int port) {
+    return new SourceConfig("erp", url, user, password, TlsChoice.OFF, null, dialer(port));
   }
 
   public static SessionOptions options() {
@@ -139,7 +140,7 @@ public abstract class SourceFixture {
     return open(source(), options());
   }
 
-  public static SourceSession open(Source source, SessionOptions options) {
+  public static SourceSession open(SourceConfig source, SessionOptions options) {
     return new Sources().session(source, options);
   }
 
@@ -154,7 +155,7 @@ public abstract class SourceFixture {
         .get(0);
   }
 
-  public static List<List<String>> read(Source source, SourceQuery query) {
+  public static List<List<String>> read(SourceConfig source, SourceQuery query) {
     try (SourceSession session = open(source, options())) {
       return texts(session.read(query));
     }

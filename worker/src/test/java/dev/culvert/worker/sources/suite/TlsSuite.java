@@ -12,9 +12,9 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.TestAuthority;
 import dev.culvert.testing.TestAuthority.Identity;
-import dev.culvert.worker.sources.Source;
-import dev.culvert.worker.sources.SourceQuery;
-import dev.culvert.worker.sources.SourceSession;
+import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -105,8 +105,8 @@ public abstract class TlsSuite {
   @Test
   void cancelWorksUnderTls() {
     SourceFixture erp = fixture(server);
-    Source source =
-        new Source(
+    SourceConfig source =
+        new SourceConfig(
             "erp",
             erp.url(),
             USER,
@@ -141,17 +141,19 @@ public abstract class TlsSuite {
     }
   }
 
-  protected static Source source(DatabaseServer server, String host, TlsChoice tls, String ca) {
+  protected static SourceConfig source(
+      DatabaseServer server, String host, TlsChoice tls, String ca) {
     String url = server.url(host, server.port(), server.systemDatabase());
-    return new Source("erp", url, USER, PASSWORD, tls, ca, SourceFixture.direct(server.port()));
+    return new SourceConfig(
+        "erp", url, USER, PASSWORD, tls, ca, SourceFixture.direct(server.port()));
   }
 
-  private static void assertReads(Source source) {
+  private static void assertReads(SourceConfig source) {
     assertThat(SourceFixture.read(source, new SourceQuery("SELECT 1 AS n")))
         .containsExactly(List.of("1"));
   }
 
-  private static void assertRefused(Source source, String message, String hint) {
+  private static void assertRefused(SourceConfig source, String message, String hint) {
     CulvertException failure = failure(() -> assertReads(source));
 
     assertThat(failure.getMessage()).contains(message);

@@ -1,0 +1,203 @@
+package dev.culvert.worker.sources.calls;
+
+import dev.culvert.proto.v1.CheckConnectionReply;
+import dev.culvert.proto.v1.CheckConnectionRequest;
+import dev.culvert.proto.v1.CheckQueryReply;
+import dev.culvert.proto.v1.CheckQueryRequest;
+import dev.culvert.proto.v1.DescribeQueryReply;
+import dev.culvert.proto.v1.DescribeQueryRequest;
+import dev.culvert.proto.v1.DescribeTablesReply;
+import dev.culvert.proto.v1.DescribeTablesRequest;
+import dev.culvert.proto.v1.ListTablesReply;
+import dev.culvert.proto.v1.ListTablesRequest;
+import dev.culvert.proto.v1.SourceCallsGrpc;
+import dev.culvert.proto.v1.TestConnectionReply;
+import dev.culvert.proto.v1.TestConnectionRequest;
+import dev.culvert.proto.v1.WireFailure;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.ColumnType;
+import dev.culvert.worker.sources.Sources;
+import dev.culvert.worker.sources.dialect.SessionOptions;
+import dev.culvert.worker.sources.dialect.SourceUrl;
+import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceSession;
+import dev.culvert.worker.sources.values.CursorValue;
+import dev.culvert.worker.sources.values.SourceColumn;
+import io.grpc.Context;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Answers the server's calls about sources. Each holds its thread until the source answers. */
+public final class SourceCallsEndpoint extends SourceCallsGrpc.SourceCallsImplBase {
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final int MAX_PREVIEW_ROWS = 1000;
+
+  /** Leaves room for the rest of the reply in gRPC's 4 MB. */
+  private static final int MAX_PREVIEW_BYTES = 3 << 20;
+
+  private final Sources sources;
+  private final SourceDirectory directory;
+  private final int maxColumns;
+  private final int maxValueBytes;
+
+  public SourceCallsEndpoint(
+      Sources sources, SourceDirectory directory, int maxColumns, int maxValueBytes) {
+    this.sources = sources;
+    this.directory = directory;
+    this.maxColumns = maxColumns;
+    this.maxValueBytes = maxValueBytes;
+  }
+
+  @Override
+  public void checkConnection(
+      CheckConnectionRequest request, StreamObserver<CheckConnectionReply> observer) {
+    CheckConnectionReply.Builder reply = CheckConnectionReply.newBuilder();
+    answer(
+        observer,
+        failure -> reply.setFailure(failure).build(),
+        () -> {
+          SourceUrl url = sources.checkUrl(request.getUrl());
+          if (!request.getCaCertificate().isEmpty()) {
+            sources.checkCaCertificate(request.getCaCertificate());
+          }
+          return reply.setHost(url.host()).setPort(url.port()).build();
+        });
+  }
+
+  @Override
+  public void checkQuery(CheckQueryRequest request, StreamObserver<CheckQueryReply> observer) {
+    CheckQueryReply.Builder reply = CheckQueryReply.newBuilder();
+    answer(
+        observer,
+        failure -> reply.setFailure(failure).build(),
+        () ->
+            reply
+                .setMarkers(
+                    sources.checkQuery(request.getUrl(), request.getQuery(), request.getBound()))
+                .build());
+  }
+
+  @Override
+  public void describeQuery(
+      DescribeQueryRequest request, StreamObserver<DescribeQueryReply> observer) {
+    DescribeQueryReply.Builder reply = DescribeQueryReply.newBuilder();
+    answer(
+        observer,
+        failure -> reply.setFailure(failure).build(),
+        () -> {
+          Map<String, ColumnType> types = new HashMap<>();
+          request
+              .getColumnTypesMap()
+              .forEach((name, type) -> types.put(name, ColumnType.parse(type)));
+          String initial = request.getInitialValue();
+          SourceQuery query =
+              new SourceQuery(
+                  request.getQuery(), initial.isEmpty() ? null : CursorValue.parse(initial), types);
+          List<SourceColumn> columns =
+              inSession(
+                  request.getConnectionRid(),
+                  "check",
+                  session ->
+                      session.describe(
+                          query, found -> reply.addAllColumns(SourceReplies.columns(found))));
+          return reply.addAllColumns(SourceReplies.columns(columns)).build();
+        });
+  }
+
+  @Override
+  public void testConnection(
+      TestConnectionRequest request, StreamObserver<TestConnectionReply> observer) {
+    answer(
+        observer,
+        failure -> TestConnectionReply.newBuilder().setFailure(failure).build(),
+        () ->
+            inSession(
+                request.getConnectionRid(),
+                "test",
+                session ->
+                    SourceReplies.diagnosis(
+                        ConnectionDiagnosis.of(session, request.getThroughAgent()))));
+  }
+
+  @Override
+  public void listTables(ListTablesRequest request, StreamObserver<ListTablesReply> observer) {
+    ListTablesReply.Builder reply = ListTablesReply.newBuilder();
+    answer(
+        observer,
+        failure -> reply.setFailure(failure).build(),
+        () -> {
+          inSession(
+                  request.getConnectionRid(),
+                  "explore",
+                  session -> new Explorer(session).tables(request.getSearch()))
+              .forEach(table -> reply.addTables(SourceReplies.table(table)));
+          return reply.build();
+        });
+  }
+
+  @Override
+  public void describeTables(
+      DescribeTablesRequest request, StreamObserver<DescribeTablesReply> observer) {
+    answer(
+        observer,
+        failure -> DescribeTablesReply.newBuilder().setFailure(failure).build(),
+        () -> {
+          List<SourceTableName> names = SourceTableName.parseList(request.getTables());
+          int rows = request.getPreviewRows();
+          if (rows < 0 || rows > MAX_PREVIEW_ROWS) {
+            throw new CulvertException(
+                ErrorCode.LIMIT_EXCEEDED,
+                "A preview shows from 1 to " + MAX_PREVIEW_ROWS + " rows",
+                "Ask for fewer with --rows, or import the table.");
+          }
+          return inSession(
+              request.getConnectionRid(),
+              "explore",
+              session -> describe(new Explorer(session), names, rows));
+        });
+  }
+
+  private static DescribeTablesReply describe(
+      Explorer explorer, List<SourceTableName> names, int rows) {
+    DescribeTablesReply.Builder reply = DescribeTablesReply.newBuilder();
+    for (Explorer.Detail detail : explorer.describe(names)) {
+      List<String> preview =
+          rows == 0 ? List.of() : explorer.preview(detail, rows, MAX_PREVIEW_BYTES / names.size());
+      reply.addTables(SourceReplies.detail(detail, preview));
+    }
+    return reply.build();
+  }
+
+  private <T> T inSession(String connectionRid, String purpose, Function<SourceSession, T> work) {
+    String rid = purpose + "-" + UUID.randomUUID().toString().substring(0, 8);
+    SessionOptions options = new SessionOptions(rid, TIMEOUT, maxColumns, maxValueBytes);
+    try (SourceSession session = sources.session(directory.find(connectionRid, rid), options)) {
+      Context.CancellationListener stop = context -> session.cancel();
+      Context.current().addListener(stop, Runnable::run);
+      try {
+        return work.apply(session);
+      } finally {
+        Context.current().removeListener(stop);
+      }
+    }
+  }
+
+  private static <T> void answer(
+      StreamObserver<T> observer, Function<WireFailure, T> failed, Supplier<T> work) {
+    T reply;
+    try {
+      reply = work.get();
+    } catch (CulvertException e) {
+      reply = failed.apply(SourceReplies.failure(e));
+    }
+    observer.onNext(reply);
+    observer.onCompleted();
+  }
+}

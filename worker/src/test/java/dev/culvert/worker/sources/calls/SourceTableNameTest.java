@@ -1,0 +1,44 @@
+package dev.culvert.worker.sources.calls;
+
+import static dev.culvert.worker.sources.suite.SourceFixture.failure;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.culvert.store.errors.ErrorCode;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class SourceTableNameTest {
+  @Property(seed = "7", tries = 300)
+  void whatIsShownCanBeTyped(@ForAll("lists") List<SourceTableName> names) {
+    assertThat(
+            SourceTableName.parseList(
+                names.stream().map(SourceTableName::toString).collect(joining(","))))
+        .isEqualTo(names);
+  }
+
+  @Provide
+  Arbitrary<List<SourceTableName>> lists() {
+    Arbitrary<String> part = Arbitraries.strings().withChars("a工.,\" \n").ofMaxLength(5);
+    return Combinators.combine(part, part.filter(name -> !name.isEmpty()))
+        .as(SourceTableName::new)
+        .list()
+        .ofMinSize(1)
+        .ofMaxSize(4);
+  }
+
+  @Example
+  void aMisshapenNameIsRefused() {
+    for (String text :
+        List.of("", " ", "a.", ".a", "a.b.c", "a,", "a,,b", "\"a", "a\"b\"", "\"\"")) {
+      assertThat(failure(() -> SourceTableName.parseList(text)).code())
+          .isEqualTo(ErrorCode.INVALID_ARGUMENT);
+    }
+  }
+}
