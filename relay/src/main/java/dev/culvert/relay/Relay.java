@@ -7,6 +7,23 @@ import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
+import dev.culvert.relay.control.ControlEndpoint;
+import dev.culvert.relay.control.EnrollmentEndpoint;
+import dev.culvert.relay.control.PresenceReporter;
+import dev.culvert.relay.control.RelayListCache;
+import dev.culvert.relay.downloads.PackageDownloads;
+import dev.culvert.relay.port.AdmissionControl;
+import dev.culvert.relay.port.CallLimit;
+import dev.culvert.relay.port.RelayCounters;
+import dev.culvert.relay.port.RelaySettings;
+import dev.culvert.relay.port.SiteConnection;
+import dev.culvert.relay.publishing.PublishProxy;
+import dev.culvert.relay.registry.RelayCertificate;
+import dev.culvert.relay.tunnels.AgentSession;
+import dev.culvert.relay.tunnels.AgentSessions;
+import dev.culvert.relay.tunnels.GrantCheck;
+import dev.culvert.relay.tunnels.RelayedTunnels;
+import dev.culvert.relay.tunnels.TunnelOpener;
 import io.grpc.Codec;
 import io.grpc.DecompressorRegistry;
 import io.grpc.Server;
@@ -40,11 +57,11 @@ public final class Relay implements AutoCloseable, MeterBinder {
           Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
           new DefaultThreadFactory("relay", true),
           NioIoHandler.newFactory());
-  private final Tally tally = new Tally();
-  private final Sessions sessions = new Sessions(tally);
-  private final Lobby lobby;
-  private final Entrance entrance;
-  private final Presence presence;
+  private final RelayCounters counters = new RelayCounters();
+  private final AgentSessions sessions = new AgentSessions(counters);
+  private final AdmissionControl admission;
+  private final ProtocolSelector selector;
+  private final PresenceReporter presence;
   private final Server listener;
 
   /**
@@ -54,21 +71,24 @@ public final class Relay implements AutoCloseable, MeterBinder {
    */
   public Relay(RelaySettings settings, io.grpc.Channel server, Clock clock) throws IOException {
     RelayCertificate certificate = new RelayCertificate(server, clock);
-    Passages passages = new Passages();
-    lobby = new Lobby(settings.strangerTimeout(), tally);
-    entrance = new Entrance(certificate::tls, lobby, passages, new Downloads(server, tally));
+    RelayedTunnels tunnels = new RelayedTunnels();
+    admission = new AdmissionControl(settings.strangerTimeout(), counters);
+    selector =
+        new ProtocolSelector(
+            certificate::tls, admission, tunnels, new PackageDownloads(server, counters));
     GrantCheck grants = new GrantCheck(certificate.authority(), certificate.name(), clock);
-    Roster roster = new Roster(sessions, Fingerprint.of(certificate.authority()));
-    presence = new Presence(sessions, roster, server);
+    RelayListCache relayList =
+        new RelayListCache(sessions, Fingerprint.of(certificate.authority()));
+    presence = new PresenceReporter(sessions, relayList, server);
     listener =
         listener(settings)
             // The interceptor that is added last runs first.
             .intercept(new CallLimit())
-            .intercept(Visitor.intoContext())
-            .addService(new EnrollmentDesk(server))
-            .addService(new ControlDesk(sessions, roster, server, clock))
-            .addService(new Switchboard(settings, grants, sessions, passages, server, deadlines))
-            .fallbackHandlerRegistry(new Forwarding(roster, server))
+            .intercept(SiteConnection.intoContext())
+            .addService(new EnrollmentEndpoint(server))
+            .addService(new ControlEndpoint(sessions, relayList, server, clock))
+            .addService(new TunnelOpener(settings, grants, sessions, tunnels, server, deadlines))
+            .fallbackHandlerRegistry(new PublishProxy(relayList, server))
             .build();
     try {
       listener.start();
@@ -83,7 +103,7 @@ public final class Relay implements AutoCloseable, MeterBinder {
 
   private NettyServerBuilder listener(RelaySettings settings) {
     return NettyServerBuilder.forAddress(
-            settings.listen(), InternalNettyServerCredentials.create(entrance))
+            settings.listen(), InternalNettyServerCredentials.create(selector))
         .channelType(NioServerSocketChannel.class)
         .bossEventLoopGroup(loops)
         .workerEventLoopGroup(loops)
@@ -106,16 +126,20 @@ public final class Relay implements AutoCloseable, MeterBinder {
 
   /** Tunnels that are open or being opened. */
   public int openTunnels() {
-    return sessions.all().stream().mapToInt(Session::openTunnels).sum();
+    return sessions.all().stream().mapToInt(AgentSession::openTunnels).sum();
   }
 
   @Override
   public void bindTo(MeterRegistry meters) {
     gauge(meters, "agents", "Agents that have a box connected", sessions::agents);
     gauge(meters, "tunnels", "Tunnels that are open", this::openTunnels);
-    gauge(meters, "connections", "Connections of every kind", entrance::connections);
-    gauge(meters, "strangers", "Connections that have yet to show who they are", lobby::strangers);
-    tally.bindTo(meters);
+    gauge(meters, "connections", "Connections of every kind", selector::connections);
+    gauge(
+        meters,
+        "strangers",
+        "Connections that have yet to show who they are",
+        admission::strangers);
+    counters.bindTo(meters);
   }
 
   private static void gauge(
@@ -125,7 +149,7 @@ public final class Relay implements AutoCloseable, MeterBinder {
 
   @Override
   public void close() {
-    entrance.close();
+    selector.close();
     listener.shutdownNow();
     sessions
         .all()

@@ -3,6 +3,7 @@ package dev.culvert.agent.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.agent.control.AgentSettings;
+import dev.culvert.agent.output.Output;
 import dev.culvert.agent.publisher.PipeCommand;
 import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.wire.HostPort;

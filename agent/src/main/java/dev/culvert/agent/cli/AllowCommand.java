@@ -2,6 +2,7 @@ package dev.culvert.agent.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.culvert.agent.home.AllowList;
+import dev.culvert.agent.output.Output;
 import dev.culvert.proto.wire.HostPort;
 import java.io.IOException;
 import java.util.ArrayList;

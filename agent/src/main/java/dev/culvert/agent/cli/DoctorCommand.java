@@ -2,8 +2,9 @@ package dev.culvert.agent.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.culvert.agent.control.AgentSettings;
-import dev.culvert.agent.doctor.Check;
+import dev.culvert.agent.doctor.Diagnosis;
 import dev.culvert.agent.doctor.Doctor;
+import dev.culvert.agent.output.Output;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -30,23 +31,23 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Check> checks =
+    List<Diagnosis> checks =
         new Doctor(homeOption.home(), AgentSettings.standard()).examine(!skipSources);
     Output.of(spec)
         .print(
             checks.stream().map(DoctorCommand::line).collect(Collectors.joining("\n")),
             json -> write(checks, json));
-    return checks.stream().allMatch(Check::ok) ? 0 : 1;
+    return checks.stream().allMatch(Diagnosis::ok) ? 0 : 1;
   }
 
-  private static String line(Check check) {
+  private static String line(Diagnosis check) {
     String finding = check.name() + ": " + check.detail();
     return check.ok() ? "ok      " + finding : "FAILED  " + finding + "\n        " + check.hint();
   }
 
-  private static void write(List<Check> checks, JsonGenerator json) throws IOException {
+  private static void write(List<Diagnosis> checks, JsonGenerator json) throws IOException {
     json.writeArrayFieldStart("checks");
-    for (Check check : checks) {
+    for (Diagnosis check : checks) {
       json.writeStartObject();
       json.writeStringField("name", check.name());
       json.writeBooleanField("ok", check.ok());

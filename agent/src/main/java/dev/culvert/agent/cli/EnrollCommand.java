@@ -8,6 +8,7 @@ import dev.culvert.agent.home.Enroller;
 import dev.culvert.agent.home.Home;
 import dev.culvert.agent.network.ProxyOptions;
 import dev.culvert.agent.network.RelayAccess;
+import dev.culvert.agent.output.Output;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.HostPort;
 import java.io.Console;

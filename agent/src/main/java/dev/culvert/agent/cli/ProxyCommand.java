@@ -3,6 +3,7 @@ package dev.culvert.agent.cli;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.network.ProxyOptions;
 import dev.culvert.agent.network.WebProxy;
+import dev.culvert.agent.output.Output;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;

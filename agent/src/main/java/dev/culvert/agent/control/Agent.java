@@ -6,7 +6,7 @@ import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.AuditLog;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.home.Home;
-import dev.culvert.agent.home.RelayBook;
+import dev.culvert.agent.home.RelayListFile;
 import dev.culvert.agent.network.KnownRelays;
 import dev.culvert.agent.tunnel.SiteTunnels;
 import dev.culvert.proto.wire.HostPort;
@@ -32,7 +32,7 @@ public final class Agent implements AutoCloseable {
   private final SiteTunnels tunnels;
   private final Map<HostPort, RelayLink> links = new HashMap<>();
   private final CountDownLatch ended = new CountDownLatch(1);
-  private RelayBook book;
+  private RelayListFile book;
   private boolean stopping;
 
   private Agent(Home home, AgentSettings settings) {
@@ -56,7 +56,7 @@ public final class Agent implements AutoCloseable {
   }
 
   /** The book of these credentials: another one, if the box has been enrolled anew. */
-  synchronized RelayBook book(Credentials credentials) {
+  synchronized RelayListFile book(Credentials credentials) {
     KnownRelays.Invited invited = book.known().invited();
     if (!invited.address().equals(credentials.relay())
         || !invited.authority().equals(credentials.authority())) {

@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.home.Home;
-import dev.culvert.agent.home.RelayBook;
+import dev.culvert.agent.home.RelayListFile;
 import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.agent.tunnel.SiteTunnels;
 import dev.culvert.proto.v1.WireFailure;
@@ -117,7 +117,7 @@ final class RelayLink {
 
   private void connectOnce() throws InterruptedException {
     Credentials credentials = Credentials.load(home);
-    RelayBook book = agent.book(credentials);
+    RelayListFile book = agent.book(credentials);
     if (stopping) {
       return;
     }
@@ -156,7 +156,7 @@ final class RelayLink {
     }
   }
 
-  private static void requireListed(RelayBook book, ControlCall current, HostPort address) {
+  private static void requireListed(RelayListFile book, ControlCall current, HostPort address) {
     if (!book.known().accepts(current.relayName())) {
       throw new WireException(
           "FORBIDDEN",
@@ -182,7 +182,8 @@ final class RelayLink {
     }
   }
 
-  private static void serve(RelayBook book, ControlCall current, Renewal renewal, HostPort address)
+  private static void serve(
+      RelayListFile book, ControlCall current, Renewal renewal, HostPort address)
       throws InterruptedException {
     Optional<Throwable> end = Optional.empty();
     while (end.isEmpty()) {

@@ -5,8 +5,8 @@ import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.AuditLog;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.home.Home;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -28,48 +28,48 @@ public final class Doctor {
   }
 
   /** A dial logs in to nothing, and MySQL blocks a host that makes 100 such in a row. */
-  public List<Check> examine(boolean dialSources) {
-    List<Check> checks = new ArrayList<>();
+  public List<Diagnosis> examine(boolean dialSources) {
+    List<Diagnosis> checks = new ArrayList<>();
     Credentials credentials;
     try {
       credentials = Credentials.load(home);
     } catch (WireException e) {
-      return List.of(Check.failed("enrolment", e));
+      return List.of(Diagnosis.failed("enrolment", e));
     }
-    checks.add(Check.passed("enrolment", "Enrolled as " + credentials + "."));
+    checks.add(Diagnosis.passed("enrolment", "Enrolled as " + credentials + "."));
     checks.addAll(new RelayChecks(home, settings, credentials).examine());
     checks.add(auditLog());
     checks.addAll(targets(dialSources));
     return checks;
   }
 
-  private Check auditLog() {
+  private Diagnosis auditLog() {
     if (new AuditLog(home, settings.clock()).isWritable()) {
-      return Check.passed("audit log", "The audit log can be written.");
+      return Diagnosis.passed("audit log", "The audit log can be written.");
     }
-    return new Check(
+    return new Diagnosis(
         "audit log",
         false,
         "The audit log in " + home.directory() + " cannot be written, so every tunnel is refused.",
         "Give the directory and its files to the user that runs the agent.");
   }
 
-  private List<Check> targets(boolean dialSources) {
+  private List<Diagnosis> targets(boolean dialSources) {
     AllowList.Contents list;
     try {
       list = new AllowList(home).read();
     } catch (WireException e) {
-      return List.of(Check.failed("allow list", e));
+      return List.of(Diagnosis.failed("allow list", e));
     }
-    List<Check> checks = new ArrayList<>();
+    List<Diagnosis> checks = new ArrayList<>();
     list.problems()
         .forEach(
             problem ->
                 checks.add(
-                    new Check("allow list", false, problem, "Correct or remove that line.")));
+                    new Diagnosis("allow list", false, problem, "Correct or remove that line.")));
     if (list.targets().isEmpty()) {
       checks.add(
-          new Check(
+          new Diagnosis(
               "allow list",
               false,
               "The allow list is empty, so the agent can reach no source.",
@@ -80,7 +80,7 @@ public final class Doctor {
     }
     ExecutorService threads = Executors.newFixedThreadPool(32);
     try {
-      List<CompletableFuture<Check>> dials =
+      List<CompletableFuture<Diagnosis>> dials =
           list.targets().stream()
               .map(target -> CompletableFuture.supplyAsync(() -> dial(target), threads))
               .toList();
@@ -91,11 +91,11 @@ public final class Doctor {
     return checks;
   }
 
-  private Check dial(HostPort target) {
+  private Diagnosis dial(HostPort target) {
     String name = "target " + target;
     try {
-      Dialer.connect(target, settings.dialLimit()).close();
-      return Check.passed(name, target + " takes connections.");
+      TcpDialer.connect(target, settings.dialLimit()).close();
+      return Diagnosis.passed(name, target + " takes connections.");
     } catch (IOException e) {
       String hint =
           "Check that the database is running and listens on port "
@@ -106,7 +106,8 @@ public final class Doctor {
       } else if (e instanceof SocketTimeoutException) {
         hint = "Allow TCP from this machine to " + target + " in the site's firewalls.";
       }
-      return new Check(name, false, "Cannot reach " + target + ": " + Dialer.reason(e) + ".", hint);
+      return new Diagnosis(
+          name, false, "Cannot reach " + target + ": " + TcpDialer.reason(e) + ".", hint);
     }
   }
 }

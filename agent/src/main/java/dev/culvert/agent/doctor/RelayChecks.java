@@ -7,7 +7,7 @@ import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.Credentials;
 import dev.culvert.agent.home.Home;
 import dev.culvert.agent.network.KnownRelays;
-import dev.culvert.agent.network.Obstacle;
+import dev.culvert.agent.network.NetworkFault;
 import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.agent.network.WebProxy;
 import dev.culvert.proto.trust.Identity;
@@ -38,20 +38,20 @@ final class RelayChecks {
   private final Credentials credentials;
 
   /** The steps on the way to one address of a relay. */
-  private record Walk(String relay, HostPort address, List<Check> steps) {
+  private record Walk(String relay, HostPort address, List<Diagnosis> steps) {
     boolean arrived() {
       return steps.stream().anyMatch(step -> step.name().equals("revocation"));
     }
 
-    Check summary(boolean needed) {
+    Diagnosis summary(boolean needed) {
       String name = "relay " + relay;
-      Check last = steps.get(steps.size() - 1);
+      Diagnosis last = steps.get(steps.size() - 1);
       if (arrived()) {
-        return Check.passed(name, address + " answers.");
+        return Diagnosis.passed(name, address + " answers.");
       }
       return needed
-          ? new Check(name, false, last.detail(), last.hint())
-          : Check.passed(
+          ? new Diagnosis(name, false, last.detail(), last.hint())
+          : Diagnosis.passed(
               name, "Not in use; another relay serves. " + last.detail() + " " + last.hint());
     }
   }
@@ -62,12 +62,12 @@ final class RelayChecks {
     this.credentials = credentials;
   }
 
-  List<Check> examine() {
+  List<Diagnosis> examine() {
     KnownRelays known;
     try {
       known = credentials.relays(home).known();
     } catch (WireException e) {
-      return List.of(Check.failed("relays", e));
+      return List.of(Diagnosis.failed("relays", e));
     }
     List<Walk> walks =
         known.ways().stream()
@@ -80,7 +80,7 @@ final class RelayChecks {
             .map(CompletableFuture::join)
             .toList();
     Walk best = best(walks);
-    List<Check> checks = new ArrayList<>(best.steps());
+    List<Diagnosis> checks = new ArrayList<>(best.steps());
     if (walks.size() > 1) {
       walks.forEach(walk -> checks.add(walk.summary(!best.arrived())));
     }
@@ -101,7 +101,7 @@ final class RelayChecks {
     return best(walks);
   }
 
-  private List<Check> steps(KnownRelays known, HostPort address) {
+  private List<Diagnosis> steps(KnownRelays known, HostPort address) {
     RelayAccess access;
     try {
       access =
@@ -109,23 +109,24 @@ final class RelayChecks {
               address, settings.environment(), settings.liveness(), settings.clock());
       known.checkOutward(access, () -> new AllowList(home).read().targets());
     } catch (WireException e) {
-      return List.of(Check.failed(e.code().equals("TARGET_NOT_ALLOWED") ? "relays" : "proxy", e));
+      return List.of(
+          Diagnosis.failed(e.code().equals("TARGET_NOT_ALLOWED") ? "relays" : "proxy", e));
     }
-    List<Check> checks = new ArrayList<>();
-    Optional<Obstacle> obstacle = access.probe();
-    for (Obstacle.Step step : Obstacle.Step.values()) {
+    List<Diagnosis> checks = new ArrayList<>();
+    Optional<NetworkFault> obstacle = access.probe();
+    for (NetworkFault.Step step : NetworkFault.Step.values()) {
       String name = step.name().toLowerCase(Locale.ROOT);
       if (obstacle.isPresent() && obstacle.get().step() == step) {
-        checks.add(new Check(name, false, obstacle.get().detail(), obstacle.get().hint()));
+        checks.add(new Diagnosis(name, false, obstacle.get().detail(), obstacle.get().hint()));
         return checks;
       }
-      success(step, access).ifPresent(detail -> checks.add(Check.passed(name, detail)));
+      success(step, access).ifPresent(detail -> checks.add(Diagnosis.passed(name, detail)));
     }
     checks.addAll(standing(access, credentials.identity()));
     return checks;
   }
 
-  private static Optional<String> success(Obstacle.Step step, RelayAccess access) {
+  private static Optional<String> success(NetworkFault.Step step, RelayAccess access) {
     HostPort firstHop = access.proxy().map(WebProxy::address).orElse(access.address());
     return switch (step) {
       case DNS -> Optional.of(firstHop.host() + " has an address.");
@@ -136,7 +137,7 @@ final class RelayChecks {
     };
   }
 
-  private List<Check> standing(RelayAccess access, Identity identity) {
+  private List<Diagnosis> standing(RelayAccess access, Identity identity) {
     ManagedChannel channel = access.openChannel(identity);
     try {
       BoxStanding standing =
@@ -145,23 +146,23 @@ final class RelayChecks {
               .check(CheckRequest.getDefaultInstance());
       return List.of(
           clock(Instant.ofEpochMilli(standing.getEpochMillis())),
-          Check.passed("revocation", "The platform accepts this box."));
+          Diagnosis.passed("revocation", "The platform accepts this box."));
     } catch (StatusRuntimeException e) {
       WireException failure = access.explain(e);
       return List.of(
-          Check.failed(
+          Diagnosis.failed(
               failure.code().equals("UNAUTHENTICATED") ? "revocation" : "platform", failure));
     } finally {
       channel.shutdownNow();
     }
   }
 
-  private Check clock(Instant platformTime) {
+  private Diagnosis clock(Instant platformTime) {
     Duration ahead = Duration.between(platformTime, settings.clock().instant());
     if (ahead.abs().compareTo(CLOCK_TOLERANCE) <= 0) {
-      return Check.passed("clock", "The clock agrees with the platform's.");
+      return Diagnosis.passed("clock", "The clock agrees with the platform's.");
     }
-    return new Check(
+    return new Diagnosis(
         "clock",
         false,
         "This machine's clock is "

@@ -110,8 +110,8 @@ public record Credentials(
   }
 
   /** Reads what the box has learnt of its platform's relays. */
-  public RelayBook relays(Home home) {
-    return new RelayBook(home, relay, authority());
+  public RelayListFile relays(Home home) {
+    return new RelayListFile(home, relay, authority());
   }
 
   /** The way to one of the relays. A remembered proxy comes before the environment's. */

@@ -24,13 +24,13 @@ public record KnownRelays(Invited invited, long issued, Map<String, HostPort> li
    * @param name of the relay that last answered there; empty until one has
    * @param reach of that address at the time
    */
-  public record Invited(Fingerprint authority, HostPort address, String name, Reach reach) {}
+  public record Invited(Fingerprint authority, HostPort address, String name, AddressScope reach) {}
 
   /** One relay, and the addresses to try for it in turn. */
   public record Way(String name, List<HostPort> addresses) {}
 
   public static KnownRelays only(HostPort address, Fingerprint authority) {
-    return new KnownRelays(new Invited(authority, address, "", Reach.PUBLIC), 0, Map.of());
+    return new KnownRelays(new Invited(authority, address, "", AddressScope.PUBLIC), 0, Map.of());
   }
 
   /**
@@ -66,7 +66,7 @@ public record KnownRelays(Invited invited, long issued, Map<String, HostPort> li
   /** Whether the address lies no further inside the site than the one that the site agreed to. */
   public boolean isOutward(RelayAccess relay) {
     return relay.address().equals(invited.address())
-        || Reach.of(relay).compareTo(invited.reach()) <= 0;
+        || AddressScope.of(relay).compareTo(invited.reach()) <= 0;
   }
 
   /** Throws unless the address is outward, or the site has allowed it. */
@@ -100,7 +100,7 @@ public record KnownRelays(Invited invited, long issued, Map<String, HostPort> li
    * Notes who answered at the token's address. One that is not listed is forgotten, lest the host
    * of a revoked relay be preferred to a new relay of the same name.
    */
-  public KnownRelays answered(String name, Reach reach) {
+  public KnownRelays answered(String name, AddressScope reach) {
     return new KnownRelays(
         new Invited(invited.authority(), invited.address(), accepts(name) ? name : "", reach),
         issued,

@@ -48,16 +48,16 @@ public record RelayAccess(
   }
 
   /** A connection for a tunnel, which has yet to present its ticket. */
-  public TlsConnection dial(SslContext tunnelTls) throws Obstacle {
+  public TlsConnection dial(SslContext tunnelTls) throws NetworkFault {
     return new RelayDial(this).connect(tunnelTls);
   }
 
   /** Walks the way step by step, and returns what stands in it, if anything. */
-  public Optional<Obstacle> probe() {
+  public Optional<NetworkFault> probe() {
     try {
       dial(tunnelTls(null)).close();
       return Optional.empty();
-    } catch (Obstacle obstacle) {
+    } catch (NetworkFault obstacle) {
       return Optional.of(obstacle);
     }
   }
@@ -68,7 +68,7 @@ public record RelayAccess(
    */
   public WireException explain(Throwable failure) {
     return WireException.from(failure)
-        .or(() -> probe().map(Obstacle::toWire))
+        .or(() -> probe().map(NetworkFault::toWire))
         .orElseGet(
             () ->
                 WireException.retryable(

@@ -4,8 +4,8 @@ import com.google.common.base.Throwables;
 import dev.culvert.proto.trust.Tls;
 import dev.culvert.proto.trust.UntrustedRelayException;
 import dev.culvert.proto.tunnel.TlsConnection;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.TcpDialer;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.UnknownHostException;
@@ -25,7 +25,7 @@ final class RelayDial {
     this.proxy = access.proxy();
   }
 
-  TlsConnection connect(SslContext tls) throws Obstacle {
+  TlsConnection connect(SslContext tls) throws NetworkFault {
     SocketChannel channel = firstHop();
     if (proxy.isPresent()) {
       passThrough(proxy.get(), channel);
@@ -33,8 +33,8 @@ final class RelayDial {
     TlsConnection connection = handshake(channel, tls);
     if (!connection.protocol().equals(Tls.TUNNEL)) {
       connection.close();
-      throw new Obstacle(
-          Obstacle.Step.TLS,
+      throw new NetworkFault(
+          NetworkFault.Step.TLS,
           "Something on the way to "
               + relay
               + " ends TLS itself and drops ALPN, which the relay needs.",
@@ -43,15 +43,15 @@ final class RelayDial {
     return connection;
   }
 
-  private SocketChannel firstHop() throws Obstacle {
+  private SocketChannel firstHop() throws NetworkFault {
     HostPort hop = proxy.map(WebProxy::address).orElse(relay);
     String what = (proxy.isPresent() ? "the proxy at " : "the relay at ") + hop;
     try {
-      return Dialer.connect(hop, STEP_LIMIT);
+      return TcpDialer.connect(hop, STEP_LIMIT);
     } catch (UnknownHostException e) {
-      throw new Obstacle(
-          Obstacle.Step.DNS,
-          "Cannot find " + what + ": " + Dialer.reason(e) + ".",
+      throw new NetworkFault(
+          NetworkFault.Step.DNS,
+          "Cannot find " + what + ": " + TcpDialer.reason(e) + ".",
           "Check this machine's DNS servers, or add "
               + hop.host()
               + " to /etc/hosts."
@@ -59,9 +59,9 @@ final class RelayDial {
                   ? ""
                   : " If only a proxy can look up outside names, give --proxy."));
     } catch (IOException e) {
-      throw new Obstacle(
-          Obstacle.Step.FIREWALL,
-          "Cannot connect to " + what + ": " + Dialer.reason(e) + ".",
+      throw new NetworkFault(
+          NetworkFault.Step.FIREWALL,
+          "Cannot connect to " + what + ": " + TcpDialer.reason(e) + ".",
           "Allow outbound TCP from this machine to "
               + hop
               + ", and check that "
@@ -71,7 +71,7 @@ final class RelayDial {
     }
   }
 
-  private void passThrough(WebProxy through, SocketChannel channel) throws Obstacle {
+  private void passThrough(WebProxy through, SocketChannel channel) throws NetworkFault {
     String answer;
     try {
       channel.socket().setSoTimeout((int) STEP_LIMIT.toMillis());
@@ -80,9 +80,9 @@ final class RelayDial {
         return;
       }
     } catch (IOException e) {
-      answer = Dialer.reason(e);
+      answer = TcpDialer.reason(e);
     }
-    Dialer.reset(channel);
+    TcpDialer.reset(channel);
     String hint =
         "Ask for the proxy to allow CONNECT to "
             + relay
@@ -93,13 +93,13 @@ final class RelayDial {
               + " Give USER:PASSWORD, for Basic authentication, with --proxy-login-file."
               + " A space at either end of that line counts as a part of the login.";
     }
-    throw new Obstacle(
-        Obstacle.Step.PROXY,
+    throw new NetworkFault(
+        NetworkFault.Step.PROXY,
         "The proxy " + through + " did not connect to " + relay + ": " + answer + ".",
         hint);
   }
 
-  private TlsConnection handshake(SocketChannel channel, SslContext tls) throws Obstacle {
+  private TlsConnection handshake(SocketChannel channel, SslContext tls) throws NetworkFault {
     try {
       return TlsConnection.open(channel, tls, relay, STEP_LIMIT);
     } catch (IOException e) {
@@ -108,22 +108,22 @@ final class RelayDial {
           throw distrust(untrusted);
         }
       }
-      throw new Obstacle(
-          Obstacle.Step.TLS,
-          "TLS 1.3 with " + relay + " failed: " + Dialer.reason(e) + ".",
+      throw new NetworkFault(
+          NetworkFault.Step.TLS,
+          "TLS 1.3 with " + relay + " failed: " + TcpDialer.reason(e) + ".",
           "Check that the platform is running. If a firewall or proxy filters TLS: " + exemption());
     }
   }
 
-  private Obstacle distrust(UntrustedRelayException untrusted) {
+  private NetworkFault distrust(UntrustedRelayException untrusted) {
     if (untrusted.isAboutTheClock()) {
-      return new Obstacle(
-          Obstacle.Step.CLOCK,
+      return new NetworkFault(
+          NetworkFault.Step.CLOCK,
           "Cannot accept the relay at " + relay + ": " + untrusted.getMessage() + ".",
           "Set this machine's clock, for example with `timedatectl set-ntp true`.");
     }
-    return new Obstacle(
-        Obstacle.Step.TLS,
+    return new NetworkFault(
+        NetworkFault.Step.TLS,
         "What answers at "
             + relay
             + " is not the platform's relay: "

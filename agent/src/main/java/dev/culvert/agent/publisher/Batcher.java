@@ -17,16 +17,16 @@ final class Batcher {
   private final SpoolCursor cursor;
   private final PublishLimits limits;
   private final long comparedThrough;
-  private @Nullable Comparison comparison;
-  private @Nullable Entry leftOver;
+  private @Nullable Resync resync;
+  private @Nullable SpoolEntry leftOver;
   private long offset;
 
-  Batcher(Spool spool, Bookmark from, PublishLimits limits, @Nullable Comparison comparison) {
+  Batcher(Spool spool, Checkpoint from, PublishLimits limits, @Nullable Resync resync) {
     this.spool = spool;
     this.cursor = new SpoolCursor(spool, from.settled());
     this.limits = limits;
     this.comparedThrough = from.comparedThrough();
-    this.comparison = comparison;
+    this.resync = resync;
     this.offset = from.settled();
   }
 
@@ -52,7 +52,7 @@ final class Batcher {
     long end = spool.written();
     try (cursor) {
       while (batch.getChangesCount() < limits.getBatchRows()) {
-        Entry entry = leftOver == null ? nextToSend(end) : leftOver;
+        SpoolEntry entry = leftOver == null ? nextToSend(end) : leftOver;
         leftOver = null;
         if (entry == null) {
           offset = cursor.offset();
@@ -71,7 +71,7 @@ final class Batcher {
     return batch.setThrough(through).build();
   }
 
-  private static PublishedChange.Builder change(Entry entry) {
+  private static PublishedChange.Builder change(SpoolEntry entry) {
     PublishedChange.Builder change = PublishedChange.newBuilder();
     if (!entry.kind().addsKey()) {
       return change.setDeleted(entry.key().toBytes());
@@ -81,14 +81,14 @@ final class Batcher {
         : change.setRow(UnsafeByteOperations.unsafeWrap(entry.row()));
   }
 
-  private @Nullable Entry nextToSend(long end) throws IOException {
-    for (Entry entry; (entry = cursor.next(end)) != null; ) {
+  private @Nullable SpoolEntry nextToSend(long end) throws IOException {
+    for (SpoolEntry entry; (entry = cursor.next(end)) != null; ) {
       boolean compared = cursor.offset() <= comparedThrough;
       if (!compared) {
-        comparison = null;
+        resync = null;
       }
       if (compared ? entry.kind().isPrinted() : entry.kind().isChange()) {
-        if (comparison == null || !comparison.isNeedless(entry)) {
+        if (resync == null || !resync.isNeedless(entry)) {
           return entry;
         }
       }

@@ -1,6 +1,6 @@
 package dev.culvert.agent.publisher;
 
-import dev.culvert.agent.publisher.Entry.Kind;
+import dev.culvert.agent.publisher.SpoolEntry.Kind;
 import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
 import java.nio.file.Path;
@@ -17,28 +17,31 @@ import org.slf4j.LoggerFactory;
 final class Differ {
   private static final Logger LOG = LoggerFactory.getLogger(Differ.class);
 
-  private final Ledger ledger;
-  private final KeyIndex index;
+  private final LocalStream local;
+  private final SpoolIndex index;
   private final Signal signal;
   private final LongSupplier unsentBytes;
   private final long spoolLimit;
-  private final HeldBack heldBack;
+  private final PendingChanges heldBack;
   private boolean inArray;
 
-  /** {@link Ledger#restarts} when the array began. If that has moved, the array is out of date. */
+  /**
+   * {@link LocalStream#restarts} when the array began. If that has moved, the array is out of date.
+   */
   private int arrayRestarts;
 
   private boolean droppedArray;
   private boolean warnedFull;
   private long rows;
 
-  Differ(Ledger ledger, Signal signal, LongSupplier unsentBytes, long spoolLimit, Path scratch) {
-    this.ledger = ledger;
-    this.index = ledger.index();
+  Differ(
+      LocalStream local, Signal signal, LongSupplier unsentBytes, long spoolLimit, Path scratch) {
+    this.local = local;
+    this.index = local.index();
     this.signal = signal;
     this.unsentBytes = unsentBytes;
     this.spoolLimit = spoolLimit;
-    this.heldBack = new HeldBack(scratch);
+    this.heldBack = new PendingChanges(scratch);
   }
 
   long rows() {
@@ -52,35 +55,37 @@ final class Differ {
 
   void beginArray() {
     inArray = true;
-    synchronized (ledger) {
-      arrayRestarts = ledger.restarts();
-      ledger.seen().clear();
-      ledger.unchanged().clear();
+    synchronized (local) {
+      arrayRestarts = local.restarts();
+      local.seen().clear();
+      local.unchanged().clear();
     }
   }
 
   void row(Row row) {
     rows++;
     Kind kind = row.deleted() ? Kind.DELETE : Kind.PUT;
-    take(new Entry(kind, 0, 0, row.id(), row.hash(), row.deleted() ? Entry.NO_ROW : row.json()));
+    take(
+        new SpoolEntry(
+            kind, 0, 0, row.id(), row.hash(), row.deleted() ? SpoolEntry.NO_ROW : row.json()));
   }
 
   /** The key's latest row was set aside. The platform is told that, and none of the row. */
   void rejected(KeyId key) {
-    take(new Entry(Kind.PUT, 0, 0, key, Row.REJECTED_HASH, Entry.NO_ROW));
+    take(new SpoolEntry(Kind.PUT, 0, 0, key, Row.REJECTED_HASH, SpoolEntry.NO_ROW));
   }
 
-  private void take(Entry change) {
+  private void take(SpoolEntry change) {
     awaitRoom();
-    synchronized (ledger) {
+    synchronized (local) {
       if (isOutOfDate()) {
         return;
       }
       int slot = index.find(change.key());
       boolean same = isSame(change, slot);
-      if (inArray && slot != KeyIndex.NONE) {
-        ledger.seen().set(slot);
-        ledger.unchanged().set(slot, same);
+      if (inArray && slot != SpoolIndex.NONE) {
+        local.seen().set(slot);
+        local.unchanged().set(slot, same);
       }
       if (same || !inArray) {
         record(change, slot);
@@ -94,8 +99,8 @@ final class Differ {
 
   /** Whether the array that has been read may delete anything, if it is complete. */
   boolean wouldDelete() {
-    synchronized (ledger) {
-      return !ledger.isVerified() || ledger.seen().cardinality() < index.count();
+    synchronized (local) {
+      return !local.isVerified() || local.seen().cardinality() < index.count();
     }
   }
 
@@ -105,10 +110,10 @@ final class Differ {
       deleteUnseen();
     }
     release();
-    synchronized (ledger) {
+    synchronized (local) {
       droppedArray |= isOutOfDate();
-      if (complete && !ledger.isVerified() && !isOutOfDate()) {
-        ledger.record(Kind.COMPLETE, Entry.NO_KEY, 0, Entry.NO_ROW);
+      if (complete && !local.isVerified() && !isOutOfDate()) {
+        local.record(Kind.COMPLETE, SpoolEntry.NO_KEY, 0, SpoolEntry.NO_ROW);
       } else if (complete) {
         // A comparison may have brought the platform's keys in while the rows were released.
         deleteUnseen();
@@ -118,23 +123,23 @@ final class Differ {
   }
 
   void pause() {
-    ledger.write();
+    local.write();
   }
 
   private boolean isOutOfDate() {
-    return inArray && arrayRestarts != ledger.restarts();
+    return inArray && arrayRestarts != local.restarts();
   }
 
   private void deleteUnseen() {
-    synchronized (ledger) {
+    synchronized (local) {
       if (isOutOfDate()) {
         return;
       }
       // A key that was new when it was held back may have come in by a comparison since.
       heldBack.forEach(change -> see(index.find(change.key())));
-      for (int slot = index.slotFrom(0); slot != KeyIndex.NONE; slot = index.slotFrom(slot + 1)) {
-        if (!ledger.seen().get(slot)) {
-          ledger.record(Kind.DELETE, index.key(slot), 0, Entry.NO_ROW);
+      for (int slot = index.slotFrom(0); slot != SpoolIndex.NONE; slot = index.slotFrom(slot + 1)) {
+        if (!local.seen().get(slot)) {
+          local.record(Kind.DELETE, index.key(slot), 0, SpoolEntry.NO_ROW);
         }
       }
     }
@@ -144,9 +149,9 @@ final class Differ {
     heldBack.forEach(
         change -> {
           awaitRoom();
-          synchronized (ledger) {
+          synchronized (local) {
             int slot = index.find(change.key());
-            if (!isOutOfDate() && (slot == KeyIndex.NONE || !ledger.unchanged().get(slot))) {
+            if (!isOutOfDate() && (slot == SpoolIndex.NONE || !local.unchanged().get(slot))) {
               see(record(change, slot));
             }
           }
@@ -155,25 +160,27 @@ final class Differ {
   }
 
   private void see(int slot) {
-    if (slot != KeyIndex.NONE) {
-      ledger.seen().set(slot);
+    if (slot != SpoolIndex.NONE) {
+      local.seen().set(slot);
     }
   }
 
-  private boolean isSame(Entry change, int slot) {
-    return change.kind() == Kind.PUT && slot != KeyIndex.NONE && index.hash(slot) == change.hash();
+  private boolean isSame(SpoolEntry change, int slot) {
+    return change.kind() == Kind.PUT
+        && slot != SpoolIndex.NONE
+        && index.hash(slot) == change.hash();
   }
 
   /** Returns the key's slot afterwards. */
-  private int record(Entry change, int slot) {
+  private int record(SpoolEntry change, int slot) {
     Kind kind = change.kind();
-    if (kind == Kind.DELETE && slot == KeyIndex.NONE) {
-      if (ledger.isVerified()) {
+    if (kind == Kind.DELETE && slot == SpoolIndex.NONE) {
+      if (local.isVerified()) {
         return slot;
       }
       kind = Kind.ABSENT;
     } else if (isSame(change, slot)) {
-      if (!ledger.isVerified() && !ledger.isFromThisRun(slot)) {
+      if (!local.isVerified() && !local.isFromThisRun(slot)) {
         kind = Kind.SAME;
       } else if (index.size(slot) < change.size()) {
         kind = Kind.HELD;
@@ -181,7 +188,7 @@ final class Differ {
         return slot;
       }
     }
-    return ledger.record(kind, change.key(), change.hash(), change.row());
+    return local.record(kind, change.key(), change.hash(), change.row());
   }
 
   private void awaitRoom() {
@@ -195,7 +202,7 @@ final class Differ {
               + " as fast as the platform takes them.",
           spoolLimit);
     }
-    ledger.write();
+    local.write();
     signal.await(() -> unsentBytes.getAsLong() < spoolLimit);
   }
 }

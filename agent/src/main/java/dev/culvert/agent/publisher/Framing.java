@@ -15,14 +15,14 @@ final class Framing {
   private Framing() {}
 
   /** Passes the object that starts here; or stops where it breaks, and says how. */
-  static Optional<String> passObject(Input input) throws IOException {
+  static Optional<String> passObject(AdapterInput input) throws IOException {
     long objects = 0; // A bit for each open bracket, set for a brace; the innermost is the lowest.
     int depth = 0;
     boolean valueMayStart = true;
     do {
       int next = input.peek();
       switch (next) {
-        case Input.END -> {
+        case AdapterInput.END -> {
           return CUT_SHORT;
         }
         case '{', '[' -> {
@@ -53,7 +53,7 @@ final class Framing {
         }
         case ':' -> valueMayStart = true;
         case ',' -> valueMayStart = (objects & 1) == 0;
-        default -> valueMayStart &= Input.isBlank(next);
+        default -> valueMayStart &= AdapterInput.isBlank(next);
       }
       input.advance();
     } while (depth > 0);
@@ -61,9 +61,9 @@ final class Framing {
   }
 
   /** Passes what stands in an array in place of an object: up to a comma, the end or a new line. */
-  static void passOtherElement(Input input) throws IOException {
+  static void passOtherElement(AdapterInput input) throws IOException {
     int depth = 0;
-    for (int next = input.peek(); !Input.endsLine(next); next = input.peek()) {
+    for (int next = input.peek(); !AdapterInput.endsLine(next); next = input.peek()) {
       if (depth <= 0 && (next == ',' || next == ']')) {
         return;
       }
@@ -72,13 +72,13 @@ final class Framing {
   }
 
   /** Passes the rest of the line, and returns how many brackets are open after it. */
-  static int passLine(Input input, int openBefore) throws IOException {
+  static int passLine(AdapterInput input, int openBefore) throws IOException {
     int depth = openBefore;
     boolean afterName = false;
     int last = ' ';
-    for (int next = input.peek(); !Input.endsLine(next); next = input.peek()) {
+    for (int next = input.peek(); !AdapterInput.endsLine(next); next = input.peek()) {
       depth += passToken(input, next);
-      if (!Input.isBlank(next)) {
+      if (!AdapterInput.isBlank(next)) {
         afterName = last == '"' && next == ':';
         last = next;
       }
@@ -87,7 +87,7 @@ final class Framing {
     return Math.max(depth, afterName ? 1 : 0);
   }
 
-  private static int passToken(Input input, int next) throws IOException {
+  private static int passToken(AdapterInput input, int next) throws IOException {
     if (next == ESCAPE && input.peek(1) == '[') {
       // A terminal's colour code, whose bracket nothing closes.
       input.advance();
@@ -99,12 +99,12 @@ final class Framing {
   }
 
   /** From an opening quote, stops at the closing one or else at the end of the line. */
-  private static boolean reachClosingQuote(Input input) throws IOException {
+  private static boolean reachClosingQuote(AdapterInput input) throws IOException {
     input.advance();
     int next = input.skipPlainText();
     while (next == '\\') {
       input.advance();
-      if (!Input.endsLine(input.peek())) {
+      if (!AdapterInput.endsLine(input.peek())) {
         input.advance();
       }
       next = input.skipPlainText();

@@ -52,7 +52,7 @@ final class OutputReader {
     void setAside(long line, String reason, String text);
   }
 
-  private final Input input;
+  private final AdapterInput input;
   private final RowParser parser;
   private final IntSupplier maxRowBytes;
   private final Sink sink;
@@ -66,7 +66,7 @@ final class OutputReader {
 
   OutputReader(
       InputStream output, RowParser parser, IntSupplier maxRowBytes, Sink sink, Rejects rejects) {
-    this.input = new Input(output, sink::pause);
+    this.input = new AdapterInput(output, sink::pause);
     this.parser = parser;
     this.maxRowBytes = maxRowBytes;
     this.sink = sink;
@@ -76,7 +76,7 @@ final class OutputReader {
   void readAll() throws IOException {
     try {
       boolean afterValue = false;
-      for (int next = input.skipBlank(); next != Input.END; next = input.skipBlank()) {
+      for (int next = input.skipBlank(); next != AdapterInput.END; next = input.skipBlank()) {
         if (next == ',') {
           unclosed = Math.max(unclosed, 1);
         } else if (afterValue && next != ']' && next != '}') {
@@ -182,7 +182,7 @@ final class OutputReader {
     }
     input.mark(Integer.MAX_VALUE);
     input.advance();
-    for (int n = 0; n < 1000 && input.peek() != ',' && !Input.endsLine(input.peek()); n++) {
+    for (int n = 0; n < 1000 && input.peek() != ',' && !AdapterInput.endsLine(input.peek()); n++) {
       input.advance();
     }
     boolean rows = input.peek() == ',' && SCALAR.matcher(input.excerpt()).matches();
@@ -196,19 +196,19 @@ final class OutputReader {
       ahead++;
     }
     int first = input.peek(ahead);
-    return first == '{' || first == ']' || Input.endsLine(first);
+    return first == '{' || first == ']' || AdapterInput.endsLine(first);
   }
 
   /** Reads through the closing bracket; or returns false at what follows an array cut short. */
   private boolean readElements(long line) throws IOException {
-    int rowIndent = Input.MID_LINE;
+    int rowIndent = AdapterInput.MID_LINE;
     int last = '[';
     boolean broke = false;
     while (true) {
       int next = input.skipBlank();
       boolean anotherValue =
           input.indent() == 0 && (next == '[' ? startsArray(0) : next == '{' && last == '}');
-      if (next == Input.END || anotherValue) {
+      if (next == AdapterInput.END || anotherValue) {
         if (!broke) {
           endArray(false);
           setAside(line, "the array is cut short, so it deletes nothing", "");
@@ -226,12 +226,12 @@ final class OutputReader {
           return true;
         }
       } else if (next == '{') {
-        rowIndent = input.indent() == Input.MID_LINE ? 0 : input.indent();
+        rowIndent = input.indent() == AdapterInput.MID_LINE ? 0 : input.indent();
         boolean whole = readObject(rowIndent);
         broke |= !whole;
         last = whole ? '}' : '?';
-      } else if (input.indent() == Input.MID_LINE) {
-        input.mark(Input.EXCERPT_BYTES);
+      } else if (input.indent() == AdapterInput.MID_LINE) {
+        input.mark(AdapterInput.EXCERPT_BYTES);
         Framing.passOtherElement(input);
         setAside(input.line(), "it is not an object", input.excerpt());
         input.dropMark();
@@ -247,7 +247,7 @@ final class OutputReader {
     while (empty || input.hasByteNow()) {
       int next = input.peek();
       if (next != ' ' && next != '\t') {
-        return Input.endsLine(next) || next == '{' || (next == '[' && startsArray(0));
+        return AdapterInput.endsLine(next) || next == '{' || (next == '[' && startsArray(0));
       }
       input.advance();
     }
@@ -269,7 +269,7 @@ final class OutputReader {
     boolean resumed = false;
     while (!resumed) {
       long line = input.line();
-      input.mark(Input.EXCERPT_BYTES);
+      input.mark(AdapterInput.EXCERPT_BYTES);
       do {
         depth = Framing.passLine(input, depth);
       } while (input.hasMoreNow() && !resumes(input.skipBlank(), depth, rowIndent));
@@ -285,7 +285,7 @@ final class OutputReader {
 
   private boolean resumes(int next, int depth, int rowIndent) {
     boolean opens = next == '{' || next == '[';
-    if (next == Input.END || (opens && input.indent() == 0)) {
+    if (next == AdapterInput.END || (opens && input.indent() == 0)) {
       return true;
     }
     return rowIndent < 0

@@ -2,12 +2,12 @@ package dev.culvert.agent.publisher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.culvert.agent.cli.Output;
 import dev.culvert.agent.home.Home;
-import dev.culvert.agent.home.RelayBook;
+import dev.culvert.agent.home.RelayListFile;
 import dev.culvert.agent.network.ProxyOptions;
 import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.agent.network.WebProxy;
+import dev.culvert.agent.output.Output;
 import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.Liveness;
@@ -92,7 +92,7 @@ public final class PipeCommand implements Callable<Integer> {
     }
     PublishKey key = readKey();
     Optional<WebProxy> given = proxy.resolve(key.invitation().relay(), System.getenv());
-    Settings settings = Settings.withSpoolLimit(spoolLimit);
+    PublisherSettings settings = PublisherSettings.withSpoolLimit(spoolLimit);
     try (StateDirectory state = StateDirectory.open(stateDirectory, key.streamRid());
         Publisher publisher =
             new Publisher(key, platform(key.invitation(), given), state, settings)) {
@@ -111,9 +111,9 @@ public final class PipeCommand implements Callable<Integer> {
     }
   }
 
-  private Platform platform(Invitation key, Optional<WebProxy> given) {
-    return new RelayRound(
-            new RelayBook(new Home(stateDirectory), key.relay(), key.authority()),
+  private PlatformLink platform(Invitation key, Optional<WebProxy> given) {
+    return new RelayFailover(
+            new RelayListFile(new Home(stateDirectory), key.relay(), key.authority()),
             address ->
                 new RelayAccess(
                     address,

@@ -36,9 +36,9 @@ final class Publisher implements Closeable {
   private final CompletableFuture<Summary> outcome = new CompletableFuture<>();
   private final List<Thread> helpers = new CopyOnWriteArrayList<>();
   private final StateDirectory state;
-  private final Settings settings;
+  private final PublisherSettings settings;
   private final Spool spool;
-  private final Ledger ledger;
+  private final LocalStream local;
   private final Differ differ;
   private final Confirmation confirmation;
   private final Resumption resumption;
@@ -58,21 +58,21 @@ final class Publisher implements Closeable {
   record Summary(long rows, long setAside, Path rejectedFile, boolean refusals, boolean replaced) {}
 
   /** The caller closes {@code state}, after this. */
-  Publisher(PublishKey key, Platform platform, StateDirectory state, Settings settings)
+  Publisher(PublishKey key, PlatformLink platform, StateDirectory state, PublisherSettings settings)
       throws IOException {
     long run = new SecureRandom().nextLong();
     this.state = state;
     this.settings = settings;
     this.spool = new Spool(state.path().resolve("spool"), settings.segmentBytes());
-    this.ledger = new Ledger(state, spool, signal, run);
+    this.local = new LocalStream(state, spool, signal, run);
     Path scratch = state.path().resolve("array");
-    this.differ = new Differ(ledger, signal, this::unsentBytes, settings.spoolLimit(), scratch);
+    this.differ = new Differ(local, signal, this::unsentBytes, settings.spoolLimit(), scratch);
     this.confirmation = new Confirmation(differ, settings.grace());
-    RunHistory history = new RunHistory(state.path(), run, settings.clock());
-    this.resumption = new Resumption(state, spool, ledger, history);
+    PublisherRuns history = new PublisherRuns(state.path(), run, settings.clock());
+    this.resumption = new Resumption(state, spool, local, history);
     this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, settings.clock());
     this.parser = new RowParser(key.keyFields());
-    this.uplink = new Uplink(platform, key, run, state, resumption, ledger, signal, settings);
+    this.uplink = new Uplink(platform, key, run, state, resumption, local, signal, settings);
   }
 
   /** Returns once the input has ended and all of it is acknowledged. */
@@ -138,13 +138,13 @@ final class Publisher implements Closeable {
           input.run();
           inputEnded = true;
           signal.raise();
-          signal.await(() -> ledger.isVerified() && unsentBytes() == 0);
+          signal.await(() -> local.isVerified() && unsentBytes() == 0);
           outcome.complete(
               new Summary(
                   differ.rows(),
                   rejected.count(),
                   rejected.path(),
-                  ledger.hasRefusals(),
+                  local.hasRefusals(),
                   resumption.hasSetInputAside() || differ.hasDroppedArray()));
         });
     try {
@@ -180,7 +180,7 @@ final class Publisher implements Closeable {
   private void keepSpool() {
     while (true) {
       try {
-        signal.sleep(ledger.compact() ? 0 : SYNC_INTERVAL);
+        signal.sleep(local.compact() ? 0 : SYNC_INTERVAL);
         spool.sync();
       } catch (IOException e) {
         LOG.warn("Cannot sync or compact the spool in {} ({}).", state.path(), e.getMessage());
@@ -210,6 +210,6 @@ final class Publisher implements Closeable {
   public void close() throws IOException {
     signal.stop();
     helpers.forEach(helper -> Uninterruptibles.joinUninterruptibly(helper, Duration.ofSeconds(5)));
-    ledger.close();
+    local.close();
   }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import com.google.common.hash.Hashing;
-import dev.culvert.agent.cli.Output;
+import dev.culvert.agent.output.Output;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

@@ -26,11 +26,11 @@ final class ReplacedFile {
       path = directory.resolve("replaced-" + number++ + ".jsonl");
     } while (Files.exists(path));
     // A deletion holds only its key's digest, so it is written as the row that it deletes.
-    KeyIndex lastRows = new KeyIndex(directory.resolve("replaced-keys"));
+    SpoolIndex lastRows = new SpoolIndex(directory.resolve("replaced-keys"));
     try (FileOutputStream file = new FileOutputStream(path.toFile());
         SpoolCursor cursor = new SpoolCursor(spool, spool.start())) {
       OutputStream out = new BufferedOutputStream(file);
-      for (Entry entry; (entry = cursor.next(to)) != null; ) {
+      for (SpoolEntry entry; (entry = cursor.next(to)) != null; ) {
         boolean unsent = cursor.offset() > from && entry.kind().isPrinted();
         if (entry.kind().addsKey() && entry.row().length > 0) {
           lastRows.put(entry.key(), 0, cursor.offset() - entry.size(), 0);
@@ -54,9 +54,10 @@ final class ReplacedFile {
   }
 
   /** What follows the opening brace of the deleted row. */
-  private static String fields(Spool spool, KeyIndex lastRows, Entry deletion) throws IOException {
+  private static String fields(Spool spool, SpoolIndex lastRows, SpoolEntry deletion)
+      throws IOException {
     int slot = lastRows.find(deletion.key());
-    if (slot == KeyIndex.NONE) {
+    if (slot == SpoolIndex.NONE) {
       String digest = HexFormat.of().formatHex(deletion.key().toBytes().toByteArray());
       return "\"_keyDigest\":\"" + digest + "\"}";
     }

@@ -17,14 +17,14 @@ final class Resumption {
 
   private final StateDirectory state;
   private final Spool spool;
-  private final Ledger ledger;
-  private final RunHistory history;
+  private final LocalStream local;
+  private final PublisherRuns history;
   private volatile boolean inputSetAside;
 
-  Resumption(StateDirectory state, Spool spool, Ledger ledger, RunHistory history) {
+  Resumption(StateDirectory state, Spool spool, LocalStream local, PublisherRuns history) {
     this.state = state;
     this.spool = spool;
-    this.ledger = ledger;
+    this.local = local;
     this.history = history;
   }
 
@@ -37,13 +37,13 @@ final class Resumption {
     return inputSetAside;
   }
 
-  Batcher resume(Session session, PublishWelcome welcome) throws IOException {
+  Batcher resume(UplinkCall session, PublishWelcome welcome) throws IOException {
     SpoolPosition platform =
         welcome.getStoredCount() == 0 ? SpoolPosition.getDefaultInstance() : welcome.getStored(0);
-    Bookmark before = state.bookmark();
+    Checkpoint before = state.bookmark();
     Map<Long, Long> storedThrough = new HashMap<>();
     welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
-    Bookmark caughtUp = passStoredEntries(before, platform, storedThrough);
+    Checkpoint caughtUp = passStoredEntries(before, platform, storedThrough);
     if (history.wasReplaced(welcome, platform, caughtUp)
         || isOverwritten(caughtUp, platform, storedThrough)) {
       long end = setAside(welcome, caughtUp.settled());
@@ -53,14 +53,14 @@ final class Resumption {
       state.sync();
     }
     history.noteHeld(welcome);
-    Bookmark after = caughtUp.storedAt(platform, welcome.getVersion());
+    Checkpoint after = caughtUp.storedAt(platform, welcome.getVersion());
     boolean missedRefusal = welcome.getLastRefusal() > caughtUp.version();
     if (missedRefusal && caughtUp.platform().equals(platform)) {
-      ledger.noteRefusal();
+      local.noteRefusal();
     }
     if (caughtUp.platform().equals(platform) && !caughtUp.mustCompare() && !missedRefusal) {
       state.advance(after);
-      ledger.setVerified();
+      local.setVerified();
       return new Batcher(spool, after, welcome.getLimits(), null);
     }
     boolean restored = welcome.getVersion() < caughtUp.version();
@@ -69,16 +69,16 @@ final class Resumption {
         restored
             ? "The platform has less than it acknowledged, as after a restore."
             : "The stream is not where this --state left it.");
-    Comparison comparison = new Comparison(ledger, spool, state.path().resolve("platform-keys"));
-    comparison.fetchHashes(session);
-    synchronized (ledger) {
-      comparison.reconcile(caughtUp, restored, storedThrough.keySet());
+    Resync resync = new Resync(local, spool, state.path().resolve("platform-keys"));
+    resync.fetchHashes(session);
+    synchronized (local) {
+      resync.reconcile(caughtUp, restored, storedThrough.keySet());
       spool.sync();
       state.save(after.comparedAt(spool.written()));
       state.sync();
-      ledger.setVerified();
+      local.setVerified();
     }
-    return new Batcher(spool, state.bookmark(), welcome.getLimits(), comparison);
+    return new Batcher(spool, state.bookmark(), welcome.getLimits(), resync);
   }
 
   /**
@@ -86,10 +86,10 @@ final class Resumption {
    * if the bookmark has since been moved to the other's position, as a 0.1.0 publisher does.
    */
   private boolean isOverwritten(
-      Bookmark from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
+      Checkpoint from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
     try (SpoolCursor cursor = new SpoolCursor(spool, from.settled())) {
       long end = spool.written();
-      for (Entry entry; (entry = cursor.next(end)) != null; ) {
+      for (SpoolEntry entry; (entry = cursor.next(end)) != null; ) {
         if (entry.kind().isChange()) {
           return entry.run() != platform.getRun() && storedThrough.containsKey(entry.run());
         }
@@ -100,8 +100,8 @@ final class Resumption {
 
   /** Keeps what is unsent and may be older than the stream in a file. Returns where that ends. */
   private long setAside(PublishWelcome welcome, long settled) throws IOException {
-    long runStart = ledger.runStart();
-    long end = history.isNewest(welcome) && !ledger.isVerified() ? runStart : ledger.restart();
+    long runStart = local.runStart();
+    long end = history.isNewest(welcome) && !local.isVerified() ? runStart : local.restart();
     Optional<Path> file = ReplacedFile.write(state.path(), spool, settled, end);
     LOG.warn(
         "Another publisher has replaced this one on stream {}, which this one now takes back. {}",
@@ -115,20 +115,21 @@ final class Resumption {
   }
 
   /** Moves the bookmark past the entries that the platform stored without our hearing of it. */
-  private Bookmark passStoredEntries(
-      Bookmark from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
-    Bookmark bookmark = from;
+  private Checkpoint passStoredEntries(
+      Checkpoint from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
+    Checkpoint checkpoint = from;
     try (SpoolCursor cursor = new SpoolCursor(spool, from.settled())) {
       long end = spool.written();
-      for (Entry entry;
-          !bookmark.platform().equals(platform) && (entry = cursor.next(end)) != null; ) {
+      for (SpoolEntry entry;
+          !checkpoint.platform().equals(platform) && (entry = cursor.next(end)) != null; ) {
         if (cursor.offset() <= storedThrough.getOrDefault(entry.run(), 0L)) {
           SpoolPosition.Builder stored =
               SpoolPosition.newBuilder().setRun(entry.run()).setOffset(cursor.offset());
-          bookmark = bookmark.storedAt(stored.build(), from.version()).settledAt(cursor.offset());
+          checkpoint =
+              checkpoint.storedAt(stored.build(), from.version()).settledAt(cursor.offset());
         }
       }
     }
-    return bookmark;
+    return checkpoint;
   }
 }

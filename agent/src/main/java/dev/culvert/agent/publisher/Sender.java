@@ -1,8 +1,8 @@
 package dev.culvert.agent.publisher;
 
-import dev.culvert.proto.publishing.Allowance;
 import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.KeyId;
+import dev.culvert.proto.publishing.PublishRate;
 import dev.culvert.proto.v1.AdapterReport;
 import dev.culvert.proto.v1.PublishAck;
 import dev.culvert.proto.v1.PublishBatch;
@@ -33,12 +33,12 @@ final class Sender {
   private static final int LARGE_BACKLOG_BYTES = 128 << 10;
   private static final int BURST = 5;
 
-  private final Session session;
+  private final UplinkCall session;
   private final Batcher batcher;
-  private final Ledger ledger;
+  private final LocalStream local;
   private final StateDirectory state;
   private final Signal signal;
-  private final Allowance allowance;
+  private final PublishRate allowance;
   private final long heartbeat;
   private final Deque<Sent> inFlight = new ArrayDeque<>();
   private final @Nullable AdapterHealth adapter;
@@ -51,9 +51,9 @@ final class Sender {
   private record Sent(SpoolPosition through, int changes, int bytes, long end) {}
 
   Sender(
-      Session session,
+      UplinkCall session,
       Batcher batcher,
-      Ledger ledger,
+      LocalStream local,
       StateDirectory state,
       Signal signal,
       PublishLimits limits,
@@ -62,11 +62,11 @@ final class Sender {
     this.adapter = adapter;
     this.session = session;
     this.batcher = batcher;
-    this.ledger = ledger;
+    this.local = local;
     this.state = state;
     this.signal = signal;
     int perMinute = limits.getBatchesPerMinute();
-    this.allowance = new Allowance(perMinute, Math.min(BURST, perMinute), lastSent);
+    this.allowance = new PublishRate(perMinute, Math.min(BURST, perMinute), lastSent);
     this.heartbeat = heartbeat.toNanos();
   }
 
@@ -152,21 +152,22 @@ final class Sender {
    * be deleted.
    */
   private void forget(PublishAck ack, long batchEnd) {
-    ledger.noteRefusal();
+    local.noteRefusal();
     if (!warnedOfRefusal) {
       warnedOfRefusal = true;
       LOG.warn("LIMIT_EXCEEDED: {}", ack.getRefusal());
     }
-    synchronized (ledger) {
+    synchronized (local) {
       for (RefusedRow refused : ack.getRefusedList()) {
         KeyId key = KeyId.of(refused.getKey());
-        int slot = ledger.index().find(key);
-        if (slot != KeyIndex.NONE && ledger.index().offset(slot) < batchEnd) {
-          Entry.Kind kind = refused.hasKeptHash() ? Entry.Kind.HELD : Entry.Kind.NOT_HELD;
-          ledger.record(kind, key, refused.getKeptHash(), Entry.NO_ROW);
+        int slot = local.index().find(key);
+        if (slot != SpoolIndex.NONE && local.index().offset(slot) < batchEnd) {
+          SpoolEntry.Kind kind =
+              refused.hasKeptHash() ? SpoolEntry.Kind.HELD : SpoolEntry.Kind.NOT_HELD;
+          local.record(kind, key, refused.getKeptHash(), SpoolEntry.NO_ROW);
         }
       }
-      ledger.write();
+      local.write();
     }
   }
 }

@@ -65,7 +65,7 @@ final class Spool implements Closeable {
   }
 
   /** Holds the entry in memory until {@link #write}. */
-  void append(Entry entry) {
+  void append(SpoolEntry entry) {
     if (unwritten.remaining() < entry.size()) {
       int needed = unwritten.position() + entry.size();
       unwritten = ByteBuffer.allocate(needed + needed / 2).put(unwritten.flip());

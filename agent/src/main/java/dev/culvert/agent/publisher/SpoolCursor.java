@@ -35,17 +35,17 @@ final class SpoolCursor implements Closeable {
   }
 
   /** The next entry that starts before {@code end}, if it has been written. */
-  @Nullable Entry next(long end) throws IOException {
+  @Nullable SpoolEntry next(long end) throws IOException {
     while (offset < Math.min(end, spool.written())) {
       long segmentEnd = spool.segmentEnd(offset);
-      if (!load(Entry.HEADER_BYTES, segmentEnd)) {
+      if (!load(SpoolEntry.HEADER_BYTES, segmentEnd)) {
         lastDamage = segmentEnd - 1;
         offset = segmentEnd;
         buffer.limit(0);
         continue;
       }
-      int size = Entry.claimedSize(buffer);
-      Entry entry = size > 0 && load(size, segmentEnd) ? Entry.read(buffer) : null;
+      int size = SpoolEntry.claimedSize(buffer);
+      SpoolEntry entry = size > 0 && load(size, segmentEnd) ? SpoolEntry.read(buffer) : null;
       if (entry != null) {
         offset += size;
         return entry;

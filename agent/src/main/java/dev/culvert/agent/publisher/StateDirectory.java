@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The directory of {@code --state}, held by one publisher for one stream. Its {@code position} file
- * has the directory's format version and the {@link Bookmark}, and is overwritten in place, which
+ * has the directory's format version and the {@link Checkpoint}, and is overwritten in place, which
  * takes no room on a full disk.
  */
 final class StateDirectory implements Closeable {
@@ -32,7 +32,7 @@ final class StateDirectory implements Closeable {
   private final long stream;
   private final RandomAccessFile lock;
   private final RandomAccessFile position;
-  private volatile Bookmark bookmark = Bookmark.NEW;
+  private volatile Checkpoint checkpoint = Checkpoint.NEW;
 
   private StateDirectory(Path path, String streamRid, RandomAccessFile lock) throws IOException {
     this.path = path;
@@ -79,7 +79,7 @@ final class StateDirectory implements Closeable {
       if (count > 0) {
         LOG.warn("{} is damaged. The platform knows the position.", path.resolve("position"));
       }
-      save(Bookmark.NEW);
+      save(Checkpoint.NEW);
       sync();
       return;
     }
@@ -97,34 +97,35 @@ final class StateDirectory implements Closeable {
     }
     SpoolPosition platform =
         SpoolPosition.newBuilder().setRun(bytes.getLong()).setOffset(bytes.getLong()).build();
-    bookmark =
-        new Bookmark(platform, bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.get() != 0);
+    checkpoint =
+        new Checkpoint(
+            platform, bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.get() != 0);
   }
 
   Path path() {
     return path;
   }
 
-  Bookmark bookmark() {
-    return bookmark;
+  Checkpoint bookmark() {
+    return checkpoint;
   }
 
-  synchronized void save(Bookmark next) throws IOException {
+  synchronized void save(Checkpoint next) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(FILE_BYTES).putInt(FORMAT).putLong(stream);
     bytes.putLong(next.platform().getRun()).putLong(next.platform().getOffset());
     bytes.putLong(next.version()).putLong(next.settled()).putLong(next.comparedThrough());
     bytes.put((byte) (next.mustCompare() ? 1 : 0)).putInt(FILE_BYTES - 4, checksum(bytes));
     position.seek(0);
     position.write(bytes.array());
-    bookmark = next;
+    checkpoint = next;
   }
 
   /** For progress that may be forgotten. Some file systems need room even to overwrite. */
-  synchronized void advance(Bookmark next) {
+  synchronized void advance(Checkpoint next) {
     try {
       save(next);
     } catch (IOException diskIsFull) {
-      bookmark = next;
+      checkpoint = next;
     }
   }
 

@@ -18,26 +18,26 @@ import org.slf4j.LoggerFactory;
 final class Uplink {
   private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
 
-  private final Platform platform;
+  private final PlatformLink platform;
   private final PublishHello.Builder hello;
   private final StateDirectory state;
   private final Resumption resumption;
-  private final Ledger ledger;
+  private final LocalStream local;
   private final Signal signal;
-  private final Settings settings;
+  private final PublisherSettings settings;
   private volatile int maxRowBytes = 1 << 20;
   private volatile boolean tried;
   private final Set<String> troubles = new HashSet<>();
 
   Uplink(
-      Platform platform,
+      PlatformLink platform,
       PublishKey key,
       long run,
       StateDirectory state,
       Resumption resumption,
-      Ledger ledger,
+      LocalStream local,
       Signal signal,
-      Settings settings) {
+      PublisherSettings settings) {
     this.platform = platform;
     this.hello =
         PublishHello.newBuilder()
@@ -47,7 +47,7 @@ final class Uplink {
             .setRun(run);
     this.state = state;
     this.resumption = resumption;
-    this.ledger = ledger;
+    this.local = local;
     this.signal = signal;
     this.settings = settings;
   }
@@ -71,7 +71,7 @@ final class Uplink {
     for (int failures = 0; ; failures++) {
       long settled = state.bookmark().settled();
       long start = System.nanoTime();
-      try (Session session = new Session(platform, signal)) {
+      try (UplinkCall session = new UplinkCall(platform, signal)) {
         publish(session, adapter);
       } catch (StatusRuntimeException e) {
         tried = true;
@@ -87,7 +87,7 @@ final class Uplink {
     }
   }
 
-  private void publish(Session session, @Nullable AdapterHealth adapter) throws IOException {
+  private void publish(UplinkCall session, @Nullable AdapterHealth adapter) throws IOException {
     hello.clearOwnRuns().addAllOwnRuns(resumption.ownRuns());
     if (adapter != null) {
       hello.setAdapter(adapter.reportAt(-1));
@@ -103,7 +103,7 @@ final class Uplink {
     new Sender(
             session,
             batcher,
-            ledger,
+            local,
             state,
             signal,
             welcome.getLimits(),

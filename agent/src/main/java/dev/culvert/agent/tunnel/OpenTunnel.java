@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.culvert.agent.home.AuditLog;
 import dev.culvert.proto.tunnel.Compressors;
 import dev.culvert.proto.tunnel.Tunnel;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.TcpDialer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -45,7 +45,7 @@ final class OpenTunnel {
       tunnel.awaitClose();
       source.close();
     } catch (IOException e) {
-      abort(Dialer.reason(e));
+      abort(TcpDialer.reason(e));
     }
     // What the other thread meets from here on is only this closing.
     String reason = requireNonNull(trouble.get());
@@ -79,9 +79,9 @@ final class OpenTunnel {
       tunnel.sendAll(stream, compressors, fromSource::addAndGet);
     } catch (IOException e) {
       if (source.isOpen()) {
-        trouble.compareAndSet("", Dialer.reason(e));
+        trouble.compareAndSet("", TcpDialer.reason(e));
       }
-      Dialer.reset(source);
+      TcpDialer.reset(source);
     } catch (RuntimeException | OutOfMemoryError e) {
       abort(e.toString());
     }
@@ -91,6 +91,6 @@ final class OpenTunnel {
   void abort(String reason) {
     trouble.compareAndSet("", reason);
     tunnel.abort();
-    Dialer.reset(source);
+    TcpDialer.reset(source);
   }
 }

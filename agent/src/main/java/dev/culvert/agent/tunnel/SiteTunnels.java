@@ -7,7 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.AuditLog;
 import dev.culvert.agent.home.Credentials;
-import dev.culvert.agent.network.Obstacle;
+import dev.culvert.agent.network.NetworkFault;
 import dev.culvert.agent.network.RelayAccess;
 import dev.culvert.proto.trust.Grants;
 import dev.culvert.proto.trust.Peer;
@@ -15,8 +15,8 @@ import dev.culvert.proto.tunnel.Compressors;
 import dev.culvert.proto.tunnel.TlsConnection;
 import dev.culvert.proto.tunnel.Tunnel;
 import dev.culvert.proto.v1.DialOrder;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
 import io.netty.handler.ssl.SslContext;
@@ -169,11 +169,11 @@ public final class SiteTunnels implements AutoCloseable {
     String agent = "Agent " + origin.credentials().agentName();
     SocketChannel source;
     try {
-      source = Dialer.connect(target, dialLimit);
+      source = TcpDialer.connect(target, dialLimit);
     } catch (IOException e) {
       throw new WireException(
           "SOURCE_UNREACHABLE",
-          agent + " cannot reach " + target + ": " + Dialer.reason(e) + ".",
+          agent + " cannot reach " + target + ": " + TcpDialer.reason(e) + ".",
           "Check that the database is running and takes connections from the agent's box; `culvert-agent doctor` there tries it.");
     }
     try {
@@ -184,14 +184,14 @@ public final class SiteTunnels implements AutoCloseable {
       TlsConnection connection = origin.access().dial(origin.tls());
       return new OpenTunnel(
           target, source, Tunnel.join(connection, ticket, origin.access().liveness(), timer));
-    } catch (Obstacle | IOException e) {
-      Dialer.reset(source);
+    } catch (NetworkFault | IOException e) {
+      TcpDialer.reset(source);
       throw WireException.retryable(
           "AGENT_OFFLINE",
           agent + " cannot open a connection for the tunnel. " + e.getMessage(),
           "Run `culvert-agent doctor` on its box.");
     } catch (RuntimeException e) {
-      Dialer.reset(source);
+      TcpDialer.reset(source);
       throw e;
     }
   }

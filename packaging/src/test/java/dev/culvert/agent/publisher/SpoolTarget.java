@@ -61,7 +61,7 @@ public final class SpoolTarget implements Target {
 
     try (StateDirectory state = StateDirectory.open(folder, STREAM);
         Spool spool = new Spool(folder.resolve("spool"), SEGMENT_BYTES)) {
-      KeyIndex index = new Ledger(state, spool, new Signal(), 2).index();
+      SpoolIndex index = new LocalStream(state, spool, new Signal(), 2).index();
       List<String> read = entries(spool);
       List<String> all = written.stream().map(Written::bytes).toList();
       assertThat(read).containsAll(intact).isEqualTo(all.stream().filter(read::contains).toList());
@@ -85,19 +85,20 @@ public final class SpoolTarget implements Target {
     Map<KeyId, Long> held = new HashMap<>();
     try (StateDirectory state = StateDirectory.open(folder, STREAM);
         Spool spool = new Spool(folder.resolve("spool"), SEGMENT_BYTES)) {
-      Ledger ledger = new Ledger(state, spool, new Signal(), 1);
+      LocalStream local = new LocalStream(state, spool, new Signal(), 1);
       for (byte change : changes) {
         String json = "{\"id\":%s,\"n\":%s}".formatted(change & 7, written.size());
         Row row = parser.parse(ByteBuffer.wrap(json.getBytes(UTF_8)));
-        Entry.Kind kind = (change & 16) == 0 ? Entry.Kind.PUT : Entry.Kind.DELETE;
+        SpoolEntry.Kind kind = (change & 16) == 0 ? SpoolEntry.Kind.PUT : SpoolEntry.Kind.DELETE;
         long offset = spool.end();
-        ledger.record(kind, row.id(), row.hash(), row.json());
-        ledger.write();
+        local.record(kind, row.id(), row.hash(), row.json());
+        local.write();
         held.compute(row.id(), (key, old) -> kind.addsKey() ? row.hash() : null);
         if ((change & 32) != 0) {
           state.save(state.bookmark().settledAt(spool.end()));
         }
-        Entry entry = new Entry(kind, 1, ledger.index().digest(), row.id(), row.hash(), row.json());
+        SpoolEntry entry =
+            new SpoolEntry(kind, 1, local.index().digest(), row.id(), row.hash(), row.json());
         long segment = spool.segmentStart(offset);
         written.add(
             new Written(
@@ -141,14 +142,14 @@ public final class SpoolTarget implements Target {
   private static List<String> entries(Spool spool) throws IOException {
     List<String> entries = new ArrayList<>();
     try (SpoolCursor cursor = new SpoolCursor(spool, spool.start())) {
-      for (Entry entry; (entry = cursor.next(Long.MAX_VALUE)) != null; ) {
+      for (SpoolEntry entry; (entry = cursor.next(Long.MAX_VALUE)) != null; ) {
         entries.add(hex(entry));
       }
     }
     return entries;
   }
 
-  private static String hex(Entry entry) {
+  private static String hex(SpoolEntry entry) {
     ByteBuffer bytes = ByteBuffer.allocate(entry.size());
     entry.write(bytes);
     return hex(bytes.array());

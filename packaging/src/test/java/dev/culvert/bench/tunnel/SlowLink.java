@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.culvert.packaging.agents.Listener;
 import dev.culvert.packaging.agents.Rig;
-import dev.culvert.proto.wire.Dialer;
+import dev.culvert.proto.wire.TcpDialer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class SlowLink implements AutoCloseable {
             channel.socket(),
             site -> {
               try (SocketChannel target =
-                  Dialer.connect(Rig.local(targetPort), Duration.ofSeconds(10))) {
+                  TcpDialer.connect(Rig.local(targetPort), Duration.ofSeconds(10))) {
                 Listener.spawn(() -> carry(site.getChannel(), target, upFreeAt));
                 carry(target, site.getChannel(), downFreeAt).get();
               }
@@ -94,7 +94,7 @@ final class SlowLink implements AutoCloseable {
           chunk.bytes().readBytes(to, chunk.bytes().readableBytes());
         }
       } catch (IOException e) {
-        Dialer.reset(to);
+        TcpDialer.reset(to);
       } finally {
         chunk.bytes().release();
       }

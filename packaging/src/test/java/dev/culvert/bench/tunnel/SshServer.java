@@ -1,7 +1,7 @@
 package dev.culvert.bench.tunnel;
 
 import dev.culvert.packaging.agents.Rig;
-import dev.culvert.proto.wire.Dialer;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Program;
 import dev.culvert.testing.Scratch;
@@ -61,7 +61,7 @@ final class SshServer implements AutoCloseable {
     return new Way() {
       @Override
       public Socket open() throws IOException {
-        return Dialer.connect(Rig.local(local), Duration.ofSeconds(10)).socket();
+        return TcpDialer.connect(Rig.local(local), Duration.ofSeconds(10)).socket();
       }
 
       @Override

@@ -10,9 +10,9 @@ import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.trust.Tls;
 import dev.culvert.proto.tunnel.TlsConnection;
 import dev.culvert.proto.tunnel.Tunnel;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.proto.wire.Timers;
 import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
@@ -70,7 +70,7 @@ class HostileAgentTest {
       Duration limit = Duration.ofMinutes(1);
       TlsConnection connection =
           TlsConnection.open(
-              Dialer.connect(address, limit), rig.access().tunnelTls(null), address, limit);
+              TcpDialer.connect(address, limit), rig.access().tunnelTls(null), address, limit);
       try (Tunnel tunnel =
           Tunnel.join(
               connection,

@@ -3,10 +3,10 @@ package dev.culvert.packaging.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.culvert.agent.doctor.Check;
+import dev.culvert.agent.doctor.Diagnosis;
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.server.streams.StreamCatalog;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.streams.StreamDefinition;
@@ -117,7 +117,7 @@ class ManyRelaysTest {
 
     first.stop();
     assertThat(site.failedChecks())
-        .map(Check::name)
+        .map(Diagnosis::name)
         .containsExactly("firewall", "relay local", "relay blocked");
   }
 

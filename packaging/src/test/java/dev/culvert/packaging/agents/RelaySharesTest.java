@@ -12,7 +12,7 @@ import dev.culvert.proto.v1.PublishHello;
 import dev.culvert.proto.v1.PublishReply;
 import dev.culvert.proto.v1.PublishRequest;
 import dev.culvert.proto.v1.PublishingGrpc;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.server.streams.StreamCatalog;
 import dev.culvert.store.streams.StreamDefinition;
 import io.grpc.stub.BlockingClientCall;

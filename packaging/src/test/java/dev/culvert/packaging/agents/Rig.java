@@ -12,7 +12,7 @@ import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.server.agents.AgentDefinition;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.server.agents.Agents;

@@ -1,10 +1,10 @@
 package dev.culvert.packaging.agents;
 
 import dev.culvert.relay.Relay;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
+import dev.culvert.server.agents.CallingRelay;
 import dev.culvert.server.agents.Registry;
 import dev.culvert.server.agents.SitePackage;
-import dev.culvert.server.nodes.CallingRelay;
 import dev.culvert.server.streams.PublishingService;
 import dev.culvert.store.limits.Limits;
 import io.grpc.Contexts;

@@ -3,7 +3,7 @@ package dev.culvert.packaging.agents;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.agent.control.Agent;
 import dev.culvert.agent.control.AgentSettings;
-import dev.culvert.agent.doctor.Check;
+import dev.culvert.agent.doctor.Diagnosis;
 import dev.culvert.agent.doctor.Doctor;
 import dev.culvert.agent.home.AllowList;
 import dev.culvert.agent.home.Credentials;
@@ -91,11 +91,11 @@ final class Site implements AutoCloseable {
     return credentials().relays(home).known().addresses();
   }
 
-  List<Check> checks() {
+  List<Diagnosis> checks() {
     return new Doctor(home, settings()).examine(true);
   }
 
-  List<Check> failedChecks() {
+  List<Diagnosis> failedChecks() {
     return checks().stream().filter(check -> !check.ok()).toList();
   }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.culvert.proto.v1.WireSourceCheck;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.DatabaseServer;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.proto.wire.Liveness;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.testing.FaultProxy;

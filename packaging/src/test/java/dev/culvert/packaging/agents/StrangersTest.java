@@ -17,7 +17,7 @@ import dev.culvert.proto.v1.EnrollmentGrpc;
 import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.v1.RelayKey;
 import dev.culvert.proto.v1.RelayMessage;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ConnectivityState;

@@ -21,8 +21,8 @@ import dev.culvert.proto.v1.RotateRequest;
 import dev.culvert.proto.v1.SealingGrpc;
 import dev.culvert.proto.v1.SourceCallsGrpc;
 import dev.culvert.proto.v1.WorkerKey;
+import dev.culvert.proto.wire.FailoverChannel;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.proto.wire.Links;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.proto.wire.RelayChannels;
 import dev.culvert.proto.wire.WireException;
@@ -138,8 +138,8 @@ abstract class InternalLinkChecks {
   }
 
   private static void requireServer(Node node, Fingerprint trusted) {
-    try (Links links =
-        new Links(
+    try (FailoverChannel links =
+        new FailoverChannel(
             "server",
             () -> List.of(address(node)),
             InternalTls.client(trusted, Peer.Server.class::isInstance, null))) {

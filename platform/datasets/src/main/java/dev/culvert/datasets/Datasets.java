@@ -2,29 +2,31 @@ package dev.culvert.datasets;
 
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.EngineFailures;
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.S3Access;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.storage.Volumes;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
-import dev.culvert.datasets.write.Prepared;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.write.PreparedWrite;
 import dev.culvert.datasets.write.Staging;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.names.Rids;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
-import dev.culvert.store.resources.Rids;
 import dev.culvert.store.types.Column;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -51,7 +53,7 @@ public final class Datasets {
   private final Database database;
   private final Limits limits;
   private final Storages storages;
-  private final Scratch scratch;
+  private final SpillSpace scratch;
   private final Clock clock;
   private final Relocation relocation;
 
@@ -60,7 +62,7 @@ public final class Datasets {
     this.database = database;
     this.limits = limits;
     this.storages = storages;
-    this.scratch = new Scratch(scratch);
+    this.scratch = new SpillSpace(scratch);
     this.clock = clock;
     this.relocation = new Relocation(database, storages, this.scratch, clock);
   }
@@ -131,7 +133,7 @@ public final class Datasets {
       if (base != null && !base.storage().equals(open.place())) {
         throw StagedWrite.overtaken();
       }
-      Prepared prepared =
+      PreparedWrite prepared =
           new Staging(engine, open.storage(), open.files(), base, write, source).run();
       open.files().keepOnly(prepared.filesNeeded());
       staged = new StagedWrite(datasetRid, base, write.mode(), prepared, open, clock);
@@ -178,10 +180,10 @@ public final class Datasets {
     TableVersion version = version(at);
     try (Engine engine = newEngine();
         RowStream rows = rows(engine, at, version, version.schema().fields(), () -> {});
-        Detour detour = new Detour(rows, out, engine)) {
+        ExportSpool spool = new ExportSpool(rows, out, engine)) {
       switch (format) {
-        case JSONL -> Exports.jsonLines(detour, detour);
-        case CSV -> Exports.csv(detour, detour);
+        case JSONL -> Exports.jsonLines(spool, spool);
+        case CSV -> Exports.csv(spool, spool);
         case PARQUET -> Exports.parquet(rows, engine, out);
       }
     } catch (CulvertException e) {
@@ -194,7 +196,7 @@ public final class Datasets {
     Transaction settled = relocation.settle(at);
     return settled.storage().uri()
         + "/"
-        + Storage.folder(at.datasetRid())
+        + DatasetFolder.folder(at.datasetRid())
         + "/"
         + settled.metadataFile();
   }
@@ -202,7 +204,7 @@ public final class Datasets {
   /** The text of the file at {@link #metadataLocation}. */
   public String metadata(Transaction at) {
     Transaction settled = relocation.settle(at);
-    try (Storage storage = open(settled, () -> {})) {
+    try (DatasetFolder storage = open(settled, () -> {})) {
       return Files.readString(storage.local(storage.location(settled.metadataFile())));
     } catch (IOException e) {
       throw noted(EngineFailures.explain(e));
@@ -220,7 +222,7 @@ public final class Datasets {
   }
 
   /** Writes that began at least this long ago lose their files, and can no longer commit. */
-  public Swept maintain(Duration abandonAfter) {
+  public SweepResult maintain(Duration abandonAfter) {
     Instant now = clock.instant();
     return new Maintenance(database, limits, storages, relocation)
         .run(now, now.minus(abandonAfter));
@@ -246,15 +248,15 @@ public final class Datasets {
     newEngine().close();
   }
 
-  Storage open(Transaction at, Runnable checkpoint) {
-    return new Storage(storages.volumes().at(at.storage()), at.datasetRid(), checkpoint);
+  DatasetFolder open(Transaction at, Runnable checkpoint) {
+    return new DatasetFolder(storages.volumes().at(at.storage()), at.datasetRid(), checkpoint);
   }
 
   Limits limits() {
     return limits;
   }
 
-  Scratch scratch() {
+  SpillSpace scratch() {
     return scratch;
   }
 
@@ -264,13 +266,13 @@ public final class Datasets {
       TableVersion version,
       List<Field> fields,
       Runnable afterClose) {
-    Supplier<Storage> storage = () -> open(at, () -> {});
+    Supplier<DatasetFolder> storage = () -> open(at, () -> {});
     if (at.storage() instanceof Place.Prefix) {
       return new CountedRows(
           new FileByFile(engine, storage, version, fields), at.rows(), afterClose);
     }
     // A directory's files stay where they are, so there is nothing to hold while they are read.
-    try (Storage directory = storage.get()) {
+    try (DatasetFolder directory = storage.get()) {
       String live = new Scans(directory, version.schema()).live(version.layout());
       return new CountedRows(
           Scans.stream(engine, live, fields, version.widestRow()), at.rows(), afterClose);
@@ -283,7 +285,7 @@ public final class Datasets {
   }
 
   private TableVersion version(Transaction at) {
-    try (Storage storage = open(at, () -> {})) {
+    try (DatasetFolder storage = open(at, () -> {})) {
       return TableVersion.load(storage, storage.location(at.metadataFile()));
     }
   }

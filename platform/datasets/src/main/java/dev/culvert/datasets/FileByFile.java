@@ -3,10 +3,10 @@ package dev.culvert.datasets;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Field;
-import dev.culvert.datasets.table.Layout;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableFiles;
 import dev.culvert.datasets.table.TableVersion;
 import dev.culvert.store.types.Column;
 import java.util.Iterator;
@@ -21,14 +21,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileByFile implements RowStream {
   private final Engine engine;
-  private final Supplier<Storage> storages;
+  private final Supplier<DatasetFolder> storages;
   private final TableVersion version;
   private final List<Field> fields;
   private final Iterator<DataFile> rest;
-  private @Nullable Storage storage;
+  private @Nullable DatasetFolder storage;
   private @Nullable RowStream rows;
 
-  FileByFile(Engine engine, Supplier<Storage> storages, TableVersion version, List<Field> fields) {
+  FileByFile(
+      Engine engine, Supplier<DatasetFolder> storages, TableVersion version, List<Field> fields) {
     this.engine = engine;
     this.storages = storages;
     this.version = version;
@@ -68,12 +69,12 @@ final class FileByFile implements RowStream {
 
   /** The delete files are pinned anew before they are let go, and so are fetched once. */
   private RowStream open(DataFile file) {
-    Layout layout = new Layout(List.of(file), version.layout().deletes());
-    Storage next = storages.get();
-    Storage last = storage;
+    TableFiles layout = new TableFiles(List.of(file), version.layout().deletes());
+    DatasetFolder next = storages.get();
+    DatasetFolder last = storage;
     storage = next;
     try (last) {
-      next.local(Layout.locations(layout.deletes()));
+      next.local(TableFiles.locations(layout.deletes()));
     }
     String live = new Scans(next, version.schema()).live(layout);
     rows = Scans.stream(engine, live, fields, version.widestRow());

@@ -3,10 +3,11 @@ package dev.culvert.datasets;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.datasets.engine.Engine;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.datasets.transactions.Transaction;
 import java.util.List;
 import java.util.Set;
 
@@ -24,13 +25,13 @@ public record KeyFaults(long nullRows, long repeatedKeys) {
     if (Set.copyOf(at.primaryKey()).equals(Set.copyOf(columns))) {
       return NONE;
     }
-    try (Storage storage = datasets.open(at, () -> {})) {
+    try (DatasetFolder storage = datasets.open(at, () -> {})) {
       return count(datasets, storage, at, columns);
     }
   }
 
   private static KeyFaults count(
-      Datasets datasets, Storage storage, Transaction at, List<String> columns) {
+      Datasets datasets, DatasetFolder storage, Transaction at, List<String> columns) {
     TableVersion version = TableVersion.load(storage, storage.location(at.metadataFile()));
     List<Field> key = version.schema().select(columns);
     String sql =

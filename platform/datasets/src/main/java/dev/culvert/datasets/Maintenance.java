@@ -1,12 +1,12 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.storage.Volume;
 import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.datasets.table.NewFiles;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.store.backups.BackupHold;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -45,7 +45,7 @@ final class Maintenance {
   }
 
   /** Writes that began before {@code abandoned} are given up. */
-  Swept run(Instant now, Instant abandoned) {
+  SweepResult run(Instant now, Instant abandoned) {
     long deleted = 0;
     List<String> failures = new ArrayList<>();
     // A storage that does not answer is waited for once, and not for each of its datasets.
@@ -70,7 +70,7 @@ final class Maintenance {
       }
     }
     database.execute(OntologyStorage::forgetEmpty);
-    return new Swept(deleted, failures);
+    return new SweepResult(deleted, failures);
   }
 
   private static List<Held> datasets(Handle handle) {
@@ -122,7 +122,7 @@ final class Maintenance {
    * it makes no difference how long this process is paused before it deletes the file.
    */
   private int sweep(Volume volume, String rid, Instant abandoned) {
-    String folder = Storage.folder(rid);
+    String folder = DatasetFolder.folder(rid);
     List<Volume.Stored> files = volume.list(folder);
     boolean deleted = database.query(handle -> Resources.byRid(handle, rid)).isEmpty();
     Set<String> open = database.query(handle -> openWrites(handle, rid, abandoned));

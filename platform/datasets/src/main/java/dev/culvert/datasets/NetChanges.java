@@ -3,10 +3,10 @@ package dev.culvert.datasets;
 import dev.culvert.datasets.TransactionLog.Change;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Difference;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
 import java.util.List;
 import java.util.function.Function;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The sum of what some transactions recorded. It reads their records alone, never the table. */
 final class NetChanges implements Changes {
   private final Engine engine;
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final TableVersion version;
   private final Side added;
   private final Side removed;
@@ -25,7 +25,7 @@ final class NetChanges implements Changes {
 
   private record Side(List<String> files, long count) {}
 
-  NetChanges(Engine engine, Storage storage, TableVersion version, List<Change> log) {
+  NetChanges(Engine engine, DatasetFolder storage, TableVersion version, List<Change> log) {
     this.engine = engine;
     this.storage = storage;
     this.version = version;

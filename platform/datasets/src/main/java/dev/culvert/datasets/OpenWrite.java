@@ -1,11 +1,11 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.table.NewFiles;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.store.database.Database;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -25,7 +25,7 @@ final class OpenWrite implements AutoCloseable {
   private final Database database;
   private final String id;
   private final Place place;
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final NewFiles files;
   private boolean mayBeCommitted;
 
@@ -36,7 +36,7 @@ final class OpenWrite implements AutoCloseable {
     id = ticket.id();
     place = ticket.place();
     try {
-      storage = new Storage(storages.claimed(place), ticket.datasetRid(), checkpoint);
+      storage = new DatasetFolder(storages.claimed(place), ticket.datasetRid(), checkpoint);
     } catch (RuntimeException e) {
       giveUp(() -> {});
       throw e;
@@ -88,7 +88,7 @@ final class OpenWrite implements AutoCloseable {
     return place;
   }
 
-  Storage storage() {
+  DatasetFolder storage() {
     return storage;
   }
 

@@ -1,12 +1,13 @@
 package dev.culvert.datasets;
 
 import dev.culvert.datasets.engine.Engine;
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.table.NextVersion;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.datasets.write.PositionDeletes;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -33,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 final class Relocation {
   private final Database database;
   private final Storages storages;
-  private final Scratch scratch;
+  private final SpillSpace scratch;
   private final Clock clock;
 
-  Relocation(Database database, Storages storages, Scratch scratch, Clock clock) {
+  Relocation(Database database, Storages storages, SpillSpace scratch, Clock clock) {
     this.database = database;
     this.storages = storages;
     this.scratch = scratch;
@@ -100,20 +101,20 @@ final class Relocation {
         database.query(h -> OpenWrite.register(h, at.datasetRid(), null, clock.instant()));
     try (OpenWrite write = new OpenWrite(database, storages, ticket, at.sequence(), () -> {});
         Engine engine = new Engine(scratch, () -> {})) {
-      Storage storage = write.storage();
+      DatasetFolder storage = write.storage();
       TableVersion old = TableVersion.load(storage, storage.location(at.metadataFile()));
       // Many transactions share a delete file, and go on sharing it.
       Map<String, String> reused = new HashMap<>();
       Map<String, String> made = new HashMap<>();
       List<DeleteFile> deletes = new ArrayList<>();
       for (DeleteFile file : old.layout().deletes()) {
-        String origin = write.place().uri() + " " + Storage.name(file.location());
+        String origin = write.place().uri() + " " + DatasetFolder.name(file.location());
         Optional<String> known = database.query(h -> rewriteOf(h, at.datasetRid(), origin));
         String location = known.map(storage::location).orElseGet(write.files()::positionDeletes);
         if (known.isEmpty()) {
           PositionDeletes.rewrite(engine, storage, file.location(), location);
         }
-        (known.isEmpty() ? made : reused).put(Storage.name(location), origin);
+        (known.isEmpty() ? made : reused).put(DatasetFolder.name(location), origin);
         deletes.add(PositionDeletes.describe(storage, location, file.recordCount()));
       }
       TableVersion moved = NextVersion.moved(storage, write.files(), old, deletes);
@@ -161,7 +162,7 @@ final class Relocation {
                   UPDATE dataset_transaction SET metadata_file = ?, written_for = ?
                   WHERE dataset_rid = ? AND metadata_file = ? RETURNING sequence
                   """,
-                  Storage.name(moved.location()),
+                  DatasetFolder.name(moved.location()),
                   place.uri(),
                   rid,
                   at.metadataFile())
@@ -218,8 +219,12 @@ final class Relocation {
     }
 
     private static List<String> onlyIn(TableVersion one, TableVersion other) {
-      Set<String> others = other.files().stream().map(Storage::name).collect(Collectors.toSet());
-      return one.files().stream().map(Storage::name).filter(it -> !others.contains(it)).toList();
+      Set<String> others =
+          other.files().stream().map(DatasetFolder::name).collect(Collectors.toSet());
+      return one.files().stream()
+          .map(DatasetFolder::name)
+          .filter(it -> !others.contains(it))
+          .toList();
     }
   }
 }

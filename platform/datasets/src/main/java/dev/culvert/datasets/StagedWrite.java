@@ -1,11 +1,13 @@
 package dev.culvert.datasets;
 
-import dev.culvert.datasets.table.Storage;
-import dev.culvert.datasets.write.Prepared;
+import dev.culvert.datasets.storage.DatasetFolder;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.WriteMode;
+import dev.culvert.datasets.write.PreparedWrite;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import org.jdbi.v3.core.Handle;
@@ -16,7 +18,7 @@ public final class StagedWrite implements AutoCloseable {
   private final String datasetRid;
   private final @Nullable Transaction base;
   private final WriteMode mode;
-  private final Prepared prepared;
+  private final PreparedWrite prepared;
   private final OpenWrite write;
   private final Clock clock;
   private final Transaction outcome;
@@ -25,7 +27,7 @@ public final class StagedWrite implements AutoCloseable {
       String datasetRid,
       @Nullable Transaction base,
       WriteMode mode,
-      Prepared prepared,
+      PreparedWrite prepared,
       OpenWrite write,
       Clock clock) {
     this.datasetRid = datasetRid;
@@ -91,7 +93,7 @@ public final class StagedWrite implements AutoCloseable {
         (base == null ? 0 : base.rows()) + prepared.rowsAdded() - prepared.rowsRemoved(),
         prepared.version().schema().columns(),
         mode.primaryKey(),
-        Storage.name(prepared.version().location()),
+        DatasetFolder.name(prepared.version().location()),
         write.place(),
         false);
   }

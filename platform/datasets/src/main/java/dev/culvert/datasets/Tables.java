@@ -6,13 +6,14 @@ import dev.culvert.datasets.engine.ParquetWriter;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.datasets.sql.Table;
+import dev.culvert.datasets.sql.protocol.Table;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Field;
-import dev.culvert.datasets.table.Layout;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableFiles;
 import dev.culvert.datasets.table.TableSchema;
 import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.types.Column;
@@ -33,7 +34,7 @@ public final class Tables implements AutoCloseable {
   private final Database database;
   private final Datasets datasets;
   private final Runnable checkpoint;
-  private final List<Storage> opened = new ArrayList<>();
+  private final List<DatasetFolder> opened = new ArrayList<>();
   private final Map<String, Long> wanted = new HashMap<>();
 
   /**
@@ -62,9 +63,9 @@ public final class Tables implements AutoCloseable {
 
   /** The rows at a transaction. */
   public Table at(Transaction transaction) {
-    Storage storage = open(transaction);
+    DatasetFolder storage = open(transaction);
     TableVersion version = version(storage, transaction);
-    Layout layout = version.layout();
+    TableFiles layout = version.layout();
     // What is too large to be read is refused before it is fetched.
     layout.data().forEach(file -> wanted.put(file.location(), file.fileSizeInBytes()));
     datasets
@@ -73,8 +74,8 @@ public final class Tables implements AutoCloseable {
             Limit.TRANSFORM_READ_BYTES,
             wanted.values().stream().mapToLong(Long::longValue).sum(),
             "the size in bytes of what the SQL reads");
-    List<String> files = new ArrayList<>(Layout.locations(layout.data()));
-    files.addAll(Layout.locations(layout.deletes()));
+    List<String> files = new ArrayList<>(TableFiles.locations(layout.data()));
+    files.addAll(TableFiles.locations(layout.deletes()));
     List<Path> paths = storage.local(files);
     String live = new Scans(storage, version.schema()).live(layout);
     return table(version.schema().fields(), live, paths, transaction.rows(), version.widestRow());
@@ -88,7 +89,7 @@ public final class Tables implements AutoCloseable {
         .filter(log -> log.stream().noneMatch(Change::newColumns))
         .map(
             log -> {
-              Storage storage = open(upTo);
+              DatasetFolder storage = open(upTo);
               TableVersion version = version(storage, upTo);
               return new Recorded(
                   side(
@@ -128,17 +129,17 @@ public final class Tables implements AutoCloseable {
 
   @Override
   public void close() {
-    opened.forEach(Storage::close);
+    opened.forEach(DatasetFolder::close);
   }
 
-  private Storage open(Transaction at) {
-    Storage storage = datasets.open(at, checkpoint);
+  private DatasetFolder open(Transaction at) {
+    DatasetFolder storage = datasets.open(at, checkpoint);
     opened.add(storage);
     return storage;
   }
 
   private static Table side(
-      Storage storage, TableVersion version, Stream<List<String>> names, long rows) {
+      DatasetFolder storage, TableVersion version, Stream<List<String>> names, long rows) {
     List<String> files = names.flatMap(List::stream).map(storage::location).toList();
     String scan = new Scans(storage, version.schema()).files(files);
     return table(version.schema().fields(), scan, storage.local(files), rows, version.widestRow());
@@ -156,7 +157,7 @@ public final class Tables implements AutoCloseable {
         widestRow);
   }
 
-  private static TableVersion version(Storage storage, Transaction at) {
+  private static TableVersion version(DatasetFolder storage, Transaction at) {
     return TableVersion.load(storage, storage.location(at.metadataFile()));
   }
 }

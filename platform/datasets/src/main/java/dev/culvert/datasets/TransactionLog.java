@@ -1,8 +1,9 @@
 package dev.culvert.datasets;
 
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.Place;
-import dev.culvert.datasets.table.Storage;
-import dev.culvert.datasets.write.Prepared;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.write.PreparedWrite;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.types.Column;
@@ -118,7 +119,7 @@ final class TransactionLog {
   }
 
   /** Moves the pointer and records the transaction, unless another has taken its number. */
-  static boolean append(Handle handle, Transaction transaction, Prepared write) {
+  static boolean append(Handle handle, Transaction transaction, PreparedWrite write) {
     int moved =
         handle
             .createUpdate(
@@ -156,7 +157,7 @@ final class TransactionLog {
     return true;
   }
 
-  private static void recordFiles(Handle handle, Transaction transaction, Prepared write) {
+  private static void recordFiles(Handle handle, Transaction transaction, PreparedWrite write) {
     Set<String> before = Set.copyOf(names(write.filesBefore()));
     Set<String> after = Set.copyOf(names(write.version().files()));
     List<String> written =
@@ -180,7 +181,7 @@ final class TransactionLog {
   }
 
   private static List<String> names(Collection<String> locations) {
-    return locations.stream().map(Storage::name).toList();
+    return locations.stream().map(DatasetFolder::name).toList();
   }
 
   private static List<String> strings(ResultSet row, String column) throws SQLException {

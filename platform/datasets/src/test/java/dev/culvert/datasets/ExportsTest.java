@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.Sql;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.types.Column;
 import java.io.ByteArrayOutputStream;

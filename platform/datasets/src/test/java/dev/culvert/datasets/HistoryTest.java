@@ -11,6 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.Sql;
+import dev.culvert.datasets.transactions.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.BaseTable;

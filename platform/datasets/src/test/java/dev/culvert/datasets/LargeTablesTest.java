@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.types.Column;
 import java.io.IOException;
 import java.nio.file.Files;

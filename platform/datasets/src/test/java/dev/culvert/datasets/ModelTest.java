@@ -10,6 +10,8 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.types.Column;
 import java.util.ArrayList;
 import java.util.List;

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.datasets.TestPlatform.Node;
 import dev.culvert.datasets.storage.Place;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;

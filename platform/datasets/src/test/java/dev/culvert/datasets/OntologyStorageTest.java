@@ -7,8 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.datasets.TestPlatform.Node;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.OntologyStorage.Elsewhere;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.access.Scope;
 import dev.culvert.testing.Program;
 import dev.culvert.testing.S3Server;
@@ -36,7 +37,7 @@ class OntologyStorageTest {
   @Test
   void anExistingDatasetStaysWhereItIsUntilAllItsFilesAreAtTheNewPlace() {
     String old = platform.dataset(plant, "old");
-    String folder = "/" + Storage.folder(old);
+    String folder = "/" + DatasetFolder.folder(old);
     node.write(old, versions(0, 9, 0));
 
     assertThat(node.ontologies.set(plant, bucket).elsewhere())
@@ -67,7 +68,7 @@ class OntologyStorageTest {
     String rid = platform.dataset(plant, "old");
     node.write(rid, versions(0, 9, 0));
     String own = folder();
-    String table = "/" + Storage.folder(rid);
+    String table = "/" + DatasetFolder.folder(rid);
     copy(shared + table, own + table);
     Files.writeString(Path.of(own, TestPlatform.filesIn(own).get(0)), "PAR1");
     assertThat(node.ontologies.set(plant, own).elsewhere()).hasSize(1);

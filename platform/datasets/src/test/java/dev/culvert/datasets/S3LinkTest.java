@@ -15,11 +15,12 @@ import dev.culvert.datasets.TestPlatform.Node;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.S3Access;
 import dev.culvert.datasets.storage.Volume;
 import dev.culvert.datasets.storage.Volumes;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.transactions.Write;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.testing.FaultProxy;
@@ -74,13 +75,13 @@ class S3LinkTest {
     link.heal();
     assertThat(platform.kept(rid)).hasSize(1);
     assertThat(node.datasets.storageErrors()).isPositive();
-    assertThat(volume.list(Storage.folder(rid))).anyMatch(it -> it.uploadId() != null);
+    assertThat(volume.list(DatasetFolder.folder(rid))).anyMatch(it -> it.uploadId() != null);
     await()
         .atMost(Duration.ofMinutes(2))
         .untilAsserted(
             () -> {
               node.datasets.maintain();
-              assertThat(volume.list(Storage.folder(rid)))
+              assertThat(volume.list(DatasetFolder.folder(rid)))
                   .map(Volume.Stored::key)
                   .hasSameElementsAs(files)
                   .hasSameSizeAs(files);

@@ -6,6 +6,9 @@ import static dev.culvert.datasets.TestDataset.row;
 import static dev.culvert.datasets.TestDataset.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import java.math.BigDecimal;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.culvert.datasets.TestPlatform.Node;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.testing.S3Server;
@@ -148,7 +148,7 @@ class SharingTest {
     Node server = platform.start(location);
     worker.write(rid, versions(0, 1, 0));
     Path foreign = Scratch.folder("foreign");
-    Path table = foreign.resolve(Storage.folder(rid));
+    Path table = foreign.resolve(DatasetFolder.folder(rid));
     Files.createDirectories(table.resolve("data"));
     for (String name : List.of("notes", "data/00000001.parquet", "../other", "../../other")) {
       Files.writeString(table.resolve(name), "someone else's");
@@ -156,7 +156,8 @@ class SharingTest {
     copy(foreign, location);
 
     try (StagedWrite slow = worker.stage(rid, versions(0, 1, 1))) {
-      assertThat(server.datasets.maintain(Duration.ofHours(1))).isEqualTo(new Swept(0, List.of()));
+      assertThat(server.datasets.maintain(Duration.ofHours(1)))
+          .isEqualTo(new SweepResult(0, List.of()));
       platform.commit(slow);
     }
     List<String> files = filesIn(location);
@@ -179,9 +180,9 @@ class SharingTest {
       platform.database.useTransaction(
           handle -> {
             staged.commit(handle, "chain", null);
-            Swept swept =
+            SweepResult swept =
                 CompletableFuture.supplyAsync(() -> node.datasets.maintain(Duration.ZERO)).join();
-            assertThat(swept).isEqualTo(new Swept(0, List.of()));
+            assertThat(swept).isEqualTo(new SweepResult(0, List.of()));
           });
     }
     assertThat(node.read(rid)).containsExactly("0|0");

@@ -8,10 +8,13 @@ import com.google.common.collect.Lists;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.Place;
-import dev.culvert.datasets.storage.Presence;
 import dev.culvert.datasets.storage.S3Access;
+import dev.culvert.datasets.storage.StorageUseLock;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.storage.Volumes;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Role;
@@ -62,12 +65,12 @@ final class TestPlatform implements AutoCloseable {
     final Storages storages;
     final OntologyStorage ontologies;
     final Datasets datasets;
-    private final Presence presence;
+    private final StorageUseLock useLock;
 
     private Node(Object location, S3Access access, long cacheBytes) {
       Volumes volumes = new Volumes(access, scratch, cacheBytes);
       storages = new Storages(database, volumes);
-      presence = storages.join(Place.parse(location.toString()));
+      useLock = storages.join(Place.parse(location.toString()));
       ontologies = new OntologyStorage(database, volumes);
       datasets = new Datasets(database, Limits.DEFAULTS, storages, scratch, Clock.systemUTC());
     }
@@ -92,7 +95,7 @@ final class TestPlatform implements AutoCloseable {
 
     @Override
     public void close() {
-      presence.close();
+      useLock.close();
     }
   }
 

@@ -10,6 +10,8 @@ import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.rows.Values;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.util.ArrayList;

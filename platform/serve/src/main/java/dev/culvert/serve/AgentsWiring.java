@@ -4,15 +4,15 @@ import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.AgentRoutes;
 import dev.culvert.server.agents.Agents;
+import dev.culvert.server.agents.CallingRelay;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.agents.Registry;
 import dev.culvert.server.agents.Relays;
 import dev.culvert.server.agents.SitePackage;
-import dev.culvert.server.nodes.Admissions;
-import dev.culvert.server.nodes.CallingRelay;
-import dev.culvert.server.nodes.Gates;
+import dev.culvert.server.nodes.InternalAccess;
+import dev.culvert.server.nodes.NodeAdmission;
 import dev.culvert.server.nodes.NodeRoutes;
-import dev.culvert.server.nodes.RelayAttendance;
+import dev.culvert.server.nodes.RelayHeartbeats;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.keys.PinnedKey;
 import io.grpc.BindableService;
@@ -45,10 +45,10 @@ final class AgentsWiring {
     agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
     new AgentRoutes(agents).addTo(assembly.api());
 
-    gate = Gates.relaysOnly(database);
+    gate = InternalAccess.relaysOnly(database);
     serveRelays(new Registry(database, authority, sitePackage, clock));
-    assembly.internalPort().behind(gate, new RelayAttendance(database));
-    assembly.internalPort().forAnyone(new Admissions(database, authority, sealingKey));
+    assembly.internalPort().behind(gate, new RelayHeartbeats(database));
+    assembly.internalPort().forAnyone(new NodeAdmission(database, authority, sealingKey));
   }
 
   /** Offers a service to relays. Call it before {@link #start}. */

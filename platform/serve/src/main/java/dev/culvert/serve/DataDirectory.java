@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.culvert.cli.client.Login;
-import dev.culvert.store.access.Tokens;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.formats.Formats;
@@ -97,7 +97,7 @@ public final class DataDirectory implements AutoCloseable {
   /** The admin's token. Deleting its file and starting again replaces it. */
   String adminToken() {
     Path file = path.resolve(Login.ADMIN_TOKEN_FILE);
-    String token = PrivateFiles.readOrCreate(file, () -> Tokens.newSecret() + "\n").strip();
+    String token = PrivateFiles.readOrCreate(file, () -> ApiTokens.newSecret() + "\n").strip();
     if (token.length() < 32) {
       throw new CulvertException(
           ErrorCode.INVALID_ARGUMENT,

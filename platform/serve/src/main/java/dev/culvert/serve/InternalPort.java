@@ -10,7 +10,7 @@ import dev.culvert.proto.v1.PulseReply;
 import dev.culvert.proto.v1.PulseRequest;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.proto.wire.RelayChannels;
-import dev.culvert.server.nodes.Answers;
+import dev.culvert.server.nodes.InternalReplies;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -38,7 +38,7 @@ final class InternalPort {
         new PulseGrpc.PulseImplBase() {
           @Override
           public void feel(PulseRequest request, StreamObserver<PulseReply> reply) {
-            Answers.send(
+            InternalReplies.send(
                 reply,
                 () -> {
                   database.execute(handle -> handle.execute("SELECT 1"));

@@ -15,8 +15,8 @@ import dev.culvert.proto.v1.AttendReply;
 import dev.culvert.proto.v1.AttendRequest;
 import dev.culvert.proto.v1.AttendanceGrpc;
 import dev.culvert.proto.v1.JoinRequest;
+import dev.culvert.proto.wire.FailoverChannel;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.proto.wire.Links;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.nodes.Nodes;
@@ -41,7 +41,7 @@ final class JoinedRelay {
   private final RoleSettings roles;
   private final Routine routine;
   private final Path file;
-  private final Links servers;
+  private final FailoverChannel servers;
   private volatile RelayPass pass;
 
   /** Returns once a server has accepted it and it listens. */
@@ -65,7 +65,7 @@ final class JoinedRelay {
     Identity identity = pass.identity();
     servers =
         lifetime.own(
-            new Links(
+            new FailoverChannel(
                 "server",
                 () -> addresses(pass),
                 InternalTls.client(
@@ -131,7 +131,7 @@ final class JoinedRelay {
             .setPublicKey(ByteString.copyFrom(draft.keyPair().getPublic().getEncoded()))
             .build();
     SslContext tls = InternalTls.client(token.authority(), Peer.Server.class::isInstance, null);
-    try (Links any = new Links("server", () -> addresses(draft), tls)) {
+    try (FailoverChannel any = new FailoverChannel("server", () -> addresses(draft), tls)) {
       RelayPass granted =
           draft.granted(
               routine.patiently(

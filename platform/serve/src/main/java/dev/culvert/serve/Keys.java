@@ -6,8 +6,8 @@ import static dev.culvert.serve.ProcessRole.WORKER;
 import com.google.common.base.Joiner;
 import dev.culvert.cli.client.Login;
 import dev.culvert.server.agents.CertificateAuthority;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Role;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -106,17 +106,17 @@ final class Keys {
           KeyHistory.lock(handle);
           boolean present =
               Files.exists(file)
-                  && Tokens.authenticate(handle, data.adminToken())
+                  && ApiTokens.authenticate(handle, data.adminToken())
                       .filter(caller -> caller.role() == Role.ADMIN)
                       .isPresent();
-          if (!present && Tokens.hasAdmin(handle) && !mayReplaceAdminToken(handle)) {
+          if (!present && ApiTokens.hasAdmin(handle) && !mayReplaceAdminToken(handle)) {
             throw new CulvertException(
                 ErrorCode.CONFLICT,
                 file + " is missing, or is not the token that the other servers accept",
                 "Copy admin.token from another server. For a new token, delete the file and start"
                     + " once with --replace admin.token.");
           }
-          Tokens.setAdmin(handle, data.adminToken());
+          ApiTokens.setAdmin(handle, data.adminToken());
         });
   }
 

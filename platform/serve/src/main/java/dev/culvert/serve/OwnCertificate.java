@@ -9,7 +9,7 @@ import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.v1.AdmissionGrpc;
 import dev.culvert.proto.v1.IssuedCertificate;
 import dev.culvert.proto.v1.WorkerKey;
-import dev.culvert.proto.wire.Links;
+import dev.culvert.proto.wire.FailoverChannel;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -45,9 +45,9 @@ final class OwnCertificate implements Supplier<Identity> {
   static OwnCertificate requested(Assembly assembly, HeldKey sealingKey) {
     Routine routine = assembly.routine();
     Fingerprint authority = routine.patiently(() -> authority(assembly));
-    Links servers =
+    FailoverChannel servers =
         assembly.own(
-            new Links(
+            new FailoverChannel(
                 "server",
                 () -> assembly.addressesOf(ProcessRole.SERVER),
                 InternalTls.client(authority, Peer.Server.class::isInstance, null)));

@@ -4,7 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.relay.Relay;
-import dev.culvert.relay.RelaySettings;
+import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;

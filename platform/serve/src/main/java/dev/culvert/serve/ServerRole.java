@@ -6,8 +6,8 @@ import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.InternalTls;
 import dev.culvert.proto.trust.Peer;
+import dev.culvert.proto.wire.FailoverChannel;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.proto.wire.Links;
 import dev.culvert.serve.metrics.PlatformMetrics;
 import dev.culvert.server.access.AccessRoutes;
 import dev.culvert.server.agents.CertificateAuthority;
@@ -73,9 +73,9 @@ final class ServerRole {
   /** The way to the workers of other processes. A call throws at once if none answers. */
   static Channel toWorkers(Assembly assembly, OwnCertificate own) {
     // A process that is a server too shows that certificate, and could issue itself the other.
-    Links workers =
+    FailoverChannel workers =
         assembly.own(
-            new Links(
+            new FailoverChannel(
                 "worker",
                 () -> assembly.addressesOf(ProcessRole.WORKER),
                 InternalTls.client(

@@ -9,8 +9,8 @@ import dev.culvert.proto.v1.RotateRequest;
 import dev.culvert.proto.v1.SealingGrpc;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.serve.metrics.BuildMetrics;
-import dev.culvert.server.nodes.Answers;
-import dev.culvert.server.nodes.Gates;
+import dev.culvert.server.nodes.InternalAccess;
+import dev.culvert.server.nodes.InternalReplies;
 import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.connectivity.PasswordOpener;
 import dev.culvert.store.database.Database;
@@ -71,7 +71,8 @@ final class WorkerRole {
                 Ints.saturatedCast(limits.get(Limit.IMPORT_COLUMNS)),
                 Ints.saturatedCast(limits.get(Limit.IMPORT_VALUE_BYTES))),
             sealing(passwords));
-    services.forEach(service -> assembly.internalPort().behind(Gates.serversOnly(), service));
+    services.forEach(
+        service -> assembly.internalPort().behind(InternalAccess.serversOnly(), service));
   }
 
   List<BindableService> services() {
@@ -89,7 +90,7 @@ final class WorkerRole {
     return new SealingGrpc.SealingImplBase() {
       @Override
       public void rotate(RotateRequest request, StreamObserver<RotateReply> reply) {
-        Answers.send(
+        InternalReplies.send(
             reply,
             () -> {
               Rotation rotation = passwords.rotate(request.getActor());

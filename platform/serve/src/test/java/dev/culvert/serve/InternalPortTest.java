@@ -11,11 +11,11 @@ import dev.culvert.proto.trust.InternalTls;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.v1.AttendRequest;
 import dev.culvert.proto.v1.AttendanceGrpc;
+import dev.culvert.proto.wire.FailoverChannel;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.proto.wire.Links;
 import dev.culvert.server.agents.CertificateAuthority;
-import dev.culvert.server.nodes.Gates;
-import dev.culvert.server.nodes.RelayAttendance;
+import dev.culvert.server.nodes.InternalAccess;
+import dev.culvert.server.nodes.RelayHeartbeats;
 import dev.culvert.store.database.Database;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
@@ -49,7 +49,7 @@ class InternalPortTest {
         new AtomicReference<>(issue(new Peer.Worker(), DAY.negated()));
     AtomicReference<Identity> server =
         new AtomicReference<>(issue(new Peer.Server(), DAY.negated()));
-    Links link = link(server::get, worker::get);
+    FailoverChannel link = link(server::get, worker::get);
     assertThatThrownBy(link::require).hasMessageContaining("answers");
 
     worker.set(issue(new Peer.Worker(), DAY));
@@ -64,8 +64,8 @@ class InternalPortTest {
     sql(
         "INSERT INTO relay_host (name, address, worker_address, host_key) VALUES ('east', '', '', ?)",
         Fingerprint.of(relay.key().getPublic()).hex());
-    port.behind(Gates.relaysOnly(database), new RelayAttendance(database));
-    Links link = link(() -> relay, () -> server);
+    port.behind(InternalAccess.relaysOnly(database), new RelayHeartbeats(database));
+    FailoverChannel link = link(() -> relay, () -> server);
     await().atMost(PATIENCE).ignoreExceptions().untilAsserted(link::require);
     Runnable attend =
         () -> AttendanceGrpc.newBlockingStub(link).attend(AttendRequest.getDefaultInstance());
@@ -89,11 +89,11 @@ class InternalPortTest {
     assertThat(routine.awaitRefusal()).hasMessageContaining("has been revoked");
   }
 
-  private Links link(Supplier<Identity> caller, Supplier<Identity> called) {
+  private FailoverChannel link(Supplier<Identity> caller, Supplier<Identity> called) {
     Server open = port.open(new InetSocketAddress("127.0.0.1", 0), called);
     lifetime.own(open::shutdownNow);
     return lifetime.own(
-        new Links(
+        new FailoverChannel(
             "peer",
             () -> List.of(new HostPort("127.0.0.1", open.getPort())),
             InternalTls.client(authority.fingerprint(), any -> true, caller)));

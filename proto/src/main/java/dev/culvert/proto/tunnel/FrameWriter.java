@@ -15,7 +15,7 @@ final class FrameWriter {
 
   private final TlsConnection connection;
   private final DirectBuffer packed = new DirectBuffer(HEADER + PACKED_BYTES);
-  private final Effort effort = new Effort();
+  private final CompressionLevel effort = new CompressionLevel();
   private long sentAt = System.nanoTime();
   private long blockSentAt = sentAt;
   private boolean ended;

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.proto.trust.Tls;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.Liveness;
+import dev.culvert.proto.wire.TcpDialer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -146,7 +146,7 @@ public final class Tunnel implements AutoCloseable {
     } catch (IOException e) {
       finish(
           FrameType.ABORT,
-          "the agent lost its connection to the source (" + Dialer.reason(e) + ")");
+          "the agent lost its connection to the source (" + TcpDialer.reason(e) + ")");
       throw e;
     }
   }
@@ -202,7 +202,7 @@ public final class Tunnel implements AutoCloseable {
         new SocketException(
             closing || closed.get()
                 ? "The tunnel is closed"
-                : "The tunnel broke: " + Dialer.reason(cause));
+                : "The tunnel broke: " + TcpDialer.reason(cause));
     failure.initCause(cause);
     return failure;
   }

@@ -1,7 +1,7 @@
 package dev.culvert.worker.builds;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.BuildResult;

@@ -1,8 +1,8 @@
 package dev.culvert.worker.imports;
 
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowBatch;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.builds.BuildResult;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.connectivity.AppendState;

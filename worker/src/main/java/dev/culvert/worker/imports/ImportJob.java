@@ -2,7 +2,7 @@ package dev.culvert.worker.imports;
 
 import com.google.common.hash.Hashing;
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.AppendState;

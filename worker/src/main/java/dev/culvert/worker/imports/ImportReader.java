@@ -2,7 +2,7 @@ package dev.culvert.worker.imports;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.StagedWrite;
-import dev.culvert.datasets.Write;
+import dev.culvert.datasets.transactions.Write;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;

@@ -1,7 +1,7 @@
 package dev.culvert.worker.imports;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.Connection;

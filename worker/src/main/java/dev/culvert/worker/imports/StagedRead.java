@@ -1,7 +1,7 @@
 package dev.culvert.worker.imports;
 
 import dev.culvert.datasets.StagedWrite;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.worker.sources.dialect.TablesRead;
 import java.util.List;

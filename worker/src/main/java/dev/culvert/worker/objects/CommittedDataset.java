@@ -2,10 +2,11 @@ package dev.culvert.worker.objects;
 
 import dev.culvert.datasets.Changes;
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.objects.writing.DatasetVersion;
+import dev.culvert.proto.publishing.Row;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;

@@ -1,6 +1,6 @@
 package dev.culvert.worker.transforms;
 
-import dev.culvert.datasets.sql.Query;
+import dev.culvert.datasets.sql.protocol.Query;
 import dev.culvert.store.transforms.Basis;
 import org.jspecify.annotations.Nullable;
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.Tables.Recorded;
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.sql.Increments;
-import dev.culvert.datasets.sql.Query;
-import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.Increments;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Resource;
@@ -98,7 +98,7 @@ final class Planner {
       } else if (!appends) {
         parts.add(whole(alias, List.of(changes.added(), changes.removed())));
       } else if (changes.removed().rows() == 0) {
-        parts.add(new Query.Input(TableName.of(alias), changes.added()));
+        parts.add(new Query.Input(SqlTableName.of(alias), changes.added()));
       } else {
         String reason = "rows of the input \"" + alias + "\" were changed or removed";
         if (incremental.requireIncremental()) {
@@ -113,7 +113,7 @@ final class Planner {
 
   private Query.Input whole(String alias, List<Table> touched) {
     return new Query.Input(
-        TableName.of(alias), tables.at(requireNonNull(inputs.get(alias))), touched);
+        SqlTableName.of(alias), tables.at(requireNonNull(inputs.get(alias))), touched);
   }
 
   private Query query(List<Query.Input> read) {

@@ -1,6 +1,6 @@
 package dev.culvert.worker.tunnel;
 
-import dev.culvert.proto.wire.Dialer;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -17,11 +17,11 @@ public final class DirectTunnels implements Tunnels {
       throw new IllegalArgumentException("The route to " + route.target() + " needs an agent");
     }
     try {
-      return Dialer.connect(route.target(), Duration.ofMillis(CONNECT_MILLIS)).socket();
+      return TcpDialer.connect(route.target(), Duration.ofMillis(CONNECT_MILLIS)).socket();
     } catch (IOException e) {
       throw new CulvertException(
           ErrorCode.SOURCE_UNREACHABLE,
-          "The worker cannot reach " + route.target() + ": " + Dialer.reason(e) + ".",
+          "The worker cannot reach " + route.target() + ": " + TcpDialer.reason(e) + ".",
           "Check the egress policy's host and port, and that the database is running."
               + " A source behind a firewall needs an agent in its policy.",
           e);

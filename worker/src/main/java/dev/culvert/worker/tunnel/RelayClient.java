@@ -11,10 +11,10 @@ import dev.culvert.proto.tunnel.Tunnel;
 import dev.culvert.proto.v1.RelayPing;
 import dev.culvert.proto.v1.SignedGrant;
 import dev.culvert.proto.v1.SwitchboardGrpc;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
 import dev.culvert.proto.wire.RelayChannels;
+import dev.culvert.proto.wire.TcpDialer;
 import io.grpc.ManagedChannel;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class RelayClient {
   Tunnel open(SignedGrant grant, ScheduledExecutorService timer) throws IOException {
     ByteString ticket = stub(OPEN_LIMIT).open(grant).getTicket();
     TlsConnection connection =
-        TlsConnection.open(Dialer.connect(address, JOIN_LIMIT), tunnelTls, address, JOIN_LIMIT);
+        TlsConnection.open(TcpDialer.connect(address, JOIN_LIMIT), tunnelTls, address, JOIN_LIMIT);
     return Tunnel.join(connection, ticket, liveness, timer);
   }
 

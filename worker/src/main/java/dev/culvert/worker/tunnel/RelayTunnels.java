@@ -7,9 +7,9 @@ import dev.culvert.proto.trust.Identity;
 import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.tunnel.Tunnel;
 import dev.culvert.proto.v1.Grant;
-import dev.culvert.proto.wire.Dialer;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.store.database.Database;
@@ -165,7 +165,7 @@ public final class RelayTunnels implements Tunnels, AutoCloseable {
       failures.unreachable(
           address, refusal.map(Throwable::getMessage).orElse(e.getStatus().getCode().name()), e);
     } catch (IOException e) {
-      failures.unreachable(address, Dialer.reason(e), e);
+      failures.unreachable(address, TcpDialer.reason(e), e);
     }
     unreachable.add(address);
     // The build decides when to try again; the channel's own back-off would outlast its window.

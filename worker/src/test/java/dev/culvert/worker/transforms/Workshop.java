@@ -5,16 +5,16 @@ import static org.awaitility.Awaitility.await;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.Tables;
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.Write;
-import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
-import dev.culvert.datasets.sql.Bounds;
-import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlProcesses;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Role;
@@ -136,7 +136,7 @@ final class Workshop {
     try (Tables tables = new Tables(DATABASE, DATASETS, () -> {})) {
       List<Query.Input> inputs =
           Stream.of("a", "b", "s")
-              .map(name -> new Query.Input(TableName.of(name), tables.at(latest(name))))
+              .map(name -> new Query.Input(SqlTableName.of(name), tables.at(latest(name))))
               .toList();
       return PROCESSES.forRequest(
           session ->

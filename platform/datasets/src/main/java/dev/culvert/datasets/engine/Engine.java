@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.culvert.datasets.rows.LargeRowTurn;
+import dev.culvert.datasets.rows.LargeRowPermit;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -40,22 +40,22 @@ public final class Engine implements AutoCloseable {
   static final int CHECKPOINT_MILLIS = 100;
 
   private final Runnable checkpoint;
-  private final Scratch scratch;
-  private final Instance instance;
-  private final LargeRowTurn largeRowTurn;
+  private final SpillSpace scratch;
+  private final DuckDbInstance instance;
+  private final LargeRowPermit largeRowTurn;
   private final Set<String> tables = new HashSet<>();
   private final Set<Path> files = new HashSet<>();
   private final BufferAllocator allocator = new RootAllocator();
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> new Thread(task, "duckdb"));
-  private Instance.Settings forStatements = Instance.Settings.STATEMENT;
+  private DuckDbInstance.Settings forStatements = DuckDbInstance.Settings.STATEMENT;
   private boolean closed;
 
   /** The checkpoint runs on the caller's thread during every wait, and throws to end it. */
-  public Engine(Scratch scratch, Runnable checkpoint) {
+  public Engine(SpillSpace scratch, Runnable checkpoint) {
     this.scratch = scratch;
     this.checkpoint = checkpoint;
-    largeRowTurn = new LargeRowTurn(scratch.largeRowTurns(), this::checkpoint);
+    largeRowTurn = new LargeRowPermit(scratch.largeRowTurns(), this::checkpoint);
     try {
       instance = scratch.takeInstance();
     } catch (IOException | SQLException e) {
@@ -115,7 +115,7 @@ public final class Engine implements AutoCloseable {
     return new QueryRows(this, sql, columns, widestRow);
   }
 
-  public LargeRowTurn largeRowTurn() {
+  public LargeRowPermit largeRowTurn() {
     return largeRowTurn;
   }
 
@@ -164,7 +164,7 @@ public final class Engine implements AutoCloseable {
   }
 
   DuckDBConnection connectionForStream() throws SQLException {
-    instance.use(Instance.Settings.STREAM);
+    instance.use(DuckDbInstance.Settings.STREAM);
     return instance.connection().duplicate();
   }
 

@@ -19,7 +19,7 @@ public final class RowBatch {
   private final int capacity;
   private int rows;
   private long variableBytes;
-  private @Nullable LargeRowTurn turn;
+  private @Nullable LargeRowPermit turn;
 
   public RowBatch(List<Column> columns) {
     this(columns, MAX_ROWS);
@@ -68,7 +68,7 @@ public final class RowBatch {
   }
 
   /** From now on it waits for the turn before it makes room for a large row. */
-  public void takeTurns(LargeRowTurn largeRows) {
+  public void takeTurns(LargeRowPermit largeRows) {
     turn = largeRows;
   }
 

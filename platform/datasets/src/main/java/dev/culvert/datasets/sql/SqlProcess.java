@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import dev.culvert.datasets.engine.Scratch;
-import dev.culvert.datasets.sql.Messages.Message;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.datasets.sql.confined.ConfinedMain;
+import dev.culvert.datasets.sql.protocol.SqlMessages;
+import dev.culvert.datasets.sql.protocol.SqlMessages.Message;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
@@ -46,7 +47,7 @@ final class SqlProcess implements AutoCloseable {
   /** The log's fields, such as the build, of whoever asked last. */
   private volatile @Nullable Map<String, String> askedFor;
 
-  SqlProcess(Scratch scratch, Limits limits) throws IOException {
+  SqlProcess(SpillSpace scratch, Limits limits) throws IOException {
     this.limits = limits;
     directory = scratch.newDirectory();
     ProcessBuilder builder = new ProcessBuilder(command()).directory(directory.toFile());
@@ -62,7 +63,7 @@ final class SqlProcess implements AutoCloseable {
 
   void send(Message request) throws IOException {
     askedFor = MDC.getCopyOfContextMap();
-    Messages.write(requests, request);
+    SqlMessages.write(requests, request);
   }
 
   DataInputStream replies() {
@@ -106,7 +107,7 @@ final class SqlProcess implements AutoCloseable {
   public void close() {
     process.destroyForcibly().onExit().join();
     try {
-      Scratch.delete(directory);
+      SpillSpace.delete(directory);
     } catch (IOException e) {
       LOG.warn("cannot delete {}", directory, e);
     }

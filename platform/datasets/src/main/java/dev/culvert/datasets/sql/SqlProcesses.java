@@ -2,7 +2,7 @@ package dev.culvert.datasets.sql;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -30,7 +30,7 @@ public final class SqlProcesses implements AutoCloseable {
   /** Each that waits holds a thread of the API, which must keep some for all other calls. */
   private static final int WAITING = 100;
 
-  private final Scratch scratch;
+  private final SpillSpace scratch;
   private final Limits limits;
   private final Deque<SqlProcess> idle = new ArrayDeque<>();
   private final Semaphore turns = new Semaphore(REQUESTS, true);
@@ -42,7 +42,7 @@ public final class SqlProcesses implements AutoCloseable {
 
   /** What spills from memory goes under {@code scratch}. */
   public SqlProcesses(Path scratch, Limits limits) {
-    this.scratch = new Scratch(scratch);
+    this.scratch = new SpillSpace(scratch);
     this.limits = limits;
     timer.setRemoveOnCancelPolicy(true);
     Future<?> unused = timer.scheduleWithFixedDelay(this::dropSpare, 1, 1, TimeUnit.MINUTES);

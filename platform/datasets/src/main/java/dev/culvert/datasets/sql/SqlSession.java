@@ -1,7 +1,14 @@
 package dev.culvert.datasets.sql;
 
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.datasets.sql.Messages.Message;
+import dev.culvert.datasets.sql.protocol.ArrowRows;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Outline;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlMessages;
+import dev.culvert.datasets.sql.protocol.SqlMessages.Message;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
@@ -46,8 +53,8 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /** Checks that the SQL is one SELECT of named tables, and returns their names. */
-  public List<TableName> tablesOf(String sql) {
-    return ((Messages.Names) ask(new Messages.Parse(sql, null, false))).tables();
+  public List<SqlTableName> tablesOf(String sql) {
+    return ((SqlMessages.Names) ask(new SqlMessages.Parse(sql, null, false))).tables();
   }
 
   /**
@@ -55,13 +62,13 @@ public final class SqlSession implements AutoCloseable {
    *
    * @param repeatable whether to refuse what may give another result on the same rows
    */
-  public void checkText(String sql, List<TableName> inputs, boolean repeatable) {
-    ask(new Messages.Parse(sql, inputs, repeatable));
+  public void checkText(String sql, List<SqlTableName> inputs, boolean repeatable) {
+    ask(new SqlMessages.Parse(sql, inputs, repeatable));
   }
 
   /** Makes every check that needs no rows, and returns the result's columns. */
   public List<Column> check(Query query) {
-    return ((Messages.Outlined) ask(new Messages.Check(query))).outline().columns();
+    return ((SqlMessages.Outlined) ask(new SqlMessages.Check(query))).outline().columns();
   }
 
   /** Checks and runs the query. */
@@ -70,8 +77,8 @@ public final class SqlSession implements AutoCloseable {
         Limit.TRANSFORM_READ_BYTES,
         query.tables().mapToLong(Table::bytes).sum(),
         "the size in bytes of what the SQL reads");
-    send(new Messages.Run(query, bounds));
-    Outline outline = ((Messages.Outlined) receive()).outline();
+    send(new SqlMessages.Run(query, bounds));
+    Outline outline = ((SqlMessages.Outlined) receive()).outline();
     return new Result(outline, rows(outline.columns(), () -> {}));
   }
 
@@ -81,7 +88,7 @@ public final class SqlSession implements AutoCloseable {
         result.outline().key(),
         () -> {
           if (!answering) {
-            send(new Messages.Keys());
+            send(new SqlMessages.Keys());
           }
         });
   }
@@ -126,7 +133,7 @@ public final class SqlSession implements AutoCloseable {
       for (Path file : files) {
         Files.deleteIfExists(file);
       }
-      process.send(new Messages.Forget());
+      process.send(new SqlMessages.Forget());
       return true;
     } catch (IOException e) {
       return false;
@@ -134,7 +141,7 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private RowSource rows(List<Column> columns, Runnable ask) {
-    VectorSchemaRoot into = Messages.vectors(columns, allocator);
+    VectorSchemaRoot into = SqlMessages.vectors(columns, allocator);
     vectors.add(into);
     return new ArrowRows(
         columns,
@@ -146,12 +153,12 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private boolean load(VectorSchemaRoot into) {
-    if (receive() instanceof Messages.Done) {
+    if (receive() instanceof SqlMessages.Done) {
       answering = false;
       return false;
     }
     try {
-      Messages.readRows(process.replies(), into, allocator);
+      SqlMessages.readRows(process.replies(), into, allocator);
       return true;
     } catch (IOException e) {
       throw lost(e);
@@ -176,8 +183,8 @@ public final class SqlSession implements AutoCloseable {
 
   private Message receive() {
     try {
-      Message reply = Messages.read(process.replies());
-      if (reply instanceof Messages.Failed failed) {
+      Message reply = SqlMessages.read(process.replies());
+      if (reply instanceof SqlMessages.Failed failed) {
         answering = false;
         throw new CulvertException(failed.failure(), false, null);
       }

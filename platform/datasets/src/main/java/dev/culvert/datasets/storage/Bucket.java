@@ -125,7 +125,7 @@ final class Bucket implements Volume {
 
   @Override
   public void checkUsable() {
-    String key = Claims.FILE + ".probe";
+    String key = StorageOwnership.FILE + ".probe";
     write(key, "");
     delete(List.of(new Stored(key, null)));
     list(key);

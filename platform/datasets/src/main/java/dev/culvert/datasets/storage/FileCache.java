@@ -1,7 +1,7 @@
 package dev.culvert.datasets.storage;
 
 import dev.culvert.datasets.engine.EngineFailures;
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.store.errors.CulvertException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * least recently used go once all together are over the bound, or take more than is left free.
  */
 final class FileCache {
-  private final Scratch scratch;
+  private final SpillSpace scratch;
   private final long boundBytes;
   private final Map<String, Copy> copies = new LinkedHashMap<>(16, 0.75f, true);
   private @Nullable Path directory;
@@ -50,7 +50,7 @@ final class FileCache {
     }
   }
 
-  FileCache(Scratch scratch, long boundBytes) {
+  FileCache(SpillSpace scratch, long boundBytes) {
     this.scratch = scratch;
     this.boundBytes = boundBytes;
   }

@@ -1,8 +1,7 @@
 package dev.culvert.datasets.storage;
 
-import dev.culvert.datasets.storage.Claims.Standing;
+import dev.culvert.datasets.storage.StorageOwnership.Standing;
 import dev.culvert.datasets.storage.Storages.Row;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
@@ -21,7 +20,7 @@ import org.jdbi.v3.core.Handle;
 public final class OntologyStorage {
   private final Database database;
   private final Volumes volumes;
-  private final Claims claims;
+  private final StorageOwnership ownership;
 
   /**
    * An ontology's storage as the admin sees it.
@@ -40,7 +39,7 @@ public final class OntologyStorage {
   public OntologyStorage(Database database, Volumes volumes) {
     this.database = database;
     this.volumes = volumes;
-    this.claims = new Claims(database);
+    this.ownership = new StorageOwnership(database);
   }
 
   public StorageView show(Scope scope) {
@@ -52,7 +51,10 @@ public final class OntologyStorage {
               current.id() != Storages.PLATFORM,
               held(handle, scope).stream()
                   .filter(it -> !it.place().equals(current.place()))
-                  .map(it -> new Elsewhere(it.name(), it.place() + "/" + Storage.folder(it.rid())))
+                  .map(
+                      it ->
+                          new Elsewhere(
+                              it.name(), it.place() + "/" + DatasetFolder.folder(it.rid())))
                   .toList());
         });
   }
@@ -83,12 +85,12 @@ public final class OntologyStorage {
 
   private void claim(Scope scope, Volume volume) {
     try {
-      Standing standing = claims.examine(volume);
+      Standing standing = ownership.examine(volume);
       volume.checkUsable();
       if (standing == Standing.UNPROVEN) {
         requireOwnFiles(scope, volume);
       }
-      claims.stamp(volume);
+      ownership.stamp(volume);
     } catch (CulvertException e) {
       throw e.code() == ErrorCode.UNAVAILABLE && !e.isRetryable()
           ? new CulvertException(
@@ -100,7 +102,7 @@ public final class OntologyStorage {
   /** A place that is claimed anew must still hold the datasets that it held. */
   private void requireOwnFiles(Scope scope, Volume volume) {
     List<String> rids = rids(scope, volume.place()::equals);
-    Arrivals arrivals = new Arrivals(volume, rids);
+    CopiedDatasets arrivals = new CopiedDatasets(volume, rids);
     for (String rid : rids) {
       Optional<String> missing = database.inTransaction(handle -> arrivals.missing(handle, rid));
       if (missing.isPresent()) {
@@ -111,7 +113,7 @@ public final class OntologyStorage {
 
   private void change(Scope scope, Volume volume, String action, ToIntFunction<Handle> storageId) {
     List<String> others = rids(scope, place -> !place.equals(volume.place()));
-    Arrivals arrivals = new Arrivals(volume, others);
+    CopiedDatasets arrivals = new CopiedDatasets(volume, others);
     database.useTransaction(
         handle -> {
           handle.execute("LOCK TABLE storage IN SHARE ROW EXCLUSIVE MODE");
@@ -120,7 +122,7 @@ public final class OntologyStorage {
           int id = storageId.applyAsInt(handle);
           others.stream()
               .filter(rid -> arrivals.missing(handle, rid).isEmpty())
-              .forEach(rid -> Arrivals.settle(handle, rid, id));
+              .forEach(rid -> CopiedDatasets.settle(handle, rid, id));
           forgetEmpty(handle);
           Audit.record(handle, scope, action, scope.ontologyRid(), volume.place().toString());
         });

@@ -1,6 +1,6 @@
 package dev.culvert.datasets.storage;
 
-import dev.culvert.datasets.storage.Claims.Standing;
+import dev.culvert.datasets.storage.StorageOwnership.Standing;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -19,14 +19,14 @@ public final class Storages {
 
   private final Database database;
   private final Volumes volumes;
-  private final Claims claims;
+  private final StorageOwnership ownership;
 
   record Row(int id, @Nullable String ontologyRid, Place place, boolean takesNew) {}
 
   public Storages(Database database, Volumes volumes) {
     this.database = database;
     this.volumes = volumes;
-    this.claims = new Claims(database);
+    this.ownership = new StorageOwnership(database);
   }
 
   public Volumes volumes() {
@@ -37,26 +37,26 @@ public final class Storages {
    * Makes this process a user of the platform's storage, until the result is closed. A place other
    * than the last is taken only if no other process is running, and all the files are there.
    */
-  public Presence join(Place given) {
+  public StorageUseLock join(Place given) {
     Volume volume = volumes.prepare(given);
-    Presence presence = new Presence(database);
+    StorageUseLock useLock = new StorageUseLock(database);
     try {
       if (!isInUse(volume)) {
-        presence.inTurn(
+        useLock.inTurn(
             () -> {
-              if (!isInUse(volume) && !presence.ifAlone(() -> moveTo(volume))) {
+              if (!isInUse(volume) && !useLock.ifAlone(() -> moveTo(volume))) {
                 throw notShared(volume);
               }
             });
       }
-      presence.enter();
+      useLock.enter();
       if (!isRecorded(volume)) {
         throw notShared(volume);
       }
       volume.checkUsable();
-      return presence;
+      return useLock;
     } catch (RuntimeException e) {
-      presence.close();
+      useLock.close();
       throw e;
     }
   }
@@ -64,7 +64,7 @@ public final class Storages {
   /** A storage to write to or to sweep. Throws unless it is this platform's. */
   public Volume claimed(Place place) {
     Volume volume = volumes.at(place);
-    claims.check(volume);
+    ownership.check(volume);
     return volume;
   }
 
@@ -72,7 +72,7 @@ public final class Storages {
   public void renewClaims() {
     for (Row row : database.query(Storages::rows)) {
       try {
-        claims.stamp(claimed(row.place()));
+        ownership.stamp(claimed(row.place()));
       } catch (CulvertException e) {
         volumes.note(e);
         LOG.warn("{}. {}", e.getMessage(), e.failure().hint());
@@ -112,7 +112,7 @@ public final class Storages {
   }
 
   private boolean isInUse(Volume volume) {
-    return claims.examine(volume) == Standing.OURS && isRecorded(volume);
+    return ownership.examine(volume) == Standing.OURS && isRecorded(volume);
   }
 
   private boolean isRecorded(Volume volume) {
@@ -129,9 +129,10 @@ public final class Storages {
   /** The stamp comes last, so a place that is refused is left as it was. */
   private void moveTo(Volume volume) {
     volume.checkUsable();
-    boolean asItIs = claims.examine(volume) == Standing.AS_IT_IS;
+    boolean asItIs = ownership.examine(volume) == Standing.AS_IT_IS;
     Place before = recorded().orElse(volume.place());
-    Arrivals arrivals = new Arrivals(volume, database.query(Storages::platformsDatasets));
+    CopiedDatasets arrivals =
+        new CopiedDatasets(volume, database.query(Storages::platformsDatasets));
     database.useTransaction(
         handle -> {
           handle.execute("LOCK TABLE storage IN SHARE ROW EXCLUSIVE MODE");
@@ -141,12 +142,12 @@ public final class Storages {
             if (missing.isPresent() && !asItIs) {
               throw incomplete(volume.place(), before, missing.get());
             }
-            Arrivals.settle(handle, rid, PLATFORM);
+            CopiedDatasets.settle(handle, rid, PLATFORM);
           }
           handle.execute(
               "UPDATE storage SET location = ? WHERE id = ?", volume.place().toString(), PLATFORM);
         });
-    claims.stamp(volume);
+    ownership.stamp(volume);
     if (!before.equals(volume.place())) {
       LOG.info("datasets are now in {}, and {} is no longer used", volume.place(), before);
     }
@@ -168,7 +169,7 @@ public final class Storages {
                 : "Give --storage %s, or copy all that is there to the new place."
                     .formatted(before))
             + " If the files are lost for good, write the word %s into %s/%s."
-                .formatted(Claims.ACCEPT, place, Claims.FILE));
+                .formatted(StorageOwnership.ACCEPT, place, StorageOwnership.FILE));
   }
 
   private CulvertException notShared(Volume volume) {

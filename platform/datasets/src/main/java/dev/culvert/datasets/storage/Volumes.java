@@ -1,7 +1,7 @@
 package dev.culvert.datasets.storage;
 
 import dev.culvert.datasets.engine.EngineFailures;
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class Volumes {
   /** Copies of files in S3 are kept in {@code scratch}, up to {@code cacheBytes}. */
   public Volumes(S3Access access, Path scratch, long cacheBytes) {
     this.access = access;
-    this.cache = new FileCache(new Scratch(scratch), cacheBytes);
+    this.cache = new FileCache(new SpillSpace(scratch), cacheBytes);
   }
 
   public Volume at(Place place) {

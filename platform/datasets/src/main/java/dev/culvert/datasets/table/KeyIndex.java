@@ -8,6 +8,7 @@ import com.google.common.hash.Hashing;
 import dev.culvert.datasets.engine.EngineFailures;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowEquality;
+import dev.culvert.datasets.storage.DatasetFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
@@ -56,7 +57,7 @@ public final class KeyIndex {
   }
 
   /** Empty if the file has no whole index for this key, in this format. */
-  public static Optional<KeyIndex> open(Storage storage, DataFile file, List<Field> key) {
+  public static Optional<KeyIndex> open(DatasetFolder storage, DataFile file, List<Field> key) {
     Path path = storage.find(List.of(location(file.location(), key))).get(0);
     try (FileChannel channel = FileChannel.open(path)) {
       LongBuffer longs =

@@ -1,5 +1,6 @@
 package dev.culvert.datasets.table;
 
+import dev.culvert.datasets.storage.DatasetFolder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,13 +17,13 @@ public final class NewFiles {
   private static final Pattern NAME =
       Pattern.compile("(?:data|changes|metadata)/\\d{8,18}-(?:\\d{5,}-)?(\\w+)-[^/]*");
 
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final String prefix;
   private final String writeId;
   private final Set<String> named = ConcurrentHashMap.newKeySet();
 
   /** The id is letters and digits, and starts with a letter. */
-  public NewFiles(Storage storage, long sequence, String writeId) {
+  public NewFiles(DatasetFolder storage, long sequence, String writeId) {
     this.storage = storage;
     this.prefix = String.format(Locale.ROOT, "%08d-", sequence);
     this.writeId = writeId;
@@ -35,20 +36,20 @@ public final class NewFiles {
   }
 
   public String data() {
-    return next(Storage.DATA, "rows.parquet");
+    return next(DatasetFolder.DATA, "rows.parquet");
   }
 
   public String positionDeletes() {
-    return next(Storage.DATA, "deletes.parquet");
+    return next(DatasetFolder.DATA, "deletes.parquet");
   }
 
   public String removedRows() {
-    return next(Storage.CHANGES, "removed.parquet");
+    return next(DatasetFolder.CHANGES, "removed.parquet");
   }
 
   /** A name to write under before a rename. */
   public String partial() {
-    return next(Storage.DATA, "index.partial");
+    return next(DatasetFolder.DATA, "index.partial");
   }
 
   /** Counts a file that is named after another as this write's too. */
@@ -70,7 +71,7 @@ public final class NewFiles {
   }
 
   String metadata(String name) {
-    return next(Storage.METADATA, name);
+    return next(DatasetFolder.METADATA, name);
   }
 
   /** Names sort in the order in which they were given out. */

@@ -1,6 +1,7 @@
 package dev.culvert.datasets.table;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import dev.culvert.datasets.storage.DatasetFolder;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,60 +40,60 @@ public final class NextVersion implements TableOperations {
           TableProperties.GC_ENABLED, "false",
           TableVersion.FORMAT, Integer.toString(TableVersion.FORMAT_VERSION));
 
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final NewFiles files;
   private TableMetadata metadata;
 
-  private NextVersion(Storage storage, NewFiles files, TableMetadata metadata) {
+  private NextVersion(DatasetFolder storage, NewFiles files, TableMetadata metadata) {
     this.storage = storage;
     this.files = files;
     this.metadata = metadata;
   }
 
   public static TableVersion write(
-      Storage storage,
+      DatasetFolder storage,
       NewFiles files,
       @Nullable TableVersion base,
       TableSchema schema,
-      Layout layout,
+      TableFiles layout,
       long widestRow) {
     return base == null
-        ? write(storage, files, empty(storage, schema), Layout.EMPTY, schema, layout, widestRow)
+        ? write(storage, files, empty(storage, schema), TableFiles.EMPTY, schema, layout, widestRow)
         : write(storage, files, base.metadata(), base.layout(), schema, layout, widestRow);
   }
 
   /** The same table with the same rows, in which every path names the place where it is now. */
   public static TableVersion moved(
-      Storage storage, NewFiles files, TableVersion old, List<DeleteFile> deletes) {
+      DatasetFolder storage, NewFiles files, TableVersion old, List<DeleteFile> deletes) {
     List<DataFile> data =
         old.layout().data().stream()
             .map(
                 file ->
                     DataFiles.builder(PartitionSpec.unpartitioned())
                         .copy(file)
-                        .withPath(storage.location(Storage.name(file.location())))
+                        .withPath(storage.location(DatasetFolder.name(file.location())))
                         .build())
             .toList();
     TableMetadata start =
         TableMetadata.buildFrom(empty(storage, old.schema()))
             .assignUUID(old.metadata().uuid())
             .build();
-    Layout layout = new Layout(data, deletes);
-    return write(storage, files, start, Layout.EMPTY, old.schema(), layout, old.widestRow());
+    TableFiles layout = new TableFiles(data, deletes);
+    return write(storage, files, start, TableFiles.EMPTY, old.schema(), layout, old.widestRow());
   }
 
-  private static TableMetadata empty(Storage storage, TableSchema schema) {
+  private static TableMetadata empty(DatasetFolder storage, TableSchema schema) {
     return TableMetadata.newTableMetadata(
         schema.toIceberg(), PartitionSpec.unpartitioned(), storage.table(), PROPERTIES);
   }
 
   private static TableVersion write(
-      Storage storage,
+      DatasetFolder storage,
       NewFiles files,
       TableMetadata start,
-      Layout before,
+      TableFiles before,
       TableSchema schema,
-      Layout layout,
+      TableFiles layout,
       long widestRow) {
     NextVersion next =
         new NextVersion(
@@ -111,7 +112,7 @@ public final class NextVersion implements TableOperations {
     return TableVersion.of(storage, location, done);
   }
 
-  private void commitSnapshot(Layout before, Layout after) {
+  private void commitSnapshot(TableFiles before, TableFiles after) {
     RowDelta delta = new BaseTable(this, storage.table(), report -> {}).newRowDelta();
     onlyIn(after.data(), before.data()).forEach(delta::addRows);
     onlyIn(before.data(), after.data()).forEach(delta::removeRows);
@@ -121,7 +122,7 @@ public final class NextVersion implements TableOperations {
   }
 
   private static <F extends ContentFile<F>> List<F> onlyIn(List<F> these, List<F> others) {
-    Set<String> excluded = new HashSet<>(Layout.locations(others));
+    Set<String> excluded = new HashSet<>(TableFiles.locations(others));
     return these.stream().filter(file -> !excluded.contains(file.location())).toList();
   }
 

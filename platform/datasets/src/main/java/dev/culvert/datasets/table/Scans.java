@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.store.types.ColumnType.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +21,10 @@ import org.apache.iceberg.DataFile;
 public final class Scans {
   private static final int FEW_POSITIONS = 512;
 
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final TableSchema schema;
 
-  public Scans(Storage storage, TableSchema schema) {
+  public Scans(DatasetFolder storage, TableSchema schema) {
     this.storage = storage;
     this.schema = schema;
   }
@@ -34,16 +35,16 @@ public final class Scans {
   }
 
   /** The rows of the table. */
-  public String live(Layout layout) {
+  public String live(TableFiles layout) {
     return live(layout, layout.data(), Map.of());
   }
 
   /** The table's rows in some whole files, and at some positions, in order, of others. */
-  public String live(Layout layout, List<DataFile> whole, Map<DataFile, int[]> positions) {
+  public String live(TableFiles layout, List<DataFile> whole, Map<DataFile, int[]> positions) {
     List<String> parts = new ArrayList<>();
     if (!whole.isEmpty()) {
       String places = Sql.list(whole, file -> Integer.toString(layout.data().indexOf(file)));
-      parts.add(read(Layout.locations(whole), "[" + places + "][file_index::BIGINT + 1]"));
+      parts.add(read(TableFiles.locations(whole), "[" + places + "][file_index::BIGINT + 1]"));
     }
     positions.forEach(
         (file, rows) ->
@@ -61,14 +62,14 @@ public final class Scans {
   }
 
   /** The ids of the rows that the layout's delete files name in its data files. */
-  public String deleted(Layout layout) {
+  public String deleted(TableFiles layout) {
     return "SELECT (place << 32) + pos AS id FROM %s JOIN %s USING (file_path)"
         .formatted(
-            Sql.readParquet(storage.local(Layout.locations(layout.deletes()))), places(layout));
+            Sql.readParquet(storage.local(TableFiles.locations(layout.deletes()))), places(layout));
   }
 
   /** A relation of each data file's {@code file_path} and {@code place}. There must be one. */
-  public static String places(Layout layout) {
+  public static String places(TableFiles layout) {
     return IntStream.range(0, layout.data().size())
         .mapToObj(i -> "(" + Sql.literal(layout.data().get(i).location()) + ", " + i + "::BIGINT)")
         .collect(joining(", ", "(VALUES ", ") AS places (file_path, place)"));

@@ -1,6 +1,7 @@
 package dev.culvert.datasets.table;
 
 import dev.culvert.datasets.engine.EngineFailures;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.io.IOException;
@@ -27,13 +28,17 @@ import org.apache.iceberg.exceptions.NotFoundException;
  * @param files every file that reading it takes, the metadata file included
  */
 public record TableVersion(
-    String location, TableMetadata metadata, TableSchema schema, Layout layout, Set<String> files) {
+    String location,
+    TableMetadata metadata,
+    TableSchema schema,
+    TableFiles layout,
+    Set<String> files) {
 
   static final String FORMAT = "culvert.format-version";
   static final int FORMAT_VERSION = 1;
   static final String WIDEST_ROW = "culvert.widest-row-bytes";
 
-  public static TableVersion load(Storage storage, String location) {
+  public static TableVersion load(DatasetFolder storage, String location) {
     try {
       return of(storage, location, TableMetadataParser.read(storage, location));
     } catch (NotFoundException e) {
@@ -41,7 +46,7 @@ public record TableVersion(
     }
   }
 
-  static TableVersion of(Storage storage, String location, TableMetadata metadata) {
+  static TableVersion of(DatasetFolder storage, String location, TableMetadata metadata) {
     if (metadata.propertyAsInt(FORMAT, 0) != FORMAT_VERSION) {
       throw new CulvertException(
           ErrorCode.CONFLICT,
@@ -65,11 +70,11 @@ public record TableVersion(
       }
     }
     // Names sort in the order of writing, which is the order that the source gave.
-    data.sort(Comparator.comparing(file -> Storage.name(file.location())));
-    files.addAll(Layout.locations(data));
-    files.addAll(Layout.locations(deletes));
+    data.sort(Comparator.comparing(file -> DatasetFolder.name(file.location())));
+    files.addAll(TableFiles.locations(data));
+    files.addAll(TableFiles.locations(deletes));
     TableSchema schema = TableSchema.of(metadata.schema(), metadata.lastColumnId());
-    return new TableVersion(location, metadata, schema, new Layout(data, deletes), files);
+    return new TableVersion(location, metadata, schema, new TableFiles(data, deletes), files);
   }
 
   /** No row that the table has ever held took more bytes. */

@@ -2,7 +2,7 @@ package dev.culvert.datasets.write;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.TableFiles;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
@@ -22,9 +22,9 @@ final class Compaction {
   private Compaction() {}
 
   /** The same rows, in the same layout if nothing is due. */
-  static Layout apply(Workspace work, Layout layout, long liveRows, long justRemoved) {
+  static TableFiles apply(Workspace work, TableFiles layout, long liveRows, long justRemoved) {
     if (liveRows == 0) {
-      return Layout.EMPTY;
+      return TableFiles.EMPTY;
     }
     List<DataFile> crowded = crowded(layout.data());
     List<DeleteFile> crowdedDeletes = crowded(layout.deletes());
@@ -36,14 +36,15 @@ final class Compaction {
     if (rewritten.isEmpty() && merged.isEmpty()) {
       return layout;
     }
-    Layout kept = new Layout(without(layout.data(), rewritten), without(layout.deletes(), merged));
+    TableFiles kept =
+        new TableFiles(without(layout.data(), rewritten), without(layout.deletes(), merged));
     List<DataFile> data =
         work.writeData(
             work.stream(work.scans().live(layout, rewritten, Map.of()), work.schema().fields()));
     if (kept.data().isEmpty()) {
-      return new Layout(data, List.of());
+      return new TableFiles(data, List.of());
     }
-    Layout remaining = new Layout(kept.data(), merged);
+    TableFiles remaining = new TableFiles(kept.data(), merged);
     return kept.plus(
         data,
         merged.isEmpty()
@@ -71,7 +72,7 @@ final class Compaction {
     return tier;
   }
 
-  private static List<DataFile> worn(Workspace work, Layout layout) {
+  private static List<DataFile> worn(Workspace work, TableFiles layout) {
     record Deleted(DataFile file, long rows) {}
     return work
         .engine()

@@ -11,9 +11,9 @@ import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.FileMetrics;
 import dev.culvert.datasets.table.KeyIndex;
-import dev.culvert.datasets.table.Layout;
 import dev.culvert.datasets.table.RepeatedHashes;
 import dev.culvert.datasets.table.Scans;
+import dev.culvert.datasets.table.TableFiles;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.nio.file.Path;
@@ -48,8 +48,8 @@ final class KeyCheck {
   }
 
   /** Checks a table whose keys were all seen not to be null, by its indexes if it is large. */
-  void checkNew(Layout layout) {
-    if (Layout.rowsIn(layout.data()) < 8 * KeyIndex.MIN_ROWS) {
+  void checkNew(TableFiles layout) {
+    if (TableFiles.rowsIn(layout.data()) < 8 * KeyIndex.MIN_ROWS) {
       check(work.scans().live(layout));
       return;
     }
@@ -72,8 +72,8 @@ final class KeyCheck {
   }
 
   /** Checks the keys of some of a table's files against all its rows. */
-  void checkAgainst(List<DataFile> added, Layout layout) {
-    String rows = work.scans().files(Layout.locations(added));
+  void checkAgainst(List<DataFile> added, TableFiles layout) {
+    String rows = work.scans().files(TableFiles.locations(added));
     KeyLookup lookup = new KeyLookup(work);
     int[] all = IntStream.range(0, key.size()).toArray();
     try (RowStream keys = work.stream(rows, key)) {

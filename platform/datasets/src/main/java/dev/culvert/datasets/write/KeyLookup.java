@@ -6,7 +6,7 @@ import dev.culvert.datasets.rows.RowEquality;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.KeyIndex;
-import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ final class KeyLookup {
    *
    * @param near the table's files that may hold one
    */
-  String candidates(Layout layout, List<DataFile> near) {
+  String candidates(TableFiles layout, List<DataFile> near) {
     if (keys > MAX_KEYS || work.primaryKey().isEmpty()) {
       return work.scans().live(layout, near, Map.of());
     }

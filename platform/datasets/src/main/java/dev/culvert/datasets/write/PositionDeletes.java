@@ -2,9 +2,9 @@ package dev.culvert.datasets.write;
 
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.engine.Sql;
-import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableFiles;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.DeleteFile;
@@ -18,7 +18,7 @@ public final class PositionDeletes {
   private PositionDeletes() {}
 
   /** One file that deletes the rows whose ids the query gives; none if it gives none. */
-  static List<DeleteFile> write(Workspace work, Layout layout, String ids) {
+  static List<DeleteFile> write(Workspace work, TableFiles layout, String ids) {
     String location = work.files().positionDeletes();
     String positions =
         "SELECT file_path, id & 4294967295 AS pos FROM (%s) JOIN %s ON place = id >> 32"
@@ -28,7 +28,7 @@ public final class PositionDeletes {
   }
 
   /** Writes a file that deletes the same rows as another, from data files that have moved. */
-  public static void rewrite(Engine engine, Storage storage, String from, String to) {
+  public static void rewrite(Engine engine, DatasetFolder storage, String from, String to) {
     String positions =
         "SELECT %s || regexp_extract(file_path, '[^/]+/[^/]+$') AS file_path, pos FROM %s"
             .formatted(
@@ -36,7 +36,7 @@ public final class PositionDeletes {
     copy(engine, positions, storage.create(to));
   }
 
-  public static DeleteFile describe(Storage storage, String location, long rows) {
+  public static DeleteFile describe(DatasetFolder storage, String location, long rows) {
     return FileMetadata.deleteFileBuilder(PartitionSpec.unpartitioned())
         .ofPositionDeletes()
         .withPath(location)

@@ -6,7 +6,7 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowEquality;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.table.Field;
-import dev.culvert.datasets.table.Layout;
+import dev.culvert.datasets.table.TableFiles;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ final class RowMatcher implements AutoCloseable {
   private final Workspace work;
   private final RowStream held;
   private final int[] hashed;
-  private final Bearings bearings;
+  private final ReadPosition readPosition;
   private final List<HeldBatch> window = new ArrayList<>();
   private final Deque<RowBatch> spare = new ArrayDeque<>();
   private final RowBatch unmatchedRead;
@@ -49,10 +49,10 @@ final class RowMatcher implements AutoCloseable {
   private int expectedRow;
 
   /** Rows that match none go to {@code staged}. */
-  RowMatcher(Workspace work, Layout layout, DataFileWriter staged) {
+  RowMatcher(Workspace work, TableFiles layout, DataFileWriter staged) {
     this.work = work;
     this.staged = staged;
-    bearings = new Bearings(work, layout);
+    readPosition = new ReadPosition(work, layout);
     List<Field> fields = work.schema().fields();
     List<Column> columns = new ArrayList<>(fields.stream().map(Field::stored).toList());
     columns.add(new Column("id", ColumnType.LONG));
@@ -84,7 +84,7 @@ final class RowMatcher implements AutoCloseable {
     }
     lostBatches = matched == 0 ? lostBatches + 1 : 0;
     if (lostBatches > 1 && hashes != null) {
-      skipTo(bearings.of(hashes));
+      skipTo(readPosition.of(hashes));
     }
   }
 

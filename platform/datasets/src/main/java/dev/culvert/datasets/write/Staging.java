@@ -1,20 +1,20 @@
 package dev.culvert.datasets.write;
 
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.Write;
-import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Difference;
 import dev.culvert.datasets.table.Field;
-import dev.culvert.datasets.table.Layout;
 import dev.culvert.datasets.table.NewFiles;
 import dev.culvert.datasets.table.NextVersion;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
+import dev.culvert.datasets.table.TableFiles;
 import dev.culvert.datasets.table.TableSchema;
 import dev.culvert.datasets.table.TableVersion;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.math.BigDecimal;
@@ -43,7 +43,7 @@ public final class Staging {
   /** Checks all that can be checked before a row is read. {@code latest} is null at first. */
   public Staging(
       Engine engine,
-      Storage storage,
+      DatasetFolder storage,
       NewFiles files,
       @Nullable Transaction latest,
       Write write,
@@ -67,46 +67,46 @@ public final class Staging {
     work = new Workspace(engine, storage, files, schema, key, base == null ? 0 : base.widestRow());
   }
 
-  public Prepared run() {
+  public PreparedWrite run() {
     boolean newColumns = !work.schema().equals(baseSchema);
-    Layout before = base == null ? Layout.EMPTY : base.layout();
-    Layout held = newColumns ? convert(before) : before;
+    TableFiles before = base == null ? TableFiles.EMPTY : base.layout();
+    TableFiles held = newColumns ? convert(before) : before;
 
-    Intake.Sides sides = new Intake(work, held, source).read(write.mode(), carriedFields());
+    WriteInput.Sides sides = new WriteInput(work, held, source).read(write.mode(), carriedFields());
     Delta delta = compare(held, sides);
-    long added = Layout.rowsIn(delta.added());
-    long removed = Layout.rowsIn(delta.removed());
-    Layout after = held.plus(delta.added(), delta.deletes());
+    long added = TableFiles.rowsIn(delta.added());
+    long removed = TableFiles.rowsIn(delta.removed());
+    TableFiles after = held.plus(delta.added(), delta.deletes());
     checkKey(sides, delta, after);
     checkRemoved(removed - delta.changed());
 
     TableVersion version = base;
     if (version == null || newColumns || added + removed > 0) {
-      Layout compact = Compaction.apply(work, after, baseRows + added - removed, removed);
+      TableFiles compact = Compaction.apply(work, after, baseRows + added - removed, removed);
       version =
           NextVersion.write(
               work.storage(), work.files(), base, work.schema(), compact, work.widestRow());
     }
-    return new Prepared(
+    return new PreparedWrite(
         base == null ? Set.of() : base.files(),
         version,
         newColumns,
         added - delta.changed(),
         delta.changed(),
         removed - delta.changed(),
-        Layout.locations(delta.added()),
-        Layout.locations(delta.removed()));
+        TableFiles.locations(delta.added()),
+        TableFiles.locations(delta.removed()));
   }
 
   /** All of a table's files have its current columns, so new columns mean new files. */
-  private Layout convert(Layout layout) {
+  private TableFiles convert(TableFiles layout) {
     if (layout.data().isEmpty()) {
-      return Layout.EMPTY;
+      return TableFiles.EMPTY;
     }
     RowStream rows =
         work.stream(new Scans(work.storage(), baseSchema).live(layout), baseSchema.fields());
     boolean replaced = write.mode() instanceof WriteMode.ReplaceAll;
-    return new Layout(
+    return new TableFiles(
         work.writeData(new ConvertedRows(rows, source.columns(), replaced)), List.of());
   }
 
@@ -116,7 +116,7 @@ public final class Staging {
         .toList();
   }
 
-  private Delta compare(Layout held, Intake.Sides sides) {
+  private Delta compare(TableFiles held, WriteInput.Sides sides) {
     if (sides.held() == null) {
       return new Delta(sides.staged(), List.of(), List.of(), 0);
     }
@@ -144,7 +144,7 @@ public final class Staging {
   }
 
   /** Looks at no more rows than a violation could be in. */
-  private void checkKey(Intake.Sides sides, Delta delta, Layout after) {
+  private void checkKey(WriteInput.Sides sides, Delta delta, TableFiles after) {
     List<Field> key = work.primaryKey();
     if (key.isEmpty()) {
       return;
@@ -156,7 +156,7 @@ public final class Staging {
       check.check(work.scans().live(after));
     } else if (write.mode() instanceof WriteMode.Upsert) {
       check.check(scan(sides.staged()));
-    } else if (Layout.rowsIn(delta.added()) > delta.changed()) {
+    } else if (TableFiles.rowsIn(delta.added()) > delta.changed()) {
       check.checkAgainst(delta.added(), after);
     }
   }
@@ -176,6 +176,6 @@ public final class Staging {
   }
 
   private String scan(List<DataFile> files) {
-    return work.scans().files(Layout.locations(files));
+    return work.scans().files(TableFiles.locations(files));
   }
 }

@@ -4,10 +4,10 @@ import dev.culvert.datasets.engine.Engine;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.storage.DatasetFolder;
 import dev.culvert.datasets.table.Field;
 import dev.culvert.datasets.table.NewFiles;
 import dev.culvert.datasets.table.Scans;
-import dev.culvert.datasets.table.Storage;
 import dev.culvert.datasets.table.TableSchema;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,7 +16,7 @@ import org.apache.iceberg.DataFile;
 /** What the steps of one write share. */
 final class Workspace {
   private final Engine engine;
-  private final Storage storage;
+  private final DatasetFolder storage;
   private final NewFiles files;
   private final TableSchema schema;
   private final List<Field> primaryKey;
@@ -24,7 +24,7 @@ final class Workspace {
 
   Workspace(
       Engine engine,
-      Storage storage,
+      DatasetFolder storage,
       NewFiles files,
       TableSchema schema,
       List<Field> primaryKey,
@@ -41,7 +41,7 @@ final class Workspace {
     return engine;
   }
 
-  Storage storage() {
+  DatasetFolder storage() {
     return storage;
   }
 

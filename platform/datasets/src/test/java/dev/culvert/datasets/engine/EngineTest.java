@@ -20,7 +20,7 @@ class EngineTest {
         () -> {
           throw stop;
         };
-    try (Engine engine = new Engine(new Scratch(folder), check)) {
+    try (Engine engine = new Engine(new SpillSpace(folder), check)) {
       assertThatThrownBy(() -> engine.execute("SELECT max(hash(range)) FROM range(1e15::BIGINT)"))
           .isSameAs(stop);
     }
@@ -28,7 +28,7 @@ class EngineTest {
 
   @Test
   void theNextUserOfAnInstanceFindsItEmpty() {
-    Scratch scratch = new Scratch(folder);
+    SpillSpace scratch = new SpillSpace(folder);
     Path file;
     try (Engine engine = new Engine(scratch, () -> {})) {
       file = engine.scratchFile("rows.parquet");
@@ -43,7 +43,7 @@ class EngineTest {
 
   @Test
   void whatDoesNotFitInMemorySpillsAndIsDeleted() {
-    try (Engine engine = new Engine(new Scratch(folder), () -> {})) {
+    try (Engine engine = new Engine(new SpillSpace(folder), () -> {})) {
       engine.createTable("large", "SELECT repeat('x', 1000) || range AS v FROM range(400000)");
       assertThat(engine.scratchFile("spill")).isNotEmptyDirectory();
       assertThat(engine.number("SELECT count(v) FROM large")).isEqualTo(400_000);
@@ -53,7 +53,7 @@ class EngineTest {
 
   @Test
   void noExtensionIsFetchedAndNoLibraryIsLeftOnDisk() throws IOException {
-    try (Engine engine = new Engine(new Scratch(folder), () -> {})) {
+    try (Engine engine = new Engine(new SpillSpace(folder), () -> {})) {
       assertThat(
               engine.query(
                   "SELECT value FROM duckdb_settings() WHERE name LIKE 'auto%_known_extensions'",
@@ -68,7 +68,7 @@ class EngineTest {
 
   @Test
   void onlyWhatDeadProcessesSpilledIsSwept() throws IOException {
-    Scratch scratch = new Scratch(folder);
+    SpillSpace scratch = new SpillSpace(folder);
     Path live = scratch.newDirectory();
     Path earlierProcessOfSameId = scratch.newDirectory();
     Files.setLastModifiedTime(earlierProcessOfSameId, FileTime.fromMillis(0));

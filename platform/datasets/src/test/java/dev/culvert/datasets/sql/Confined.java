@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limits;
@@ -26,7 +30,7 @@ final class Confined {
             .map(each -> each.split(":"))
             .map(it -> new Column(it[0], ColumnType.parse(it[1])))
             .toList();
-    return new Query.Input(TableName.of(alias), Table.empty(parsed));
+    return new Query.Input(SqlTableName.of(alias), Table.empty(parsed));
   }
 
   static List<Column> check(Query query) {

@@ -8,6 +8,10 @@ import static org.awaitility.Awaitility.await;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
@@ -54,7 +58,7 @@ class ConfinementTest {
             1,
             100,
             4);
-    return new Query.Input(TableName.of("t"), table);
+    return new Query.Input(SqlTableName.of("t"), table);
   }
 
   @ParameterizedTest

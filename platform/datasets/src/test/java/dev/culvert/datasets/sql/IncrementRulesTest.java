@@ -3,6 +3,8 @@ package dev.culvert.datasets.sql;
 import static dev.culvert.datasets.sql.Confined.input;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.datasets.sql.protocol.Increments;
+import dev.culvert.datasets.sql.protocol.Query;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import java.util.List;

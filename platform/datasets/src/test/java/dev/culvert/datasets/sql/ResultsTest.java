@@ -5,6 +5,9 @@ import static dev.culvert.datasets.sql.Confined.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.datasets.rows.RowJson;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Outline;
+import dev.culvert.datasets.sql.protocol.Query;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limits;

@@ -2,7 +2,7 @@ package dev.culvert.datasets.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.datasets.engine.Scratch;
+import dev.culvert.datasets.engine.SpillSpace;
 import dev.culvert.datasets.storage.FileCache.Copy;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -24,7 +24,7 @@ class FileCacheTest {
   /** Threads pin, fill, forget and let go of a few files. A third of the downloads break off. */
   @Test
   void aPinnedCopyIsWholeAndTheRestStayWithinTheBound() throws IOException {
-    FileCache cache = new FileCache(new Scratch(folder), BOUND);
+    FileCache cache = new FileCache(new SpillSpace(folder), BOUND);
 
     Transfers.forEach(List.of(1, 2, 3, 4), () -> {}, seed -> use(cache, new Random(seed)));
 

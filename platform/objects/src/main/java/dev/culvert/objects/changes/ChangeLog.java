@@ -9,7 +9,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;

@@ -3,7 +3,7 @@ package dev.culvert.serve.backup;
 import dev.culvert.datasets.table.KeyIndex;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

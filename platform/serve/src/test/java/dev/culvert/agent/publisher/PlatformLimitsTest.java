@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class PlatformLimitsTest {
   private final TestStream stream =
       new TestStream(Map.of("publish-rows", 3L, "publish-bytes", 60L, "publishes-per-minute", 1L));
-  private final Session session = connect();
+  private final UplinkCall session = connect();
 
   PlatformLimitsTest() throws IOException {}
 
@@ -29,8 +29,8 @@ class PlatformLimitsTest {
     stream.close();
   }
 
-  private Session connect() {
-    return new Session(stream.platform(() -> false), new Signal());
+  private UplinkCall connect() {
+    return new UplinkCall(stream.platform(() -> false), new Signal());
   }
 
   private PublishRequest.Builder hello(int protocol) {
@@ -90,7 +90,7 @@ class PlatformLimitsTest {
   @Test
   void aBatchThatLingersFromAnEarlierConnectionCannotCommit() {
     session.ask(hello(1));
-    try (Session again = connect()) {
+    try (UplinkCall again = connect()) {
       again.ask(hello(1));
       assertThat(refusal(batch("{\"id\":1}")).getRetryable()).isTrue();
     }

@@ -165,7 +165,7 @@ class ReplacedPublisherTest {
   /** As a publisher of version 0.1.0 does. */
   private void sendWithoutOwnRuns(long run, long spooledBy, String row) {
     PublishRequest.Builder request = PublishRequest.newBuilder();
-    try (Session session = new Session(stream.platform(() -> false), new Signal())) {
+    try (UplinkCall session = new UplinkCall(stream.platform(() -> false), new Signal())) {
       request
           .getHelloBuilder()
           .setProtocol(1)

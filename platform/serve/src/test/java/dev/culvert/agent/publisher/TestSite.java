@@ -121,8 +121,9 @@ final class TestSite {
     private Adapter adapter;
 
     private Running(Job job) throws IOException {
-      Settings settings =
-          new Settings(spoolLimit, segmentBytes, QUICK, QUICK, Duration.ofMinutes(1), grace, clock);
+      PublisherSettings settings =
+          new PublisherSettings(
+              spoolLimit, segmentBytes, QUICK, QUICK, Duration.ofMinutes(1), grace, clock);
       publisher = new Publisher(key, stream.platform(() -> cutOff), directory, settings);
       outcome = CompletableFuture.supplyAsync(() -> run(job), task -> new Thread(task).start());
     }

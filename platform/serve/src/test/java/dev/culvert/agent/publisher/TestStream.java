@@ -103,8 +103,8 @@ final class TestStream implements AutoCloseable {
     return new String(row.json(), UTF_8).replaceFirst("\\{\"id\":(.*),\"v\":(.*)}", "$1=$2");
   }
 
-  Platform platform(BooleanSupplier cutOff) {
-    return new Platform(
+  PlatformLink platform(BooleanSupplier cutOff) {
+    return new PlatformLink(
         () -> InProcessChannelBuilder.forName(cutOff.getAsBoolean() ? "nowhere" : name).build(),
         failure ->
             WireException.from(failure)

@@ -7,13 +7,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Ontology;
 import dev.culvert.store.access.Role;
 import dev.culvert.store.access.Suspensions.Suspended;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ public final class AccessRoutes {
             Ontology.class, call -> database.query(h -> Ontologies.list(h, call.caller())));
     global
         .get("/tokens", ADMIN, "List the tokens of all ontologies")
-        .returnsList(Tokens.Token.class, call -> database.query(h -> Tokens.list(h, null)));
+        .returnsList(ApiTokens.Token.class, call -> database.query(h -> ApiTokens.list(h, null)));
     global
         .get("/audit", ADMIN, "List the changes in all ontologies")
         .query("limit", "before")
@@ -68,16 +68,16 @@ public final class AccessRoutes {
 
     api.post("/tokens", ADMIN, "Create a token")
         .accepts(NewToken.class)
-        .returns(Tokens.Issued.class, this::createToken);
+        .returns(ApiTokens.Issued.class, this::createToken);
     api.get("/tokens", ADMIN, "List tokens")
         .returnsList(
-            Tokens.Token.class,
-            call -> database.query(h -> Tokens.list(h, call.scope().ontologyRid())));
+            ApiTokens.Token.class,
+            call -> database.query(h -> ApiTokens.list(h, call.scope().ontologyRid())));
     api.delete("/tokens/{token}", ADMIN, "Revoke a token")
         .returns(
-            Tokens.Token.class,
+            ApiTokens.Token.class,
             call ->
-                database.inTransaction(h -> Tokens.revoke(h, call.scope(), call.path("token"))));
+                database.inTransaction(h -> ApiTokens.revoke(h, call.scope(), call.path("token"))));
     api.get("/audit", DEVELOPER, "List changes to definitions, secrets, tokens and agents")
         .query("limit", "before")
         .returnsList(Audit.Event.class, call -> audit(call, call.scope().ontologyRid()));
@@ -88,10 +88,10 @@ public final class AccessRoutes {
     return database.inTransaction(handle -> Ontologies.create(handle, call.caller(), name));
   }
 
-  private Tokens.Issued createToken(Call call) {
+  private ApiTokens.Issued createToken(Call call) {
     NewToken token = call.body(NewToken.class);
     return database.inTransaction(
-        handle -> Tokens.create(handle, call.scope(), token.role(), token.label()));
+        handle -> ApiTokens.create(handle, call.scope(), token.role(), token.label()));
   }
 
   private List<Audit.Event> audit(Call call, @Nullable String ontologyRid) {

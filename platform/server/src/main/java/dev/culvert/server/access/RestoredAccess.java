@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.nodes.NodeRoutes;
 import dev.culvert.server.streams.PublishKeys;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.access.Suspensions;
 import dev.culvert.store.access.Suspensions.Suspended;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -71,7 +71,7 @@ public final class RestoredAccess {
   private static void revoke(Handle handle, Caller admin, Suspended credential) {
     String rid = credential.rid();
     switch (credential.kind()) {
-      case TOKEN -> Tokens.revoke(handle, scope(handle, admin, credential), rid);
+      case TOKEN -> ApiTokens.revoke(handle, scope(handle, admin, credential), rid);
       case PUBLISH_KEY -> PublishKeys.revoke(handle, scope(handle, admin, credential), rid);
       case AGENT -> Agents.revoke(handle, scope(handle, admin, credential), rid);
       case RELAY -> NodeRoutes.revoke(handle, admin, rid);

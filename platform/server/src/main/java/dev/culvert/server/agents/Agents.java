@@ -138,7 +138,7 @@ public final class Agents {
   }
 
   static List<AgentState> states(Handle handle, String ontologyRid, @Nullable String onlyRid) {
-    Map<String, List<AgentState.Box>> boxes = Presence.boxes(handle, ontologyRid, onlyRid);
+    Map<String, List<AgentState.Box>> boxes = AgentPresence.boxes(handle, ontologyRid, onlyRid);
     return handle
         .createQuery(
             """

@@ -13,9 +13,8 @@ import dev.culvert.proto.v1.PresenceReport;
 import dev.culvert.proto.v1.RegistryGrpc;
 import dev.culvert.proto.v1.RelayKey;
 import dev.culvert.proto.v1.WireFailure;
-import dev.culvert.proto.wire.Replies;
+import dev.culvert.proto.wire.UnaryReplies;
 import dev.culvert.proto.wire.WireException;
-import dev.culvert.server.nodes.CallingRelay;
 import dev.culvert.store.database.Database;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -47,7 +46,7 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
 
   @Override
   public void enroll(EnrollRequest request, StreamObserver<IssuedCertificate> reply) {
-    Replies.send(
+    UnaryReplies.send(
         reply,
         () -> {
           ByteString key =
@@ -65,39 +64,41 @@ public final class Registry extends RegistryGrpc.RegistryImplBase {
 
   @Override
   public void renew(BoxName box, StreamObserver<IssuedCertificate> reply) {
-    Replies.send(reply, () -> certify(stored(handle -> Boxes.accepted(handle, box.getBoxId()))));
+    UnaryReplies.send(
+        reply, () -> certify(stored(handle -> Boxes.accepted(handle, box.getBoxId()))));
   }
 
   @Override
   public void check(BoxName box, StreamObserver<BoxStanding> reply) {
-    Replies.send(reply, () -> standing(stored(handle -> Boxes.accepted(handle, box.getBoxId()))));
+    UnaryReplies.send(
+        reply, () -> standing(stored(handle -> Boxes.accepted(handle, box.getBoxId()))));
   }
 
   @Override
   public void certifyRelay(RelayKey key, StreamObserver<IssuedCertificate> reply) {
-    Replies.send(
+    UnaryReplies.send(
         reply,
         () -> authority.issueRelay(CallingRelay.name(), authority.acceptKey(key.getPublicKey())));
   }
 
   @Override
   public void report(PresenceReport report, StreamObserver<PresenceReply> reply) {
-    Replies.send(
+    UnaryReplies.send(
         reply,
         () ->
             stored(
                 handle ->
-                    Presence.record(handle, CallingRelay.name(), report)
+                    AgentPresence.record(handle, CallingRelay.name(), report)
                         .setRelays(relays.current(handle))
                         .build()));
   }
 
   @Override
   public void explainAbsence(Grant grant, StreamObserver<WireFailure> reply) {
-    Replies.send(
+    UnaryReplies.send(
         reply,
         () ->
-            Absence.of(
+            AgentOffline.of(
                 stored(
                     handle -> Agents.states(handle, grant.getOntologyRid(), grant.getAgentRid()))));
   }

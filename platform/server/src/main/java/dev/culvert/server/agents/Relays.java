@@ -45,7 +45,7 @@ public final class Relays {
   /** Agents hear of it from the other relays, and hang up on this one. */
   public static void remove(Handle handle, String name) {
     handle.execute("SELECT FROM relay WHERE name = ? FOR UPDATE", name);
-    Presence.endAllBut(handle, name, List.of());
+    AgentPresence.endAllBut(handle, name, List.of());
     handle.execute("DELETE FROM relay WHERE name = ?", name);
   }
 

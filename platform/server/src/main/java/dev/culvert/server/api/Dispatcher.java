@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.io.ByteSource;
 import com.google.common.io.FileBackedOutputStream;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Scope;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import java.io.FilterInputStream;
@@ -106,7 +106,7 @@ final class Dispatcher {
     return Optional.ofNullable(http.header("Authorization"))
         .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
         .map(header -> header.substring(BEARER.length()).strip())
-        .flatMap(secret -> database.query(handle -> Tokens.authenticate(handle, secret)))
+        .flatMap(secret -> database.query(handle -> ApiTokens.authenticate(handle, secret)))
         .orElseThrow(
             () ->
                 new CulvertException(

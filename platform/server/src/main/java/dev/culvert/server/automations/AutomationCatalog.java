@@ -18,7 +18,7 @@ import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.names.ApiNames;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;

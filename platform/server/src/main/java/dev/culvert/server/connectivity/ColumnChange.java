@@ -1,8 +1,8 @@
 package dev.culvert.server.connectivity;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.transforms.ColumnReaders;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Import;

@@ -6,7 +6,7 @@ import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
-import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.names.ApiNames;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;

@@ -4,9 +4,9 @@ import static dev.culvert.store.access.Role.READER;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.secrets.BearerSecrets;
 import java.util.HexFormat;
@@ -108,6 +108,6 @@ public final class Sessions {
         .select(sql, (Object) BearerSecrets.hash(secret))
         .mapTo(String.class)
         .findOne()
-        .flatMap(rid -> Tokens.holder(handle, rid));
+        .flatMap(rid -> ApiTokens.holder(handle, rid));
   }
 }

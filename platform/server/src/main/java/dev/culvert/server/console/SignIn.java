@@ -5,8 +5,8 @@ import static dev.culvert.server.console.Reply.redirect;
 
 import dev.culvert.server.console.templates.StaticTemplates;
 import dev.culvert.server.console.templates.Templates;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Caller;
-import dev.culvert.store.access.Tokens;
 import dev.culvert.store.database.Database;
 import io.javalin.http.Context;
 import java.util.Optional;
@@ -64,7 +64,7 @@ final class SignIn {
     Optional<Caller> caller =
         form.has("code")
             ? Sessions.redeemLink(handle, form.text("code"))
-            : Tokens.authenticate(handle, form.text("token"));
+            : ApiTokens.authenticate(handle, form.text("token"));
     if (caller.isPresent()) {
       Sessions.end(handle, earlierSession);
     }

@@ -2,7 +2,7 @@ package dev.culvert.server.datasets;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.ExportFormat;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.api.Call;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class DatasetCatalog {
   private final Database database;
   private final Datasets datasets;
-  private final Downloads downloads = new Downloads();
+  private final DatasetExports downloads = new DatasetExports();
 
   public DatasetCatalog(Database database, Datasets datasets) {
     this.database = database;

@@ -1,7 +1,7 @@
 package dev.culvert.server.datasets;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;

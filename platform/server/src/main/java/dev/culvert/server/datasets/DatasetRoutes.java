@@ -3,7 +3,7 @@ package dev.culvert.server.datasets;
 import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.datasets.ExportFormat;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
 import dev.culvert.store.errors.CulvertException;

@@ -5,7 +5,7 @@ import static dev.culvert.store.access.Role.DEVELOPER;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
 import dev.culvert.store.access.Ontologies;

@@ -3,7 +3,7 @@ package dev.culvert.server.datasets;
 import static dev.culvert.store.access.Role.ADMIN;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Swept;
+import dev.culvert.datasets.SweepResult;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.OntologyStorage.StorageView;
 import dev.culvert.server.api.Api;
@@ -39,13 +39,13 @@ public final class StorageRoutes {
     api.global()
         .post("/storage/sweep", ADMIN, "Expire transactions and delete unneeded files now")
         .query("abandonAfter")
-        .returns(Swept.class, this::sweep);
+        .returns(SweepResult.class, this::sweep);
   }
 
-  private Swept sweep(Call call) {
+  private SweepResult sweep(Call call) {
     long seconds =
         call.number("abandonAfter", datasets.longestWrite().toSeconds(), 0, YEAR_SECONDS);
-    Swept swept = datasets.maintain(Duration.ofSeconds(seconds));
+    SweepResult swept = datasets.maintain(Duration.ofSeconds(seconds));
     if (!swept.failures().isEmpty()) {
       throw new CulvertException(
           ErrorCode.UNAVAILABLE,

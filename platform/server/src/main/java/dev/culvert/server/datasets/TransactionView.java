@@ -1,6 +1,6 @@
 package dev.culvert.server.datasets;
 
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import java.time.Instant;
 
 /**

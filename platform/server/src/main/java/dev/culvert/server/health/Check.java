@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.culvert.datasets.KeyFaults;
-import dev.culvert.server.agents.Contact;
+import dev.culvert.server.agents.OnlineStatus;
 import dev.culvert.store.streams.StreamActivity.AdapterFailure;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
@@ -156,7 +156,7 @@ public sealed interface Check {
    * long.
    */
   record Connected(Span within) implements Check {
-    Verdict judge(Contact contact, Instant now) {
+    Verdict judge(OnlineStatus contact, Instant now) {
       if (contact.connected()) {
         return Verdict.passed("it is connected");
       }

@@ -2,8 +2,8 @@ package dev.culvert.server.health;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
-import dev.culvert.datasets.Transaction;
-import dev.culvert.server.agents.Contact;
+import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.server.agents.OnlineStatus;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.Resource;
@@ -104,11 +104,12 @@ final class Facts {
     return Streams.activity(handle, resource.rid()).rejectedKeys();
   }
 
-  Contact contact() {
+  OnlineStatus contact() {
     if (resource.kind() == ResourceKind.AGENT) {
-      return Contact.ofAgent(handle, resource);
+      return OnlineStatus.ofAgent(handle, resource);
     }
     StreamActivity stream = Streams.activity(handle, resource.rid());
-    return new Contact(stream.status() == StreamActivity.Status.LIVE, stream.lastHeartbeatAt());
+    return new OnlineStatus(
+        stream.status() == StreamActivity.Status.LIVE, stream.lastHeartbeatAt());
   }
 }

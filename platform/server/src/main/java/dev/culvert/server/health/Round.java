@@ -2,7 +2,7 @@ package dev.culvert.server.health;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.KeyFaults;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.server.mail.Address;
 import dev.culvert.server.mail.Outbox;

@@ -3,7 +3,7 @@ package dev.culvert.server.nodes;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.HostPort;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 

@@ -1,7 +1,7 @@
 package dev.culvert.server.objects;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.objects.types.Datasource;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeLayout;

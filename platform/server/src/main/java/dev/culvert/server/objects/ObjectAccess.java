@@ -10,12 +10,12 @@ import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.writing.Edits;
-import dev.culvert.server.api.Spooled;
+import dev.culvert.server.api.SpooledReply;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.json.Json;
+import dev.culvert.store.names.Rids;
 import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.Rids;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -111,7 +111,7 @@ public final class ObjectAccess {
   public InputStream export(
       Scope scope, String type, boolean withVanished, Consumer<SyncStatus> told)
       throws IOException {
-    return Spooled.in(
+    return SpooledReply.in(
         temporary,
         out -> {
           try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {

@@ -2,7 +2,7 @@ package dev.culvert.server.objects;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;

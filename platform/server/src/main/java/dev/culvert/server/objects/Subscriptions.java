@@ -9,7 +9,7 @@ import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.api.Call;
-import dev.culvert.store.access.Tokens;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
 import dev.culvert.store.errors.CulvertException;
@@ -213,7 +213,7 @@ public final class Subscriptions implements AutoCloseable {
 
     @Override
     public SyncStatus stillReading() {
-      if (database.query(handle -> Tokens.holder(handle, tokenRid)).isEmpty()) {
+      if (database.query(handle -> ApiTokens.holder(handle, tokenRid)).isEmpty()) {
         throw new CulvertException(
             ErrorCode.UNAUTHENTICATED,
             "the token has been revoked",

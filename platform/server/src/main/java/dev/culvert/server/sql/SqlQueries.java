@@ -5,12 +5,12 @@ import static dev.culvert.store.access.Role.READER;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.datasets.sql.Bounds;
-import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.sql.SqlSession;
-import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.Bounds;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
 import dev.culvert.server.objects.ObjectAccess;
@@ -94,7 +94,7 @@ public final class SqlQueries {
       Scope scope,
       SqlSession session,
       Tables tables,
-      List<TableName> names,
+      List<SqlTableName> names,
       Consumer<SyncStatus> told) {
     Map<Resource, Table> read = new HashMap<>();
     Function<Resource, Table> reading =

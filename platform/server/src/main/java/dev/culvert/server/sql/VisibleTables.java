@@ -1,7 +1,7 @@
 package dev.culvert.server.sql;
 
 import com.google.common.base.Ascii;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
 import dev.culvert.store.access.Role;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.errors.CulvertException;
@@ -33,9 +33,9 @@ final class VisibleTables {
   }
 
   /** What each name stands for. Names that are one to DuckDB are given once. */
-  Map<TableName, Resource> resolve(List<TableName> names) {
-    Map<TableName, Resource> found = new LinkedHashMap<>();
-    for (TableName name : names) {
+  Map<SqlTableName, Resource> resolve(List<SqlTableName> names) {
+    Map<SqlTableName, Resource> found = new LinkedHashMap<>();
+    for (SqlTableName name : names) {
       Resource resource = find(name);
       Resource other = found.put(name.folded(), resource);
       if (other != null && !other.equals(resource)) {
@@ -53,7 +53,7 @@ final class VisibleTables {
   }
 
   /** The very spelling wins over one in another letter case. */
-  private Resource find(TableName name) {
+  private Resource find(SqlTableName name) {
     String schema = name.folded().schema();
     List<Resource> matches =
         resources.stream()
@@ -69,7 +69,7 @@ final class VisibleTables {
         .orElseThrow(() -> missing(name));
   }
 
-  private CulvertException missing(TableName name) {
+  private CulvertException missing(SqlTableName name) {
     return new CulvertException(
         ErrorCode.NOT_FOUND,
         "the SQL reads \""

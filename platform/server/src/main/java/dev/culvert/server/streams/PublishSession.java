@@ -19,7 +19,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import dev.culvert.store.streams.DatasetBacklog;
 import dev.culvert.store.streams.RejectedKeys;
 import dev.culvert.store.streams.RowChange;

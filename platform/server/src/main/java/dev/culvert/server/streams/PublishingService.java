@@ -3,9 +3,9 @@ package dev.culvert.server.streams;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.culvert.proto.publishing.Allowance;
 import dev.culvert.proto.publishing.Batches;
 import dev.culvert.proto.publishing.PublishKey;
+import dev.culvert.proto.publishing.PublishRate;
 import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishHello;
 import dev.culvert.proto.v1.PublishLimits;
@@ -48,10 +48,10 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
   private final Executor writers =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("publish-%d").setDaemon(true).build());
-  private final Map<Integer, Allowance> allowances =
+  private final Map<Integer, PublishRate> allowances =
       CacheBuilder.newBuilder()
           .expireAfterAccess(Duration.ofMinutes(2))
-          .<Integer, Allowance>build()
+          .<Integer, PublishRate>build()
           .asMap();
 
   public PublishingService(Database database, Limits limits, Consumers consumers) {
@@ -140,7 +140,9 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
     }
     long now = System.nanoTime();
     int rate = announced.getBatchesPerMinute();
-    if (!allowances.computeIfAbsent(stream.id(), id -> new Allowance(rate, rate, now)).take(now)) {
+    if (!allowances
+        .computeIfAbsent(stream.id(), id -> new PublishRate(rate, rate, now))
+        .take(now)) {
       CulvertException exceeded =
           limits.exceeded(Limit.PUBLISHES_PER_MINUTE, "the number of publishes a minute");
       throw new CulvertException(exceeded.failure(), true, null);

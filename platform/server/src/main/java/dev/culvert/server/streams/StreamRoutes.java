@@ -4,7 +4,7 @@ import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.server.api.Api;
 import dev.culvert.server.api.Call;
-import dev.culvert.server.api.Spooled;
+import dev.culvert.server.api.SpooledReply;
 import dev.culvert.store.streams.StreamDefinition;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,7 +52,7 @@ public final class StreamRoutes {
   }
 
   private void export(Call call) throws IOException {
-    call.send(JSON_LINES, Spooled.in(temporary, out -> writeRows(call, out)));
+    call.send(JSON_LINES, SpooledReply.in(temporary, out -> writeRows(call, out)));
   }
 
   private void writeRows(Call call, OutputStream out) {

@@ -1,12 +1,12 @@
 package dev.culvert.server.transforms;
 
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.Transaction;
-import dev.culvert.datasets.sql.Increments;
-import dev.culvert.datasets.sql.Query;
 import dev.culvert.datasets.sql.SqlSession;
-import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.Increments;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
+import dev.culvert.datasets.sql.protocol.Table;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.transforms.TransformDefinition;
@@ -31,14 +31,17 @@ final class TransformColumns {
   /** Checks the SQL, and gives its columns if those of all its inputs, by alias, are known. */
   static Optional<List<Column>> check(
       SqlSession session, TransformDefinition definition, Map<String, List<Column>> columns) {
-    List<TableName> aliases = definition.inputs().keySet().stream().map(TableName::of).toList();
+    List<SqlTableName> aliases =
+        definition.inputs().keySet().stream().map(SqlTableName::of).toList();
     if (columns.size() < aliases.size()) {
       session.checkText(definition.sql(), aliases, definition.incremental() != null);
       return Optional.empty();
     }
     List<Query.Input> inputs =
         columns.entrySet().stream()
-            .map(each -> new Query.Input(TableName.of(each.getKey()), Table.empty(each.getValue())))
+            .map(
+                each ->
+                    new Query.Input(SqlTableName.of(each.getKey()), Table.empty(each.getValue())))
             .toList();
     return Optional.of(
         session.check(new Query(definition.sql(), inputs, Increments.of(definition))));

@@ -5,7 +5,7 @@ import static dev.culvert.server.console.Reply.redirect;
 import static dev.culvert.store.access.Role.READER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.store.access.Tokens;
+import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.testing.PostgresServer;
@@ -29,11 +29,11 @@ class GateTest {
   private static final AtomicInteger CHANGES = new AtomicInteger();
   private static final Javalin ONE = start();
   private static final Javalin OTHER = start();
-  private static final String TOKEN = Tokens.newSecret();
+  private static final String TOKEN = ApiTokens.newSecret();
 
   @BeforeAll
   static void createAdmin() {
-    DATABASE.execute(handle -> Tokens.setAdmin(handle, TOKEN));
+    DATABASE.execute(handle -> ApiTokens.setAdmin(handle, TOKEN));
   }
 
   @AfterAll

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.culvert.server.agents.Contact;
+import dev.culvert.server.agents.OnlineStatus;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.json.Definitions;
@@ -52,7 +52,7 @@ class CheckRulesTest {
   void connected(boolean now, Long sinceSeen, Status expected) {
     assertThat(
             new Check.Connected(Span.parse("pt5m"))
-                .judge(new Contact(now, ago(sinceSeen)), NOON)
+                .judge(new OnlineStatus(now, ago(sinceSeen)), NOON)
                 .status())
         .isEqualTo(expected);
   }

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.StagedWrite;
-import dev.culvert.datasets.Write;
-import dev.culvert.datasets.WriteMode;
 import dev.culvert.datasets.rows.RowSource;
+import dev.culvert.datasets.transactions.Write;
+import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.server.mail.Mail;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;

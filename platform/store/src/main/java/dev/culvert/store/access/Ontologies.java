@@ -2,8 +2,8 @@ package dev.culvert.store.access;
 
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.resources.ApiNames;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.ApiNames;
+import dev.culvert.store.names.Rids;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;

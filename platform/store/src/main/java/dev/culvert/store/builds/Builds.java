@@ -6,7 +6,7 @@ import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

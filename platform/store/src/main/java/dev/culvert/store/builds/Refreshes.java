@@ -1,7 +1,7 @@
 package dev.culvert.store.builds;
 
 import dev.culvert.store.database.AdvisoryLock;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

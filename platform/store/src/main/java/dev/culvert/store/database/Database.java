@@ -26,7 +26,7 @@ public final class Database implements AutoCloseable {
   private final Jdbi jdbi;
   private final Notifications notifications;
 
-  private Database(HikariDataSource pool, Sessions sessions) {
+  private Database(HikariDataSource pool, DatabaseSessions sessions) {
     this.pool = pool;
     jdbi = Jdbi.create(pool);
     // The default message quotes the arguments, which are users' data.
@@ -42,8 +42,9 @@ public final class Database implements AutoCloseable {
 
   /** Connects to a JDBC URL that holds its login, and brings the schema up to date. */
   public static Database open(String url, Limits limits) {
-    Sessions sessions =
-        new Sessions(requireWellFormed(url), Duration.ofSeconds(limits.get(Limit.SILENCE_SECONDS)));
+    DatabaseSessions sessions =
+        new DatabaseSessions(
+            requireWellFormed(url), Duration.ofSeconds(limits.get(Limit.SILENCE_SECONDS)));
     // It beats from here on, so other processes leave a long migration alone.
     Database database = new Database(connect(sessions), sessions);
     try {
@@ -69,7 +70,7 @@ public final class Database implements AutoCloseable {
     return url;
   }
 
-  private static HikariDataSource connect(Sessions sessions) {
+  private static HikariDataSource connect(DatabaseSessions sessions) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("store");
     config.setDataSource(sessions);

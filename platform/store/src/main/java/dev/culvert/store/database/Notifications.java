@@ -19,18 +19,18 @@ import org.slf4j.LoggerFactory;
 /**
  * Wakes those who wait for a change in the database, in any process. A notification carries only
  * its topic and may be lost, so a waiter looks for itself when it wakes or its wait runs out. The
- * session that listens also carries the process's {@linkplain Sessions#beat beats}.
+ * session that listens also carries the process's {@linkplain DatabaseSessions#beat beats}.
  */
 public final class Notifications implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
   private static final Duration BETWEEN_BEATS = Duration.ofSeconds(1);
 
-  private final Sessions sessions;
+  private final DatabaseSessions sessions;
   private final Runnable afterLoss;
   private final Map<String, Set<Watch>> watches = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  Notifications(Sessions sessions, Runnable afterLoss) {
+  Notifications(DatabaseSessions sessions, Runnable afterLoss) {
     this.afterLoss = afterLoss;
     this.sessions = sessions;
     Thread listener = new Thread(this::listen, "notifications");

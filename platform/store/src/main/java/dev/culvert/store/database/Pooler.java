@@ -11,7 +11,7 @@ import javax.sql.DataSource;
 
 /**
  * A pooler in transaction mode lends one session to many connections. A session's locks then keep
- * nobody out, and a live process's long transaction looks {@linkplain Sessions silent}.
+ * nobody out, and a live process's long transaction looks {@linkplain DatabaseSessions silent}.
  */
 final class Pooler {
   /** Other clients' traffic can hide the lending in one round. */

@@ -20,7 +20,8 @@ final class CodeChecks {
 
   static void check(JsonNode node, CodeSyntax syntax, String place) {
     node.properties()
-        .forEach(entry -> check(entry.getValue(), syntax, Shape.child(place, entry.getKey())));
+        .forEach(
+            entry -> check(entry.getValue(), syntax, DocumentCheck.child(place, entry.getKey())));
     if (node instanceof YamlText text) {
       refuseCut(text, syntax, place);
       refuseSwallowed(text, syntax, place);

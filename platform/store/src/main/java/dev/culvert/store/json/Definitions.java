@@ -60,7 +60,7 @@ public final class Definitions {
     limits.check(Limit.REQUEST_BYTES, file.length, "the definition's size in bytes");
     String text = text(file);
     try {
-      return Json.MAPPER.treeToValue(Shape.conform(parse(text, limits), type), type);
+      return Json.MAPPER.treeToValue(DocumentCheck.conform(parse(text, limits), type), type);
     } catch (JsonProcessingException e) {
       throw withUnseenCause(refusal(e), text);
     } catch (CulvertException e) {
@@ -133,7 +133,7 @@ public final class Definitions {
         place =
             step.getFieldName() == null
                 ? place + "[" + step.getIndex() + "]"
-                : Shape.child(place, step.getFieldName());
+                : DocumentCheck.child(place, step.getFieldName());
       }
     }
     String prefix = place.isEmpty() ? "" : place + ": ";
@@ -188,7 +188,7 @@ public final class Definitions {
         return source == null ? TextNode.valueOf(parser.getText()) : source.text(parser);
       }
       default -> {
-        return new POJONode(new Shape.Unquoted(parser.getText()));
+        return new POJONode(new DocumentCheck.Unquoted(parser.getText()));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.culvert.store.resources;
 
+import dev.culvert.store.names.Rids;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 

@@ -1,5 +1,7 @@
 package dev.culvert.store.resources;
 
+import dev.culvert.store.names.Rids;
+import dev.culvert.store.names.ApiNames;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.store.access.Audit;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.Ascii;
 import dev.culvert.store.json.Code;
 import dev.culvert.store.json.CodeSyntax;
-import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.names.ApiNames;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -10,14 +10,14 @@ import org.junit.jupiter.api.Test;
 class AdminTokenTest {
   @Test
   void replacingItIsAuditedAndARestartIsNot() {
-    String first = Tokens.newSecret();
-    String second = Tokens.newSecret();
+    String first = ApiTokens.newSecret();
+    String second = ApiTokens.newSecret();
     try (Database database = Database.open(PostgresServer.shared().newStoreUrl())) {
       database.useTransaction(
           handle -> {
-            List.of(first, first, second, second).forEach(each -> Tokens.setAdmin(handle, each));
-            assertThat(Tokens.authenticate(handle, first)).isEmpty();
-            String admin = Tokens.authenticate(handle, second).orElseThrow().tokenRid();
+            List.of(first, first, second, second).forEach(each -> ApiTokens.setAdmin(handle, each));
+            assertThat(ApiTokens.authenticate(handle, first)).isEmpty();
+            String admin = ApiTokens.authenticate(handle, second).orElseThrow().tokenRid();
             assertThat(Audit.list(handle, null, Long.MAX_VALUE, 10))
                 .map(event -> event.action() + " " + event.actor())
                 .containsExactly("token.replace " + admin);

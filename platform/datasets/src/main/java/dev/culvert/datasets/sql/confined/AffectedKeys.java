@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.datasets.engine.Sql;
-import dev.culvert.datasets.sql.Query.Input;
-import dev.culvert.datasets.sql.Table;
+import dev.culvert.datasets.sql.protocol.Query.Input;
+import dev.culvert.datasets.sql.protocol.Table;
 import dev.culvert.datasets.sql.rules.MergeKey;
 import dev.culvert.store.types.Column;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package dev.culvert.datasets.sql.confined;
 
 import dev.culvert.datasets.engine.NativeLibraries;
-import dev.culvert.datasets.sql.Messages;
-import dev.culvert.datasets.sql.Messages.Message;
-import dev.culvert.datasets.sql.rules.Functions;
+import dev.culvert.datasets.sql.protocol.SqlMessages;
+import dev.culvert.datasets.sql.protocol.SqlMessages.Message;
+import dev.culvert.datasets.sql.rules.DuckDbFunctions;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -55,7 +55,7 @@ public final class ConfinedMain {
     DataInputStream in = new DataInputStream(System.in);
     try {
       while (true) {
-        main.requests.add(Messages.read(in));
+        main.requests.add(SqlMessages.read(in));
       }
     } catch (IOException parentIsGone) {
       Runtime.getRuntime().halt(0);
@@ -65,7 +65,7 @@ public final class ConfinedMain {
   private void serve() {
     NativeLibraries.load();
     try {
-      Functions functions;
+      DuckDbFunctions functions;
       try (Sandbox sandbox = new Sandbox(memoryBytes)) {
         functions = sandbox.functions();
       }
@@ -73,7 +73,7 @@ public final class ConfinedMain {
         try (Sandbox sandbox = new Sandbox(memoryBytes)) {
           Job job = new Job(sandbox, functions, out);
           for (Message next = requests.take();
-              !(next instanceof Messages.Forget);
+              !(next instanceof SqlMessages.Forget);
               next = requests.take()) {
             job.answer(next);
           }

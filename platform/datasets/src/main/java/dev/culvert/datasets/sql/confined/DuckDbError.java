@@ -57,10 +57,10 @@ record DuckDbError(String type, String text, long position) {
             .splitToList(Ascii.truncate(text, LONGEST_TEXT, "..."));
     String cause = lines.isEmpty() ? type : lines.get(0);
     String suggestion = lines.stream().skip(1).collect(joining(" "));
-    if (cause.startsWith(ResultColumns.UNFIT)) {
+    if (cause.startsWith(ResultTypes.UNFIT)) {
       return new Failure(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
-          cause.substring(ResultColumns.UNFIT.length()),
+          cause.substring(ResultTypes.UNFIT.length()),
           suggestion);
     }
     return switch (type) {

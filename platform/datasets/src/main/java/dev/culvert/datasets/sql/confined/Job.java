@@ -6,15 +6,15 @@ import com.google.common.base.Ascii;
 import dev.culvert.datasets.engine.Sql;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
-import dev.culvert.datasets.sql.ArrowRows;
-import dev.culvert.datasets.sql.Increments;
-import dev.culvert.datasets.sql.Messages;
-import dev.culvert.datasets.sql.Messages.Message;
-import dev.culvert.datasets.sql.Outline;
-import dev.culvert.datasets.sql.Query;
-import dev.culvert.datasets.sql.Query.Input;
-import dev.culvert.datasets.sql.Table;
-import dev.culvert.datasets.sql.rules.Functions;
+import dev.culvert.datasets.sql.protocol.ArrowRows;
+import dev.culvert.datasets.sql.protocol.Increments;
+import dev.culvert.datasets.sql.protocol.Outline;
+import dev.culvert.datasets.sql.protocol.Query;
+import dev.culvert.datasets.sql.protocol.Query.Input;
+import dev.culvert.datasets.sql.protocol.SqlMessages;
+import dev.culvert.datasets.sql.protocol.SqlMessages.Message;
+import dev.culvert.datasets.sql.protocol.Table;
+import dev.culvert.datasets.sql.rules.DuckDbFunctions;
 import dev.culvert.datasets.sql.rules.IncrementRules;
 import dev.culvert.datasets.sql.rules.MergeKey;
 import dev.culvert.datasets.sql.rules.SelectRules;
@@ -49,7 +49,7 @@ final class Job {
   private static final int FETCH_ROWS = 8192;
 
   private final Sandbox sandbox;
-  private final Functions functions;
+  private final DuckDbFunctions functions;
   private final DataOutputStream out;
   private SqlText text = new SqlText("");
   private boolean running;
@@ -57,11 +57,11 @@ final class Job {
 
   private record Checked(
       SelectRules select,
-      ResultColumns result,
+      ResultTypes result,
       @Nullable MergeKey key,
       Map<String, Set<Integer>> columnsRead) {}
 
-  Job(Sandbox sandbox, Functions functions, DataOutputStream out) {
+  Job(Sandbox sandbox, DuckDbFunctions functions, DataOutputStream out) {
     this.sandbox = sandbox;
     this.functions = functions;
     this.out = out;
@@ -69,27 +69,27 @@ final class Job {
 
   void answer(Message request) throws IOException {
     try {
-      if (request instanceof Messages.Parse parse) {
-        Messages.write(out, new Messages.Names(parse(parse).tables()));
-      } else if (request instanceof Messages.Check check) {
+      if (request instanceof SqlMessages.Parse parse) {
+        SqlMessages.write(out, new SqlMessages.Names(parse(parse).tables()));
+      } else if (request instanceof SqlMessages.Check check) {
         outline(check(check.query()), 0, 0);
-      } else if (request instanceof Messages.Run run) {
+      } else if (request instanceof SqlMessages.Run run) {
         run(run);
       } else {
         AffectedKeys affected = requireNonNull(keys);
         send(affected.query(), affected.columns(), FETCH_ROWS, (batch, rows) -> {});
       }
     } catch (CulvertException e) {
-      Messages.write(out, new Messages.Failed(e.failure()));
+      SqlMessages.write(out, new SqlMessages.Failed(e.failure()));
     } catch (SQLException | UncheckedIOException e) {
       DuckDbError error = DuckDbError.of(String.valueOf(e.getMessage()));
       Failure failure =
           running ? error.whileRunning(text, DEFINE_RESULT.length()) : error.whileChecking(text);
-      Messages.write(out, new Messages.Failed(failure));
+      SqlMessages.write(out, new SqlMessages.Failed(failure));
     }
   }
 
-  private SelectRules parse(Messages.Parse request) {
+  private SelectRules parse(SqlMessages.Parse request) {
     text = new SqlText(request.sql());
     SelectRules select = SelectRules.check(text, sandbox::parse, functions, request.repeatable());
     if (request.inputs() != null) {
@@ -102,7 +102,7 @@ final class Job {
     Increments increments = query.increments();
     SelectRules select =
         parse(
-            new Messages.Parse(
+            new SqlMessages.Parse(
                 query.sql(),
                 query.inputs().stream().map(Input::name).toList(),
                 increments != null));
@@ -119,9 +119,9 @@ final class Job {
               input.table().columns(), it -> Sql.identifier(it.name()) + " " + Sql.type(it.type()));
       sandbox.execute("CREATE TABLE " + input.name().sql() + " (" + columns + ")");
     }
-    ResultColumns result;
+    ResultTypes result;
     try (PreparedStatement statement = sandbox.prepare(query.sql())) {
-      result = ResultColumns.of(statement.getMetaData());
+      result = ResultTypes.of(statement.getMetaData());
     }
     if (increments == null) {
       return new Checked(select, result, null, Map.of());
@@ -145,7 +145,7 @@ final class Job {
     }
   }
 
-  private void run(Messages.Run run) throws SQLException, IOException {
+  private void run(SqlMessages.Run run) throws SQLException, IOException {
     Query query = run.query();
     Checked checked = check(query);
     sandbox.execute(DEFINE_RESULT + query.sql());
@@ -180,9 +180,9 @@ final class Job {
 
   private void outline(Checked checked, long rowsRead, long affectedKeys) throws IOException {
     List<Column> key = checked.key() == null ? List.of() : checked.key().columns();
-    Messages.write(
+    SqlMessages.write(
         out,
-        new Messages.Outlined(
+        new SqlMessages.Outlined(
             new Outline(
                 checked.result().columns(),
                 key,
@@ -208,11 +208,11 @@ final class Job {
         rows += batch.rows();
         check.accept(batch, rows);
         if (batch.rows() > 0) {
-          Messages.writeRows(out, batch, allocator);
+          SqlMessages.writeRows(out, batch, allocator);
         }
       }
     }
-    Messages.write(out, new Messages.Done());
+    SqlMessages.write(out, new SqlMessages.Done());
   }
 
   private static boolean loadNext(ArrowReader reader) {

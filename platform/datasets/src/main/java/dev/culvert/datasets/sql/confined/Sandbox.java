@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.culvert.datasets.engine.Sql;
-import dev.culvert.datasets.sql.rules.Functions;
+import dev.culvert.datasets.sql.rules.DuckDbFunctions;
 import java.io.File;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -108,8 +108,8 @@ final class Sandbox implements AutoCloseable {
     return tree("SELECT json_serialize_plan(%s, skip_null := true, optimize := false)", sql);
   }
 
-  Functions functions() throws SQLException {
-    List<Functions.Entry> entries = new ArrayList<>();
+  DuckDbFunctions functions() throws SQLException {
+    List<DuckDbFunctions.Entry> entries = new ArrayList<>();
     try (Statement statement = connection.createStatement();
         ResultSet row =
             statement.executeQuery(
@@ -118,10 +118,11 @@ final class Sandbox implements AutoCloseable {
                 WHERE function_type = 'macro' OR stability <> 'CONSISTENT'
                 """)) {
       while (row.next()) {
-        entries.add(new Functions.Entry(row.getString(1), row.getBoolean(2), row.getString(3)));
+        entries.add(
+            new DuckDbFunctions.Entry(row.getString(1), row.getBoolean(2), row.getString(3)));
       }
     }
-    return new Functions(entries);
+    return new DuckDbFunctions(entries);
   }
 
   @Override

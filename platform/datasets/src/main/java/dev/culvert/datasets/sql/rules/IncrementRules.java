@@ -3,7 +3,7 @@ package dev.culvert.datasets.sql.rules;
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.culvert.datasets.sql.rules.Shape.Copy;
+import dev.culvert.datasets.sql.rules.PlanRows.Copy;
 import dev.culvert.store.errors.CulvertException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 public final class IncrementRules {
   private final MergeKey key;
 
-  private final Map<Integer, Shape> commonTables = new HashMap<>();
+  private final Map<Integer, PlanRows> commonTables = new HashMap<>();
   private final Map<String, Set<Integer>> columnsRead = new HashMap<>();
 
   /** The values that the subquery being walked takes from the rows around it. */
-  private Shape correlated = Shape.fixed(0);
+  private PlanRows correlated = PlanRows.fixed(0);
 
   private int joins;
 
@@ -47,7 +47,7 @@ public final class IncrementRules {
           "cannot be examined (" + plans.path("error_message").asText() + ")",
           "Write it another way");
     }
-    Shape result = rules.shape(plans.at("/plans/0"), Known.NOTHING);
+    PlanRows result = rules.shape(plans.at("/plans/0"), KnownConditions.NOTHING);
     if (!result.split()) {
       throw invalidDefinition(
           "the SQL reads no incremental input", "Read one, or remove \"incremental\".");
@@ -64,32 +64,32 @@ public final class IncrementRules {
     return rules.columnsRead;
   }
 
-  private Shape shape(JsonNode step, Known known) {
+  private PlanRows shape(JsonNode step, KnownConditions known) {
     String type = step.path("type").asText().replace("LOGICAL_", "");
     JsonNode expressions = step.path("expressions");
     return switch (type) {
       case "GET" -> scan(step);
-      case "DUMMY_SCAN" -> Shape.fixed(1);
+      case "DUMMY_SCAN" -> PlanRows.fixed(1);
       case "DELIM_GET" -> sized(correlated, step);
       case "CTE_REF" ->
-          sized(commonTables.getOrDefault(step.path("cte_index").asInt(), Shape.fixed(0)), step);
+          sized(commonTables.getOrDefault(step.path("cte_index").asInt(), PlanRows.fixed(0)), step);
       case "EXPRESSION_GET" -> child(step).with(List.of()).plus(step.path("expr_types").size());
-      case "FILTER" -> shape(step.at("/children/0"), Known.of(expressions));
+      case "FILTER" -> shape(step.at("/children/0"), KnownConditions.of(expressions));
       case "ORDER_BY" -> child(step);
       case "UNNEST" -> child(step).plus(expressions.size());
       case "PROJECTION" -> {
-        Shape input = child(step);
+        PlanRows input = child(step);
         yield input.with(input.ofEach(expressions));
       }
       case "AGGREGATE_AND_GROUP_BY" -> aggregate(step);
       case "WINDOW" -> window(step);
       case "DISTINCT" -> {
-        Shape input = child(step);
+        PlanRows input = child(step);
         requireKey(input, input.ofEach(step.path("distinct_targets")), "DISTINCT or UNION");
         yield input;
       }
       case "LIMIT" -> {
-        Shape input = child(step);
+        PlanRows input = child(step);
         requireKey(input, List.of(), "LIMIT or OFFSET");
         yield input;
       }
@@ -97,7 +97,7 @@ public final class IncrementRules {
           join(step, known);
       case "UNION", "EXCEPT", "INTERSECT" -> setOperation(step, type);
       case "MATERIALIZED_CTE" -> {
-        Shape common = child(step);
+        PlanRows common = child(step);
         // Two readings of it do not fill each other's gaps.
         List<Copy> columns = common.columns().stream().map(it -> it.padded(0)).toList();
         commonTables.put(step.path("table_index").asInt(), common.with(columns));
@@ -111,17 +111,17 @@ public final class IncrementRules {
     };
   }
 
-  private Shape child(JsonNode step) {
-    return shape(step.at("/children/0"), Known.NOTHING);
+  private PlanRows child(JsonNode step) {
+    return shape(step.at("/children/0"), KnownConditions.NOTHING);
   }
 
-  private Shape scan(JsonNode step) {
+  private PlanRows scan(JsonNode step) {
     List<Integer> read =
         step.path("column_indexes").valueStream().map(it -> it.path("index").asInt()).toList();
-    Shape own = Shape.fixed(Math.max(1, read.size()));
+    PlanRows own = PlanRows.fixed(Math.max(1, read.size()));
     if (!step.path("children").isEmpty()) {
       // A table function that is called for each row, and passes some of the row's columns on.
-      Shape input = child(step);
+      PlanRows input = child(step);
       Stream<Copy> passed =
           step.path("projected_input")
               .valueStream()
@@ -137,15 +137,15 @@ public final class IncrementRules {
     read.stream()
         .filter(place -> place >= 0 && place < step.path("names").size())
         .forEach(columns::add);
-    return new Shape(
+    return new PlanRows(
         true,
         read.isEmpty()
             ? own.columns()
             : read.stream().map(place -> new Copy(keyPlaces.indexOf(place), 0)).toList());
   }
 
-  private Shape aggregate(JsonNode step) {
-    Shape input = child(step);
+  private PlanRows aggregate(JsonNode step) {
+    PlanRows input = child(step);
     List<Copy> groups = input.ofEach(step.path("groups"));
 
     requireKey(input, groups, "an aggregate");
@@ -162,25 +162,27 @@ public final class IncrementRules {
         .plus(step.path("expressions").size() + step.path("grouping_functions").size());
   }
 
-  private Shape window(JsonNode step) {
-    Shape input = child(step);
+  private PlanRows window(JsonNode step) {
+    PlanRows input = child(step);
     for (JsonNode window : step.path("expressions")) {
       requireKey(input, input.ofEach(window.path("partitions")), "a window");
     }
     return input.plus(step.path("expressions").size());
   }
 
-  private Shape join(JsonNode step, Known known) {
-    Shape left = shape(step.at("/children/0"), Join.keepsLeft(step) ? known : Known.NOTHING);
-    Shape outer = correlated;
+  private PlanRows join(JsonNode step, KnownConditions known) {
+    PlanRows left =
+        shape(step.at("/children/0"), Join.keepsLeft(step) ? known : KnownConditions.NOTHING);
+    PlanRows outer = correlated;
     JsonNode second = step.at("/children/1");
     if (step.path("type").asText().equals("LOGICAL_DELIM_JOIN")) {
       List<Copy> taken = left.ofEach(step.path("duplicate_eliminated_columns"));
       // A subquery of snapshot inputs alone is a function of the row, whatever it does inside.
       correlated =
-          isWholeKey(taken) && readsParts(second) ? left.with(taken) : Shape.fixed(taken.size());
+          isWholeKey(taken) && readsParts(second) ? left.with(taken) : PlanRows.fixed(taken.size());
     }
-    Shape right = shape(second, Join.isInner(step) ? known.from(left.width()) : Known.NOTHING);
+    PlanRows right =
+        shape(second, Join.isInner(step) ? known.from(left.width()) : KnownConditions.NOTHING);
     correlated = outer;
     Join join = new Join(step, left, right, known);
     Optional<String> fault = join.fault(key);
@@ -192,11 +194,14 @@ public final class IncrementRules {
     return join.shape(++joins);
   }
 
-  private Shape setOperation(JsonNode step, String operation) {
-    List<Shape> sides =
-        step.path("children").valueStream().map(side -> shape(side, Known.NOTHING)).toList();
-    Shape result = sides.get(0);
-    for (Shape side : sides.subList(1, sides.size())) {
+  private PlanRows setOperation(JsonNode step, String operation) {
+    List<PlanRows> sides =
+        step.path("children")
+            .valueStream()
+            .map(side -> shape(side, KnownConditions.NOTHING))
+            .toList();
+    PlanRows result = sides.get(0);
+    for (PlanRows side : sides.subList(1, sides.size())) {
       if (side.split() != result.split() && (operation.equals("UNION") || side.split())) {
         throw unsound(
             "has " + operation + " of an incremental input with rows that come from none",
@@ -221,22 +226,24 @@ public final class IncrementRules {
     return result;
   }
 
-  private Shape recursive(JsonNode step) {
-    if (step.path("children").valueStream().anyMatch(side -> shape(side, Known.NOTHING).split())) {
+  private PlanRows recursive(JsonNode step) {
+    if (step.path("children")
+        .valueStream()
+        .anyMatch(side -> shape(side, KnownConditions.NOTHING).split())) {
       throw unsound("recurses over an incremental input", "Recurse over snapshot inputs alone");
     }
-    return Shape.fixed(step.path("column_count").asInt());
+    return PlanRows.fixed(step.path("column_count").asInt());
   }
 
   private boolean readsParts(JsonNode step) {
-    Shape common = commonTables.get(step.path("cte_index").asInt(-1));
+    PlanRows common = commonTables.get(step.path("cte_index").asInt(-1));
     return (common != null && common.split())
         || key.inputs().containsKey(step.at("/function_data/table").asText())
         || step.path("children").valueStream().anyMatch(this::readsParts);
   }
 
   /** A step that brings rows together must keep those of different keys apart. */
-  private void requireKey(Shape input, List<Copy> together, String what) {
+  private void requireKey(PlanRows input, List<Copy> together, String what) {
     if (input.split() && !isWholeKey(together)) {
       throw key.appends()
           ? unsound("has " + what, "Use mergeAndReplace with a key that it stays within")
@@ -252,7 +259,7 @@ public final class IncrementRules {
   }
 
   /** The shape of rows that were made elsewhere, for a step that states how wide they are. */
-  private static Shape sized(Shape shape, JsonNode step) {
+  private static PlanRows sized(PlanRows shape, JsonNode step) {
     int width = step.path("chunk_types").size();
     return shape.width() == width ? shape : shape.with(List.of()).plus(width);
   }

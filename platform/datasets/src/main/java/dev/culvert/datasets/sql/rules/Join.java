@@ -1,7 +1,7 @@
 package dev.culvert.datasets.sql.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.culvert.datasets.sql.rules.Shape.Copy;
+import dev.culvert.datasets.sql.rules.PlanRows.Copy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +11,7 @@ import java.util.Set;
  * One join of a plan. It is sound if what becomes of a row depends on no other part of the inputs.
  * Subqueries are joins too: MARK for IN and EXISTS, and SINGLE for a value.
  */
-record Join(JsonNode step, Shape left, Shape right, Known known) {
+record Join(JsonNode step, PlanRows left, PlanRows right, KnownConditions known) {
   private static final Set<String> KEEP_LEFT =
       Set.of("INNER", "LEFT", "SEMI", "ANTI", "MARK", "SINGLE");
 
@@ -60,11 +60,11 @@ record Join(JsonNode step, Shape left, Shape right, Known known) {
   }
 
   /** {@code number} is this join's alone, from 1. */
-  Shape shape(int number) {
+  PlanRows shape(int number) {
     boolean split = left.split() || right.split();
     String type = type(step);
     if (type.equals("SEMI") || type.equals("ANTI") || type.equals("MARK")) {
-      return new Shape(split, left.columns()).plus(type.equals("MARK") ? 1 : 0);
+      return new PlanRows(split, left.columns()).plus(type.equals("MARK") ? 1 : 0);
     }
     List<Copy> columns = new ArrayList<>(left.columns());
     columns.addAll(right.columns());
@@ -84,7 +84,7 @@ record Join(JsonNode step, Shape left, Shape right, Known known) {
         columns.set(i, columns.get(i).padded(i < left.width() ? number : -number));
       }
     }
-    return new Shape(split, columns);
+    return new PlanRows(split, columns);
   }
 
   private boolean isOnKey(MergeKey key) {
@@ -105,22 +105,22 @@ record Join(JsonNode step, Shape left, Shape right, Known known) {
     List<Match> matches = new ArrayList<>();
     for (JsonNode condition : step.path("conditions")) {
       String comparison = condition.path("comparison").asText();
-      if (Known.isEquality(comparison)) {
+      if (KnownConditions.isEquality(comparison)) {
         JsonNode a = condition.path("left");
         JsonNode b = condition.path("right");
         int rightColumn =
-            Shape.columnOf(b).stream().map(place -> left.width() + place).findFirst().orElse(-1);
+            PlanRows.columnOf(b).stream().map(place -> left.width() + place).findFirst().orElse(-1);
         matches.add(
             new Match(
                 left.of(a),
                 right.of(b),
-                Shape.columnOf(a).orElse(-1),
+                PlanRows.columnOf(a).orElse(-1),
                 rightColumn,
-                Known.isNullSafe(comparison)));
+                KnownConditions.isNullSafe(comparison)));
       }
     }
     if (isInner(step)) {
-      for (Known.Equal equal : known.across(left.width(), left.width() + right.width())) {
+      for (KnownConditions.Equal equal : known.across(left.width(), left.width() + right.width())) {
         matches.add(
             new Match(
                 left.columns().get(equal.left()),

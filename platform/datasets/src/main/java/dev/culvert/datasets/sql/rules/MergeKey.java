@@ -4,8 +4,8 @@ import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
-import dev.culvert.datasets.sql.Increments;
-import dev.culvert.datasets.sql.Query.Input;
+import dev.culvert.datasets.sql.protocol.Increments;
+import dev.culvert.datasets.sql.protocol.Query.Input;
 import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
-import dev.culvert.datasets.sql.TableName;
+import dev.culvert.datasets.sql.protocol.SqlTableName;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.json.Json;
@@ -42,9 +42,9 @@ public final class SelectRules {
 
   private final SqlText text;
   private final Function<String, JsonNode> parser;
-  private final Functions functions;
+  private final DuckDbFunctions functions;
   private final boolean repeatable;
-  private final Map<TableName, JsonNode> tables = new LinkedHashMap<>();
+  private final Map<SqlTableName, JsonNode> tables = new LinkedHashMap<>();
   private final Set<String> expanded = new HashSet<>();
 
   /** The user's call of the macro whose definition is being checked. */
@@ -54,7 +54,10 @@ public final class SelectRules {
   private boolean readsClock;
 
   private SelectRules(
-      SqlText text, Function<String, JsonNode> parser, Functions functions, boolean repeatable) {
+      SqlText text,
+      Function<String, JsonNode> parser,
+      DuckDbFunctions functions,
+      boolean repeatable) {
     this.text = text;
     this.parser = parser;
     this.functions = functions;
@@ -67,7 +70,10 @@ public final class SelectRules {
    * @param repeatable whether to refuse clocks, random functions and samples too
    */
   public static SelectRules check(
-      SqlText text, Function<String, JsonNode> parser, Functions functions, boolean repeatable) {
+      SqlText text,
+      Function<String, JsonNode> parser,
+      DuckDbFunctions functions,
+      boolean repeatable) {
     SelectRules rules = new SelectRules(text, parser, functions, repeatable);
     JsonNode statement = rules.onlyStatement();
     rules.walk(statement, Set.of());
@@ -75,7 +81,7 @@ public final class SelectRules {
     return rules;
   }
 
-  public List<TableName> tables() {
+  public List<SqlTableName> tables() {
     return List.copyOf(tables.keySet());
   }
 
@@ -92,8 +98,8 @@ public final class SelectRules {
     return grouped && select.path("modifiers").isEmpty();
   }
 
-  public void requireAmong(List<TableName> inputs) {
-    List<String> names = inputs.stream().map(TableName::toString).toList();
+  public void requireAmong(List<SqlTableName> inputs) {
+    List<String> names = inputs.stream().map(SqlTableName::toString).toList();
     tables.forEach(
         (table, node) -> {
           if (inputs.stream().noneMatch(input -> input.folded().equals(table.folded()))) {
@@ -193,7 +199,7 @@ public final class SelectRules {
             .map(part -> node.path(part).asText())
             .filter(part -> !part.isEmpty())
             .collect(joining("."));
-    TableName table = new TableName(schema, node.path("table_name").asText());
+    SqlTableName table = new SqlTableName(schema, node.path("table_name").asText());
     if (schema.isEmpty() && visible.contains(table.folded().name())) {
       return;
     }
@@ -227,7 +233,7 @@ public final class SelectRules {
 
   private void call(JsonNode node) {
     String name = name(node);
-    if (Functions.reachesOutside(name)) {
+    if (DuckDbFunctions.reachesOutside(name)) {
       throw outside(node);
     }
     if (repeatable && functions.varies(name, node.path("children").size())) {

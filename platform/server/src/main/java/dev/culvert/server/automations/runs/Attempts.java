@@ -5,7 +5,7 @@ import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -7,7 +7,7 @@ import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
-import dev.culvert.store.resources.Rids;
+import dev.culvert.store.names.Rids;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -7,9 +7,9 @@ import static dev.culvert.store.access.Role.DEVELOPER;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.ExportFormat;
-import dev.culvert.datasets.Transaction;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowStream;
+import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.server.console.Addresses;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;

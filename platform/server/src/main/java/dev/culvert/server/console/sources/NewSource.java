@@ -17,7 +17,7 @@ import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.EgressDefinition;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.resources.ApiNames;
+import dev.culvert.store.names.ApiNames;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
