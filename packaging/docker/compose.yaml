@@ -1,5 +1,5 @@
 # UNTRIED: no Docker engine has run this. A test runs Culvert's command lines and health checks in it
-# as plain processes. docs/install.md says how to start it, and what goes into .env.
+# as plain processes. docs/start/install.md says how to start it, and what goes into .env.
 
 x-culvert: &culvert
   image: culvert

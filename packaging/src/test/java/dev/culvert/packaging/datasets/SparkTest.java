@@ -101,7 +101,7 @@ class SparkTest {
 
   /** The lines of the manual's page that start so, as they would be for this platform. */
   private List<String> documented(String start) throws IOException {
-    return Files.readAllLines(Path.of("../docs/outside-engines.md")).stream()
+    return Files.readAllLines(Path.of("../docs/how-to/outside-engines.md")).stream()
         .filter(line -> line.startsWith(start))
         .map(line -> line.replace("https://culvert.example.com", cli.url()))
         .map(line -> line.replace(".plant.", ".`" + cli.ontology() + "`."))

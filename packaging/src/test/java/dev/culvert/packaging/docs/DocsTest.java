@@ -51,7 +51,7 @@ class DocsTest {
           See `culvert datasets export NAME [--fromat F]`. => no option --fromat
           See `automations runs NAME --sttus S`. => no option --sttus
           See [it](absent.md). => leads nowhere
-          See [it](running.md#absent). => leads nowhere
+          See [it](operating/running.md#absent). => leads nowhere
           """)
   void aStalePageIsCaught(String text, String fault) throws IOException {
     Page page = Page.of(Page.CHECKOUT.resolve("docs/stale.md"), text.replace('~', '\n'));

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** The metrics and logs of a server, a relay and a worker that have done some of everything. */
 class MonitoringTest {
-  private static final Path PAGE = Path.of("../docs/monitoring.md");
+  private static final Path PAGE = Path.of("../docs/operating/monitoring.md");
   private static final String VALUE = "a-customers-name";
 
   private static Cluster cluster;

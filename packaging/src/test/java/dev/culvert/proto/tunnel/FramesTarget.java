@@ -20,8 +20,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A tunnel's frames give the bytes that docs/protocol.md says, however they are cut into reads, and
- * end cleanly only at an END frame.
+ * A tunnel's frames give the bytes that docs/reference/protocol.md says, however they are cut into
+ * reads, and end cleanly only at an END frame.
  */
 public final class FramesTarget implements Target {
   private final byte[] block = new byte[256 << 10];

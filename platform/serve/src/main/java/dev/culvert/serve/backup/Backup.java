@@ -155,6 +155,6 @@ final class Backup {
     return new CulvertException(
         ErrorCode.INVALID_ARGUMENT,
         part + " is not in " + data + ", so a backup of that directory would not be whole",
-        "Back up the database with pg_dump, then the storage, then keys/ and admin.token, as docs/backup.md says.");
+        "Back up the database with pg_dump, then the storage, then keys/ and admin.token, as docs/operating/backup.md says.");
   }
 }
