@@ -121,7 +121,7 @@ final class MarkerRules {
           "Choose whole groups: HAVING max(updated_at) > ?, or WHERE id IN (SELECT id FROM line"
               + " WHERE updated_at > ?). Or import the rows, and sum them in a transform.");
     }
-    if (!block.partitions().stream().allMatch(keys -> isAmong(keys.items(), effect))) {
+    if (!block.partitions().stream().allMatch(keys -> isAmong(keys, effect))) {
       throw refuse(
           "leaves rows out before a window function or DISTINCT ON, which would see recent rows only",
           "Compute that in a subquery, and put WHERE updated_at > ? outside it.");
@@ -149,7 +149,7 @@ final class MarkerRules {
     SqlExpression operand = effect.operand();
     return operand != null
         && operand.items().stream()
-            .allMatch(part -> keys.stream().anyMatch(key -> key.isSameAs(part, !effect.inner())));
+            .allMatch(part -> keys.stream().anyMatch(key -> key.isSameAs(part, !effect.inner()) || (!effect.inner() && key.isStarOver(part))));
   }
 
   private boolean isExists(int index) {

@@ -6,14 +6,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One SELECT with its clauses, from its keyword at {@code start} up to {@code end}. */
 record QueryBlock(SqlTokens tokens, int start, int end) {
   private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
   private static final Set<String> CLAUSES =
-      Set.of("select", "where", "having", "join", "limit", "offset", "fetch", "option");
+      Set.of("select", "where", "having", "join", "limit", "fetch");
   private static final Set<String> JOIN_KINDS =
       Set.of("left", "right", "full", "inner", "cross", "natural", "outer");
+
+  /** Window functions that see only the rows before their own. */
+  private static final Set<String> LOOKING_BACK =
+      Set.of("row_number", "rank", "dense_rank", "first_value");
+
   private static final Set<String> AGGREGATES =
       Set.of(
           "count",
@@ -42,6 +48,11 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
           "stddev_pop",
           "stddev_samp",
           "stdev",
+          "stdevp",
+          "std",
+          "var",
+          "varp",
+          "mode",
           "variance",
           "var_pop",
           "var_samp",
@@ -70,7 +81,9 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
     SqlToken next = tokens.get(index + 1);
     return token.isAny(CLAUSES)
         || token.isAny(SET_OPERATORS)
-        || (token.isAny(JOIN_KINDS) && !next.is('('))
+        || (token.isAny(JOIN_KINDS) && (next.is("join") || next.is("apply") || next.isAny(JOIN_KINDS)))
+        || (token.is("option") && next.is('('))
+        || (token.is("offset") && next.kind() == Kind.LITERAL)
         || (token.is("from") && !tokens.get(index - 1).is("distinct"))
         || (token.is("on") && !tokens.get(index - 1).is("distinct"))
         || ((token.is("group") || token.is("order")) && next.is("by"))
@@ -114,23 +127,46 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
         .toList();
   }
 
-  /** What each window, and DISTINCT ON, sets apart. A window over all rows has an empty list. */
-  List<SqlExpression> partitions() {
-    List<SqlExpression> partitions = new ArrayList<>();
+  /**
+   * For each window, and for DISTINCT ON, the values by which a lower bound changes no row that it
+   * leaves: the partition's and, where rows are taken newest first, the one that they are sorted by.
+   */
+  List<List<SqlExpression>> partitions() {
+    List<List<SqlExpression>> partitions = new ArrayList<>();
     if (tokens.get(start + 1).is("distinct") && tokens.get(start + 2).is("on")) {
-      partitions.add(new SqlExpression(tokens, start + 3, tokens.after(start + 3)));
+      SqlExpression keys = new SqlExpression(tokens, start + 3, tokens.after(start + 3));
+      partitions.add(withDescending(keys.items(), clause("order")));
     }
     for (int i : own()) {
       if (tokens.get(i).is("over") && tokens.get(i - 1).is(')')) {
-        int from = tokens.get(i + 2).is("partition") ? i + 4 : i;
-        int to = from;
-        while (to > i && !tokens.get(to).is(')') && !tokens.get(to).is("order")) {
-          to = tokens.next(to);
-        }
-        partitions.add(new SqlExpression(tokens, from, to));
+        partitions.add(tokens.get(i + 1).is('(') ? window(i) : List.of());
       }
     }
     return partitions;
+  }
+
+  private List<SqlExpression> window(int over) {
+    int close = tokens.after(over + 1) - 1;
+    int order = over + 2;
+    while (order < close && !tokens.get(order).is("order")) {
+      order = tokens.next(order);
+    }
+    List<SqlExpression> keys =
+        tokens.get(over + 2).is("partition")
+            ? new SqlExpression(tokens, over + 4, order).items()
+            : List.of();
+    return order < close && tokens.get(tokens.before(over) - 1).isAny(LOOKING_BACK)
+        ? withDescending(keys, new SqlExpression(tokens, order + 2, close))
+        : keys;
+  }
+
+  /** Adds the first value of the order that is no key, if it descends. */
+  private static List<SqlExpression> withDescending(List<SqlExpression> keys, SqlExpression order) {
+    Optional<SqlExpression> first =
+        order.items().stream()
+            .filter(item -> keys.stream().noneMatch(key -> key.isSameAs(item, true)))
+            .findFirst();
+    return Stream.concat(keys.stream(), first.flatMap(SqlExpression::descending).stream()).toList();
   }
 
   /** Whether it keeps only some of its rows by their place. */

@@ -2,6 +2,7 @@ package dev.culvert.worker.sources.statements;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The tokens from {@code start} up to {@code end}, compared by their spelling. */
@@ -37,6 +38,22 @@ record SqlExpression(SqlTokens tokens, int start, int end) {
       return this;
     }
     return new SqlExpression(tokens, start, last.is("as") ? end - 2 : end - 1);
+  }
+
+  /** What an item of ORDER BY sorts by, if it says DESC. */
+  Optional<SqlExpression> descending() {
+    return IntStream.iterate(start, i -> i < end, tokens::next)
+        .filter(i -> tokens.get(i).is("desc"))
+        .mapToObj(i -> new SqlExpression(tokens, start, i))
+        .findFirst();
+  }
+
+  /** Whether it is {@code t.*}, and the other is a column of {@code t}. */
+  boolean isStarOver(SqlExpression column) {
+    return end - start == 3
+        && tokens.get(end - 1).is('*')
+        && column.end - column.start == 3
+        && spelling(true).subList(0, 2).equals(column.spelling(true).subList(0, 2));
   }
 
   /** A table's name before a column counts only if both sides give one. */

@@ -36,6 +36,10 @@ class MarkerRulesTest {
         "WITH s AS (SELECT id, sum(qty), max(at) AS at FROM l GROUP BY id) SELECT * FROM s WHERE at > ?",
         "WITH n (id) AS (SELECT id FROM l WHERE at > ?) SELECT id, sum(q) FROM l WHERE id IN (SELECT id FROM n) GROUP BY id",
         "WITH p AS (SELECT ? AS since) SELECT t.* FROM t, p WHERE at > p.since",
+        "SELECT h.*, sum(l.qty) FROM h JOIN l ON l.id = h.id WHERE h.at > ? GROUP BY h.id",
+        "SELECT DISTINCT ON (id) * FROM l WHERE at > ? ORDER BY id, at DESC NULLS LAST, n",
+        "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY id ORDER BY at DESC) n FROM l WHERE at > ?) s WHERE n = 1",
+        "SELECT * FROM t WHERE option = 1 AND offset > 0 AND full AND t.limit > 0 AND at > ?",
         "SELECT * FROM changes_since(?)"
       })
   void aMarkerThatOnlyChoosesRowsPasses(String query) {
@@ -59,6 +63,14 @@ class MarkerRulesTest {
           SELECT *, sum(qty) OVER (PARTITION BY id ORDER BY at) FROM l WHERE at > ?          | window
           SELECT row_number() OVER (), l.* FROM l WHERE at > ?                               | window
           SELECT DISTINCT ON (id) * FROM l WHERE at > ? ORDER BY id, qty                     | DISTINCT ON
+          SELECT DISTINCT ON (id) * FROM l WHERE at > ? ORDER BY id, at                      | DISTINCT ON
+          SELECT DISTINCT ON (id) * FROM l WHERE at > ? ORDER BY id, qty, at DESC            | DISTINCT ON
+          SELECT DISTINCT ON (id) * FROM l WHERE at > ?                                      | DISTINCT ON
+          SELECT *, row_number() OVER (PARTITION BY id ORDER BY at) FROM l WHERE at > ?      | window
+          SELECT *, lead(qty) OVER (PARTITION BY id ORDER BY at DESC) FROM l WHERE at > ?    | window
+          SELECT *, rank() OVER w FROM l WHERE at > ? WINDOW w AS (ORDER BY qty)             | window
+          SELECT h.*, sum(q) FROM h JOIN l USING (id) WHERE l.at > ? GROUP BY h.id           | GROUP BY
+          SELECT id, mode() WITHIN GROUP (ORDER BY q) FROM l WHERE at > ? GROUP BY id        | GROUP BY
           SELECT * FROM l WHERE at > ? ORDER BY at LIMIT 1000                                | LIMIT
           (SELECT * FROM l WHERE at > ?) UNION SELECT * FROM m FETCH FIRST 5 ROWS ONLY       | LIMIT
           SELECT *, at > ? AS recent FROM l                                                  | outside WHERE
