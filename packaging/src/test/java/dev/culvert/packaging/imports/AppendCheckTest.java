@@ -148,7 +148,28 @@ class AppendCheckTest {
     assertThat(plant.execute("moves").path("rowsRead").asInt()).isZero();
 
     plant.sql("UPDATE move SET qty = 9 WHERE id = 1");
-    assertThat(codes(plant.execute("moves"))).containsExactly("DRIFT_REPAIRED");
+    JsonNode repair = plant.execute("moves");
+    assertThat(codes(repair)).containsExactly("DRIFT_REPAIRED");
+    assertThat(repair.at("/warnings/0/message").asText()).contains("at most");
+  }
+
+  @Test
+  void aPurgeIsNoDriftBesideAColumnThatDiffersOnEachRun() {
+    moves(3);
+    load("SELECT *, now() AS read_at FROM move WHERE id > ?", true, "lookback", 0, "reconcile", false);
+    assertThat(codes(plant.execute("moves"))).containsExactly("VOLATILE_QUERY");
+    plant.sql("DELETE FROM move WHERE id = 1");
+    assertThat(codes(plant.execute("moves"))).isEmpty();
+  }
+
+  @Test
+  void aRepairThatFailsSaysWhyOldRowsWereRead() {
+    moves(2);
+    plant.sql("UPDATE move SET qty = id");
+    load("SELECT * FROM move WHERE qty > ?", true, "column", "qty", "lookback", 0);
+    plant.sql("INSERT INTO move VALUES (1, 3)");
+    assertThat(plant.failure("moves").toString())
+        .contains("KEY_VIOLATION", "differs from the source", "incremental.verify");
   }
 
   @Test

@@ -21,6 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A sudden loss of rows waits for a second read, or for a person. */
 class RemovalHoldTest {
   private static final String FILL = "INSERT INTO stock SELECT generate_series(1, %s)";
+  private static final String WAITING =
+      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
 
   private final Plant plant = Plant.direct();
 
@@ -70,6 +72,31 @@ class RemovalHoldTest {
     assertHeld();
     age("1 day");
     assertHeld();
+  }
+
+  @Test
+  void aSlowReadCountsFromWhenItBegan() throws Exception {
+    load(false);
+    plant.sql("TRUNCATE stock");
+    assertHeld();
+    JsonNode build;
+    try (Connection other = plant.jdbc();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      statement.execute("SELECT pg_advisory_xact_lock(1)");
+      plant.sql(
+          """
+          ALTER TABLE stock RENAME TO emptied;
+          CREATE VIEW stock AS SELECT 1 AS id FROM pg_advisory_xact_lock_shared(1);
+          """);
+      build = plant.cli().json("connectivity execute erp stock");
+      await("the read waits")
+          .atMost(Duration.ofSeconds(60))
+          .until(() -> !plant.sql(WAITING).equals("0"));
+      setHeldAt("now() - interval '1 hour'");
+      other.rollback();
+    }
+    assertCounts(plant.cli().json("builds show", build.path("rid").asText(), "--wait"), 1, 0, 200);
   }
 
   @Test
@@ -142,12 +169,15 @@ class RemovalHoldTest {
 
   /** Sets the import's hold back, and returns how many it has. */
   private int age(String interval) throws Exception {
+    return setHeldAt("held_at - interval '" + interval + "'");
+  }
+
+  private int setHeldAt(String time) throws Exception {
     String rid = plant.cli().json("connectivity show stock").path("rid").asText();
     try (Connection store = DriverManager.getConnection(plant.platform().storeUrl());
         Statement statement = store.createStatement()) {
       return statement.executeUpdate(
-          "UPDATE removal_hold SET held_at = held_at - interval '%s' WHERE rid = '%s'"
-              .formatted(interval, rid));
+          "UPDATE removal_hold SET held_at = %s WHERE rid = '%s'".formatted(time, rid));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.culvert.worker.imports;
 
+import dev.culvert.store.connectivity.Verification;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -20,6 +21,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -36,6 +38,10 @@ final class AppendCheck {
 
   private static final Duration LEAST_TIME_TO_COUNT = Duration.ofSeconds(5);
 
+  /** Failures that a read of all rows may meet where one of recent rows did not. */
+  private static final Set<ErrorCode> OF_THE_ROWS =
+      Set.of(ErrorCode.LIMIT_EXCEEDED, ErrorCode.KEY_VIOLATION, ErrorCode.VALUE_NOT_REPRESENTABLE);
+
   private final BuildRun run;
   private final ImportJob job;
   private final ImportReader reader;
@@ -44,8 +50,8 @@ final class AppendCheck {
   private final Datasets datasets;
   private final Clock clock;
 
-  /** What the source gave in a check that the dataset failed. */
-  private record Digests(ResultDigests how, ResultDigest source) {}
+  /** What the two sides gave in a check that failed. */
+  private record Digests(ResultDigests how, ResultDigest source, ResultDigest dataset) {}
 
   AppendCheck(
       BuildRun run,
@@ -127,7 +133,7 @@ final class AppendCheck {
       plan.record(plan.verification().passed(clock.instant()));
       return Optional.empty();
     }
-    return Optional.of(new Digests(how, source));
+    return Optional.of(new Digests(how, source, dataset));
   }
 
   private StagedRead repair(AppendPlan plan, Transaction unrepaired, Digests found) {
@@ -148,10 +154,12 @@ final class AppendCheck {
       if (job.definition().keepsHistory()) {
         ResultDigest held = digest(found.how(), all);
         plan.record(plan.verification().withPurged(held.minus(found.source())));
+        // Then rows differed only in columns that do so on each run.
+        changed = !found.how().onlyCounts() && held.equals(found.dataset()) ? 0 : changed;
       }
       boolean drifted = added != 0 || changed != 0 || removed != 0;
       if (drifted) {
-        all.warnings().add(drift(added, changed, removed));
+        all.warnings().add(drift(added, changed, removed, plan.verification()));
       }
       // A source that is only purged, or has no snapshots, would else be read whole by every build.
       if ((!drifted || all.rows() != found.source().rows())
@@ -169,13 +177,13 @@ final class AppendCheck {
     try {
       return reader.readAndHangUp(plan);
     } catch (CulvertException e) {
-      if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
+      if (e.isRetryable() || !OF_THE_ROWS.contains(e.code())) {
         throw e;
       }
       throw new CulvertException(
           e.code(),
           e.getMessage() + "; all rows were read because the dataset differs from the source",
-          e.failure().hint());
+          e.failure().hint() + " To take recent rows unchecked, set incremental.verify: false.");
     }
   }
 
@@ -243,7 +251,8 @@ final class AppendCheck {
                 : cause.getMessage()));
   }
 
-  private static BuildWarning drift(long added, long changed, long removed) {
+  private static BuildWarning drift(long added, long changed, long removed, Verification known) {
+    boolean exact = changed <= 0 || known.volatileColumns().isEmpty();
     long missing = Math.max(0, added);
     long outdated = Math.max(0, changed);
     long gone = Math.max(0, removed);
@@ -252,6 +261,6 @@ final class AppendCheck {
         null,
         missing + outdated + gone,
         "the cursor did not show all changes, so all rows were read: %s were missing, %s were out of date and %s had left the source"
-            .formatted(missing, outdated, gone));
+            .formatted(missing, (exact ? "" : "at most ") + outdated, gone));
   }
 }

@@ -18,6 +18,7 @@ import dev.culvert.worker.builds.StopSignal;
 import dev.culvert.worker.sources.Sources;
 import dev.culvert.worker.sources.session.SourceSession;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Optional;
 
 /** Builds an import: connect, read, compare, commit. */
@@ -64,6 +65,7 @@ public final class ImportRunner implements BuildRunner {
       ReadPlan plan = connect(run, job, session);
 
       run.startReading();
+      Instant readAt = clock.instant();
       boolean forced = database.query(handle -> RemovalHolds.isForced(handle, job.build().rid()));
       ImportReader reader = new ImportReader(run, job, bounds, session, datasets, forced);
       try (StagedRead read =
@@ -74,7 +76,7 @@ public final class ImportRunner implements BuildRunner {
               : reader.readAndHangUp(plan)) {
         session.hangUp();
         if (!forced) {
-          RemovalGuard.check(database, job, read, clock.instant());
+          RemovalGuard.check(database, job, read, readAt, clock.instant());
         }
         commit(run, job, read);
       }

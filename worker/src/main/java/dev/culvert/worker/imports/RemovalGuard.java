@@ -13,19 +13,23 @@ import java.util.Optional;
 final class RemovalGuard {
   private RemovalGuard() {}
 
-  /** Returns if the read may be committed, and else records the hold and fails. */
-  static void check(Database database, ImportJob job, StagedRead read, Instant now) {
+  /**
+   * Returns if the read may be committed, and else records the hold and fails.
+   *
+   * @param readAt when the read began, which is the moment that it shows, however long it took
+   */
+  static void check(Database database, ImportJob job, StagedRead read, Instant readAt, Instant now) {
     long before = job.latest() == null ? 0 : job.latest().rows();
     long after = read.outcome().rows();
     if (job.definition().maxRemovedPercent() != null || !RemovalHold.isSuddenLoss(before, after)) {
       return;
     }
     List<String> hidden = read.tables().rowSecurity();
-    Optional<RemovalHold> earlier = job.hold().filter(hold -> hold.agreesWith(before, after, now));
+    Optional<RemovalHold> earlier = database.query(handle -> RemovalHolds.find(handle, job.build().targetRid())).filter(hold -> hold.agreesWith(before, after, readAt));
     if (earlier.isEmpty()) {
       RemovalHold hold = new RemovalHold(now, after, job.build().full(), null);
       database.useTransaction(handle -> RemovalHolds.start(handle, job.build().targetRid(), hold));
-    } else if (earlier.get().hasWaited(now) && hidden.isEmpty()) {
+    } else if (earlier.get().hasWaited(readAt) && hidden.isEmpty()) {
       return;
     }
     String loss =
