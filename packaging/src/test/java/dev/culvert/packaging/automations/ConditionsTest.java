@@ -112,6 +112,16 @@ class ConditionsTest {
   }
 
   @Test
+  void pendingRunsAreDeletedOnlyByForce() {
+    store.put(rule("low", "qty < 5", "added", FLAG));
+    store.publish("a=1");
+    assertThatThrownBy(() -> store.catalog.delete(store.scope, "low"))
+        .hasMessageContaining("discard its 1 pending run");
+    store.catalog.delete(store.scope.withForce(true), "low");
+    assertThat(store.views.list(store.scope)).isEmpty();
+  }
+
+  @Test
   void aPauseHoldsRunsAndLetsChangesPass() throws Exception {
     store.put(rule("low", "qty < 5", "added", FLAG));
     store.publish("before=1");

@@ -209,7 +209,10 @@ class EffectsTest {
       store.publish("b=1");
       await().atMost(Duration.ofMinutes(1)).until(() -> other.calls.size() == 2);
       assertThat(receiver.calls).hasSize(30);
-      store.views.list(store.scope).forEach(each -> store.catalog.delete(store.scope, each.rid()));
+      store
+          .views
+          .list(store.scope)
+          .forEach(each -> store.catalog.delete(store.scope.withForce(true), each.rid()));
       receiver.close();
     }
   }

@@ -156,7 +156,13 @@ class AppendCheckTest {
   @Test
   void aPurgeIsNoDriftBesideAColumnThatDiffersOnEachRun() {
     moves(3);
-    load("SELECT *, now() AS read_at FROM move WHERE id > ?", true, "lookback", 0, "reconcile", false);
+    load(
+        "SELECT *, now() AS read_at FROM move WHERE id > ?",
+        true,
+        "lookback",
+        0,
+        "reconcile",
+        false);
     assertThat(codes(plant.execute("moves"))).containsExactly("VOLATILE_QUERY");
     plant.sql("DELETE FROM move WHERE id = 1");
     assertThat(codes(plant.execute("moves"))).isEmpty();

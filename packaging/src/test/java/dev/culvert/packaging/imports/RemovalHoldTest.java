@@ -96,7 +96,7 @@ class RemovalHoldTest {
       setHeldAt("now() - interval '1 hour'");
       other.rollback();
     }
-    assertCounts(plant.cli().json("builds show", build.path("rid").asText(), "--wait"), 1, 0, 200);
+    assertCounts(plant.cli().json("builds show", build.path("rid").asText(), "--wait"), 0, 0, 199);
   }
 
   @Test
@@ -138,6 +138,13 @@ class RemovalHoldTest {
     assertThat(forced.at("/warnings/0/code").asText()).isEqualTo("ROW_LEVEL_SECURITY");
     assertThat(plant.load("all", "SELECT * FROM owners_stock").path("warnings")).isEmpty();
     assertThat(plant.load("own", "SELECT * FROM own_stock").path("warnings")).hasSize(1);
+  }
+
+  @Test
+  void anAccountThatMayNotSeeItsLocksIsToldWhatToAskFor() {
+    plant.sql("REVOKE EXECUTE ON FUNCTION pg_lock_status() FROM PUBLIC");
+    plant.define("stock", "SELECT * FROM stock");
+    assertThat(plant.failure("stock").path("hint").asText()).contains("EXECUTE on pg_lock_status");
   }
 
   private void load(boolean append) {

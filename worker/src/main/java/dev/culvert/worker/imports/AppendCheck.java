@@ -1,6 +1,5 @@
 package dev.culvert.worker.imports;
 
-import dev.culvert.store.connectivity.Verification;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -10,6 +9,7 @@ import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.connectivity.ResultDigest;
+import dev.culvert.store.connectivity.Verification;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.builds.BuildRun;

@@ -18,14 +18,18 @@ final class RemovalGuard {
    *
    * @param readAt when the read began, which is the moment that it shows, however long it took
    */
-  static void check(Database database, ImportJob job, StagedRead read, Instant readAt, Instant now) {
+  static void check(
+      Database database, ImportJob job, StagedRead read, Instant readAt, Instant now) {
     long before = job.latest() == null ? 0 : job.latest().rows();
     long after = read.outcome().rows();
     if (job.definition().maxRemovedPercent() != null || !RemovalHold.isSuddenLoss(before, after)) {
       return;
     }
     List<String> hidden = read.tables().rowSecurity();
-    Optional<RemovalHold> earlier = database.query(handle -> RemovalHolds.find(handle, job.build().targetRid())).filter(hold -> hold.agreesWith(before, after, readAt));
+    Optional<RemovalHold> earlier =
+        database
+            .query(handle -> RemovalHolds.find(handle, job.build().targetRid()))
+            .filter(hold -> hold.agreesWith(before, after, readAt));
     if (earlier.isEmpty()) {
       RemovalHold hold = new RemovalHold(now, after, job.build().full(), null);
       database.useTransaction(handle -> RemovalHolds.start(handle, job.build().targetRid(), hold));

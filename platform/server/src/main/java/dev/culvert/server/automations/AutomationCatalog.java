@@ -20,6 +20,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.names.ApiNames;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
@@ -101,12 +102,17 @@ public final class AutomationCatalog {
         });
   }
 
-  /** Deletes it with its runs, pending ones too. */
+  /** Deletes it with its runs. Those that are pending would never be performed, which is a loss. */
   public AutomationView delete(Scope scope, String reference) {
     return database.inTransaction(
         handle -> {
           Automation automation = lock(handle, scope, reference);
           AutomationView last = views.of(handle, automation);
+          long pending = last.activity().pendingRuns();
+          if (pending > 0) {
+            String effect = "discard its " + Loss.count(pending, "pending run");
+            Loss.check(handle, scope, List.of(new Loss(automation.resource(), effect)));
+          }
           Resources.delete(handle, scope, automation.resource());
           return last;
         });

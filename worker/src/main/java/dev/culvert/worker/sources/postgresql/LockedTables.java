@@ -65,6 +65,16 @@ final class LockedTables {
         addIf(table.getBoolean("is_bound"), name, bound);
         addIf(table.getBoolean("inherited"), name, inherited);
       }
+    } catch (SQLException e) {
+      if (!INSUFFICIENT_PRIVILEGE.equals(e.getSQLState())) {
+        throw e;
+      }
+      throw new CulvertException(
+          ErrorCode.SOURCE_QUERY_FAILED,
+          "The query ran, but Culvert may not look up which tables it read: "
+              + PostgresErrors.message(e),
+          "Ask the administrator for what every account has by default: SELECT on pg_locks, pg_class and pg_inherits, and EXECUTE on pg_lock_status().",
+          e);
     }
     if (throughView && !secured.isEmpty()) {
       bound = meetsPolicy(jdbc, sql) ? secured : List.of();

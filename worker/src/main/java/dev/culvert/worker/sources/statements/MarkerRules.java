@@ -149,7 +149,13 @@ final class MarkerRules {
     SqlExpression operand = effect.operand();
     return operand != null
         && operand.items().stream()
-            .allMatch(part -> keys.stream().anyMatch(key -> key.isSameAs(part, !effect.inner()) || (!effect.inner() && key.isStarOver(part))));
+            .allMatch(
+                part ->
+                    keys.stream()
+                        .anyMatch(
+                            key ->
+                                key.isSameAs(part, !effect.inner())
+                                    || (!effect.inner() && key.isStarOver(part))));
   }
 
   private boolean isExists(int index) {

@@ -81,7 +81,8 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
     SqlToken next = tokens.get(index + 1);
     return token.isAny(CLAUSES)
         || token.isAny(SET_OPERATORS)
-        || (token.isAny(JOIN_KINDS) && (next.is("join") || next.is("apply") || next.isAny(JOIN_KINDS)))
+        || (token.isAny(JOIN_KINDS)
+            && (next.is("join") || next.is("apply") || next.isAny(JOIN_KINDS)))
         || (token.is("option") && next.is('('))
         || (token.is("offset") && next.kind() == Kind.LITERAL)
         || (token.is("from") && !tokens.get(index - 1).is("distinct"))
@@ -129,7 +130,8 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
 
   /**
    * For each window, and for DISTINCT ON, the values by which a lower bound changes no row that it
-   * leaves: the partition's and, where rows are taken newest first, the one that they are sorted by.
+   * leaves: the partition's and, where rows are taken newest first, the one that they are sorted
+   * by.
    */
   List<List<SqlExpression>> partitions() {
     List<List<SqlExpression>> partitions = new ArrayList<>();
