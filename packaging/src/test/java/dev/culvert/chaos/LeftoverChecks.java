@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 
 /** The invariants of what faults may leave behind. */
 final class LeftoverChecks {
-  /** The scheduler's pool replaces a thread that an outage has ended. */
+
   private static final Pattern UNEXPECTED =
       Pattern.compile(
-          "Exception in thread|the thread (?!db-scheduler).* failed|failed unexpectedly|request met a fault");
+          "Exception in thread|the thread .* failed|failed unexpectedly|request met a fault");
 
   private LeftoverChecks() {}
 

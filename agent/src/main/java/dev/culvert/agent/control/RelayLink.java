@@ -108,11 +108,11 @@ final class RelayLink {
 
   private void pause(Duration spent) throws InterruptedException {
     wakeUp.drainPermits();
-    Duration rest = Backoff.rest(failures, ThreadLocalRandom.current());
+    Duration rest = RedialPolicy.rest(failures, ThreadLocalRandom.current());
     if (!rest.isZero() && agent.isOnline() && wakeUp.tryAcquire(rest.toSeconds(), SECONDS)) {
       LOG.debug("No other relay serves, so {} is tried again", addresses);
     }
-    settings.sleeper().sleep(Backoff.pause(failures, spent, ThreadLocalRandom.current()));
+    settings.sleeper().sleep(RedialPolicy.pause(failures, spent, ThreadLocalRandom.current()));
   }
 
   private void connectOnce() throws InterruptedException {

@@ -2,6 +2,7 @@ package dev.culvert.agent.publisher;
 
 import dev.culvert.proto.v1.AdapterReport;
 import dev.culvert.proto.v1.AdapterReport.Outcome;
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.proto.wire.WireException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,8 +17,7 @@ import org.slf4j.LoggerFactory;
 /** Keeps the user's program running. Its stderr is the publisher's, and its stdin is empty. */
 final class Adapter {
   private static final Logger LOG = LoggerFactory.getLogger(Adapter.class);
-  private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
-  private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
+  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
   private static final int OVERDUE_INTERVALS = 10;
 
   private final List<String> command;
@@ -46,24 +46,22 @@ final class Adapter {
     this.every = every;
   }
 
-  /** Doubles with each run that ends within a minute, from a second to a minute. */
-  static Duration backOff(Duration previous, Duration ranFor) {
-    if (previous.isZero() || ranFor.compareTo(LONGEST_DELAY) >= 0) {
-      return FIRST_DELAY;
-    }
-    Duration doubled = previous.multipliedBy(2);
-    return doubled.compareTo(LONGEST_DELAY) < 0 ? doubled : LONGEST_DELAY;
+  /** A run that lasted as long as the longest delay starts the count again. */
+  static int failuresAfter(int failures, Duration ranFor) {
+    return ranFor.compareTo(BACKOFF.longest()) >= 0 ? 1 : failures + 1;
   }
 
   /** Returns once {@link #stop} is called and the last output is read. */
   void supervise(Listener listener) throws IOException {
     Duration delay = Duration.ZERO;
+    int failures = 0;
     try {
       do {
         long start = System.nanoTime();
         String ending = runOnce(listener, delay.isZero());
         Duration ranFor = Duration.ofNanos(System.nanoTime() - start);
-        delay = every != null ? every : backOff(delay, ranFor);
+        failures = failuresAfter(failures, ranFor);
+        delay = every != null ? every : BACKOFF.delay(failures);
         if (!ending.isEmpty() && stopped.getCount() > 0) {
           LOG.warn("The adapter {}. It runs again in {} s.", ending, delay.toMillis() / 1000.0);
         }
@@ -134,7 +132,7 @@ final class Adapter {
       overdue = true;
       LOG.warn("The adapter has not ended in {} times --every.", OVERDUE_INTERVALS);
       listener.report(AdapterHealth.report(Outcome.OVERDUE));
-    } else if (ranFor.compareTo(LONGEST_DELAY) >= 0) {
+    } else if (ranFor.compareTo(BACKOFF.longest()) >= 0) {
       noteProgress(listener);
     }
   }

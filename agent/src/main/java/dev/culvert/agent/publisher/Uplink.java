@@ -4,9 +4,11 @@ import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.v1.PublishHello;
 import dev.culvert.proto.v1.PublishRequest;
 import dev.culvert.proto.v1.PublishWelcome;
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.proto.wire.WireException;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -68,7 +70,9 @@ final class Uplink {
    * @param adapter null if the publisher reads stdin
    */
   void run(@Nullable AdapterHealth adapter) throws IOException {
-    for (int failures = 0; ; failures++) {
+    Duration longest = settings.longestRedial();
+    Backoff backoff = new Backoff(longest.dividedBy(32), longest);
+    for (int failures = 1; ; failures++) {
       long settled = state.bookmark().settled();
       long start = System.nanoTime();
       try (UplinkCall session = new UplinkCall(platform, signal)) {
@@ -78,12 +82,11 @@ final class Uplink {
         signal.raise();
         report(platform.explain().apply(e));
       }
-      long longest = settings.longestRedial().toNanos();
-      if (state.bookmark().settled() != settled || System.nanoTime() - start > 10 * longest) {
-        failures = 0;
+      if (state.bookmark().settled() != settled
+          || System.nanoTime() - start > 10 * longest.toNanos()) {
+        failures = 1;
       }
-      long delay = longest >> Math.max(0, 5 - failures);
-      signal.sleep(delay / 2 + ThreadLocalRandom.current().nextLong(delay / 2 + 1));
+      signal.sleep(backoff.jitteredDelay(failures, ThreadLocalRandom.current()).toNanos());
     }
   }
 

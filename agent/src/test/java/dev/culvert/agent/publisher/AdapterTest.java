@@ -13,19 +13,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AdapterTest {
   @Test
-  void backOffDoublesToAMinuteAndStartsOverAfterALongRun() {
-    assertThat(
-            Stream.iterate(Duration.ZERO, delay -> Adapter.backOff(delay, Duration.ofSeconds(3)))
-                .skip(1)
-                .limit(8)
-                .map(Duration::toSeconds))
-        .containsExactly(1L, 2L, 4L, 8L, 16L, 32L, 60L, 60L);
-    assertThat(Adapter.backOff(Duration.ofMinutes(1), Duration.ofHours(1))).hasSeconds(1);
+  void theBackOffStartsOverAfterALongRun() {
+    assertThat(Adapter.failuresAfter(7, Duration.ofSeconds(59))).isEqualTo(8);
+    assertThat(Adapter.failuresAfter(7, Duration.ofMinutes(1))).isEqualTo(1);
   }
 
   @Test

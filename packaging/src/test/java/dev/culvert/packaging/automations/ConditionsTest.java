@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.packaging.limits.Tries;
+import dev.culvert.server.automations.AutomationRunner;
 import dev.culvert.server.automations.AutomationView;
-import dev.culvert.server.automations.Engine;
 import dev.culvert.server.automations.Trace;
 import dev.culvert.server.automations.conditions.Feeds;
 import dev.culvert.server.automations.definition.AutomationDefinition;
@@ -50,8 +50,8 @@ class ConditionsTest {
     Map<String, Integer> stock = new HashMap<>();
     List<String> expected = new ArrayList<>();
     for (int round = 0; round < 3; round++) {
-      try (Engine one = engine();
-          Engine other = engine()) {
+      try (AutomationRunner one = engine();
+          AutomationRunner other = engine()) {
         one.start();
         other.start();
         for (int i = 0; i < 40; i++) {
@@ -286,8 +286,9 @@ class ConditionsTest {
     assertThatThrownBy(() -> store.put(yaml.replace(right, wrong))).hasMessageContaining(message);
   }
 
-  private Engine engine() {
-    return new Engine(DATABASE, store.follower, store.timetable, store.performer, store.clock);
+  private AutomationRunner engine() {
+    return new AutomationRunner(
+        DATABASE, store.follower, store.timetable, store.performer, Limits.DEFAULTS, store.clock);
   }
 
   private List<String> keys(String automation) {

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.culvert.packaging.limits.Tries;
-import dev.culvert.server.automations.Engine;
+import dev.culvert.server.automations.AutomationRunner;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.store.connectivity.EgressDefinition;
@@ -201,8 +201,14 @@ class EffectsTest {
       store.put(rule("slow-" + i, "true", "added", store.function("slow", receiver)));
     }
     store.put(rule("quick", "true", "added", store.function("quick", other)));
-    try (Engine engine =
-        new Engine(DATABASE, store.follower, store.timetable, store.performer, store.clock)) {
+    try (AutomationRunner engine =
+        new AutomationRunner(
+            DATABASE,
+            store.follower,
+            store.timetable,
+            store.performer,
+            Limits.DEFAULTS,
+            store.clock)) {
       engine.start();
       store.publish("a=1");
       await().atMost(Duration.ofMinutes(1)).until(() -> receiver.calls.size() == 30);

@@ -245,8 +245,7 @@ class LoweredLimitsTest {
 
   /** Has the platform's recurring work done now, until its effect shows. */
   private static void awaitExpiry(Callable<Boolean> expired) {
-    String due =
-        "UPDATE scheduled_tasks SET execution_time = now() WHERE NOT picked AND execution_time > now()";
+    String due = "UPDATE task SET due_at = now() WHERE holder IS NULL AND due_at > now()";
     await()
         .atMost(Duration.ofMinutes(2))
         .pollInterval(Duration.ofMillis(300))

@@ -1,14 +1,13 @@
 package dev.culvert.serve;
 
-import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
-import com.github.kagkarlsson.scheduler.task.helper.Tasks;
-import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.api.Api;
 import dev.culvert.server.console.Pages;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.nodes.Nodes;
+import dev.culvert.store.tasks.LeasedTask;
 import io.grpc.BindableService;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
@@ -34,7 +33,7 @@ final class Assembly {
   private final PrometheusMeterRegistry metrics;
   private final ThisNode node;
   private final InternalPort internalPort;
-  private final List<RecurringTask<Void>> recurring = new ArrayList<>();
+  private final List<LeasedTask> recurring = new ArrayList<>();
 
   Assembly(
       ServeSettings settings,
@@ -122,9 +121,8 @@ final class Assembly {
 
   /** Has one of the platform's servers do the work, again and again with a pause between. */
   void every(Duration pause, String name, Runnable work) {
-    recurring.add(
-        Tasks.recurring(name, FixedDelay.ofMillis(pause.toMillis()))
-            .execute((instance, context) -> work.run()));
+    Backoff backoff = new Backoff(Duration.ofMinutes(1), pause);
+    recurring.add(new LeasedTask(name, pause, backoff::delay, lease -> work.run()));
   }
 
   /** Closes the part when {@code serve} ends, before those that were made earlier. */
@@ -132,7 +130,7 @@ final class Assembly {
     return lifetime.own(part);
   }
 
-  List<RecurringTask<Void>> recurring() {
+  List<LeasedTask> recurring() {
     return recurring;
   }
 }

@@ -4,8 +4,8 @@ import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.AutomationCatalog;
 import dev.culvert.server.automations.AutomationRoutes;
+import dev.culvert.server.automations.AutomationRunner;
 import dev.culvert.server.automations.AutomationViews;
-import dev.culvert.server.automations.Engine;
 import dev.culvert.server.automations.RunHistory;
 import dev.culvert.server.automations.Traces;
 import dev.culvert.server.automations.conditions.Feeds;
@@ -22,7 +22,7 @@ import dev.culvert.store.limits.Limits;
 import java.time.Clock;
 import java.time.Duration;
 
-/** Wires automations: their routes, their engine and their upkeep. */
+/** Wires automations: their routes, their runner and their upkeep. */
 final class AutomationsWiring {
   private final AutomationViews views;
   private final AutomationCatalog catalog;
@@ -50,7 +50,9 @@ final class AutomationsWiring {
     Performer performer =
         new Performer(database, new Actions(states, programs), functions, mailer, limits, clock);
     performer.bindTo(assembly.metrics());
-    assembly.own(new Engine(database, follower, timetable, performer, clock)).start();
+    assembly
+        .own(new AutomationRunner(database, follower, timetable, performer, limits, clock))
+        .start();
     assembly.every(Duration.ofMinutes(10), "expire-runs", runs::expire);
     assembly.every(
         Duration.ofMinutes(1),

@@ -6,6 +6,7 @@ import dev.culvert.server.health.Monitor;
 import dev.culvert.server.mail.Delivery;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.tasks.LocalTask;
 import java.time.Clock;
 import java.time.Duration;
 
@@ -13,6 +14,8 @@ import java.time.Duration;
 final class HealthWiring {
   /** Counting the keys of one large dataset must not put off the checks of the others. */
   private static final int CHECKING_THREADS = 2;
+
+  private static final Duration POLL = Duration.ofSeconds(1);
 
   private HealthWiring() {}
 
@@ -24,11 +27,15 @@ final class HealthWiring {
     new HealthRoutes(health).addTo(assembly.api());
     Monitor monitor = new Monitor(database, datasets.datasets(), clock);
     for (int i = 0; i < CHECKING_THREADS; i++) {
-      assembly.own(new Chore(database, Monitor.TOPIC, monitor::checkNext));
+      assembly.own(
+          new LocalTask("run health checks", POLL, monitor::checkNext)
+              .start(database.notifications(), Monitor.TOPIC));
     }
     assembly.every(Duration.ofHours(1), "tidy-health", monitor::tidy);
     if (mailer != null) {
-      assembly.own(new Chore(database, Delivery.TOPIC, new Delivery(database, mailer)::sendNext));
+      assembly.own(
+          new LocalTask("send mail", POLL, new Delivery(database, mailer)::sendNext)
+              .start(database.notifications(), Delivery.TOPIC));
     }
     return health;
   }

@@ -1,18 +1,17 @@
 package dev.culvert.serve;
 
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.culvert.proto.wire.Timers;
 import dev.culvert.proto.wire.WireException;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.tasks.LocalTask;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,31 +21,28 @@ import org.slf4j.LoggerFactory;
 final class Routine implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Routine.class);
 
-  private final ScheduledExecutorService timer = Timers.named("routine");
+  private final List<LocalTask> tasks = new CopyOnWriteArrayList<>();
   private final CompletableFuture<RuntimeException> end = new CompletableFuture<>();
   private volatile @Nullable String awaited = "it is starting";
+  private volatile boolean closed;
 
   /**
    * A failure that can pass is logged when it begins. A refusal ends the process, which would
    * otherwise go on taking work that it cannot do.
    */
   void repeat(Duration pause, String name, Runnable work) {
-    AtomicBoolean failing = new AtomicBoolean();
-    Timers.repeat(
-        timer,
-        pause,
+    Runnable guarded =
         () -> {
           try {
             work.run();
-            failing.set(false);
           } catch (RuntimeException e) {
-            if (isRefusal(e)) {
-              end.complete(e);
-            } else if (!failing.getAndSet(true) && !timer.isShutdown()) {
-              LOG.warn("Cannot {} for now: {}", name, Throwables.getRootCause(e).toString());
+            if (!isRefusal(e)) {
+              throw e;
             }
+            end.complete(e);
           }
-        });
+        };
+    tasks.add(LocalTask.every(pause, name, guarded));
   }
 
   /** Tries until it works or is refused. Meanwhile {@code /readyz} says why it is waiting. */
@@ -55,7 +51,7 @@ final class Routine implements AutoCloseable {
       try {
         return work.get();
       } catch (RuntimeException e) {
-        if (isRefusal(e) || timer.isShutdown()) {
+        if (isRefusal(e) || closed) {
           throw e;
         }
         Failure failure = explain(e);
@@ -87,7 +83,8 @@ final class Routine implements AutoCloseable {
 
   @Override
   public void close() {
-    timer.shutdownNow();
+    closed = true;
+    tasks.forEach(LocalTask::cancel);
   }
 
   private static boolean isRefusal(RuntimeException e) {

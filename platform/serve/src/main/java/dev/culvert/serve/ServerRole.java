@@ -1,7 +1,5 @@
 package dev.culvert.serve;
 
-import com.github.kagkarlsson.scheduler.Scheduler;
-import com.github.kagkarlsson.scheduler.SchedulerName;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.InternalTls;
@@ -26,6 +24,7 @@ import dev.culvert.store.keys.HeldKey;
 import dev.culvert.store.keys.PinnedKey;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.tasks.TaskScheduler;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -37,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Wires a server: the API, the console, what relays call, and the platform's recurring work. */
 final class ServerRole {
+  private static final int UPKEEP_THREADS = 4;
+
   private final Assembly assembly;
   private final AgentsWiring sites;
 
@@ -53,7 +54,7 @@ final class ServerRole {
     wireCore();
     ObjectsWiring objects = new ObjectsWiring(assembly, datasets);
     sites = new AgentsWiring(assembly, secrets.authority(), secrets.sealing());
-    StreamCatalog streams = StreamsWiring.wire(assembly, sites, datasets, objects);
+    StreamCatalog streams = StreamsWiring.wire(assembly, sites, objects);
     SigningSecrets signing = new SigningSecrets(secrets.automations());
     AutomationsWiring automations = new AutomationsWiring(assembly, signing);
     ConnectivityWiring.Services sources =
@@ -97,17 +98,14 @@ final class ServerRole {
   /** Opens the relay, if this process has one, and begins the recurring work. */
   void start(@Nullable HostPort internalAddress) {
     sites.start(internalAddress);
-    Scheduler scheduler =
-        Scheduler.create(assembly.database().dataSource())
-            .schedulerName(new SchedulerName.Fixed(assembly.node().name()))
-            .startTasks(assembly.recurring())
-            .pollingInterval(Duration.ofSeconds(1))
-            .heartbeatInterval(Duration.ofSeconds(5))
-            .shutdownMaxWait(Duration.ofSeconds(5))
-            .threads(4)
-            .build();
-    scheduler.start();
-    assembly.own(scheduler::stop);
+    assembly.own(
+        new TaskScheduler(
+                assembly.database(),
+                assembly.limits(),
+                "upkeep",
+                UPKEEP_THREADS,
+                assembly::recurring)
+            .start());
   }
 
   void serveApi(Probes probes) {
@@ -137,5 +135,7 @@ final class ServerRole {
         Duration.ofHours(1),
         "expire-builds",
         () -> database.execute(handle -> Builds.expire(handle, history)));
+    assembly.every(
+        Duration.ofHours(1), "forget-tasks", () -> database.execute(TaskScheduler::forgetUnused));
   }
 }

@@ -3,7 +3,6 @@ package dev.culvert.serve;
 import dev.culvert.objects.writing.StreamFeed;
 import dev.culvert.server.streams.PublishingService;
 import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.streams.StreamDatasets;
 import dev.culvert.server.streams.StreamRoutes;
 import dev.culvert.store.database.Database;
 
@@ -11,8 +10,7 @@ import dev.culvert.store.database.Database;
 final class StreamsWiring {
   private StreamsWiring() {}
 
-  static StreamCatalog wire(
-      Assembly assembly, AgentsWiring sites, DatasetsWiring datasets, ObjectsWiring objects) {
+  static StreamCatalog wire(Assembly assembly, AgentsWiring sites, ObjectsWiring objects) {
     Database database = assembly.database();
     PublishingService publishing =
         new PublishingService(database, assembly.limits(), new StreamFeed()::apply);
@@ -20,10 +18,6 @@ final class StreamsWiring {
     sites.serveRelays(publishing);
     StreamCatalog streams = new StreamCatalog(database, sites.authority());
     new StreamRoutes(streams, assembly.data().temporary()).addTo(assembly.api());
-    assembly.own(
-        new StreamDatasets(
-                database, datasets.datasets(), assembly.limits(), StreamDatasets.BETWEEN_COMMITS)
-            .start());
     return streams;
   }
 }

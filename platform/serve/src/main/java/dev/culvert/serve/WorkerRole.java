@@ -18,6 +18,7 @@ import dev.culvert.store.keys.HeldKey;
 import dev.culvert.store.keys.Rotation;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.tasks.TaskScheduler;
 import dev.culvert.worker.builds.BuildLoop;
 import dev.culvert.worker.builds.BuildRunner;
 import dev.culvert.worker.builds.RetryRule;
@@ -26,6 +27,7 @@ import dev.culvert.worker.imports.StoredSources;
 import dev.culvert.worker.objects.ObjectSyncRunner;
 import dev.culvert.worker.sources.Sources;
 import dev.culvert.worker.sources.calls.SourceCallsEndpoint;
+import dev.culvert.worker.streams.StreamFolding;
 import dev.culvert.worker.transforms.TransformRunner;
 import dev.culvert.worker.tunnel.RelayTunnels;
 import io.grpc.BindableService;
@@ -34,11 +36,15 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 
-/** Wires a worker: its three kinds of build, and the calls that it answers for servers. */
+/**
+ * Wires a worker: its three kinds of build, the folding of streams, and the calls that it answers
+ * for servers.
+ */
 final class WorkerRole {
   private final Assembly assembly;
   private final List<BindableService> services;
   private final Map<BuildKind, BuildRunner> runners;
+  private final StreamFolding folding;
 
   WorkerRole(
       Assembly assembly,
@@ -63,6 +69,7 @@ final class WorkerRole {
             new TransformRunner(database, datasets, processes, limits),
             BuildKind.OBJECT_SYNC,
             new ObjectSyncRunner(new ObjectSync(database), datasets));
+    folding = new StreamFolding(database, datasets, limits, StreamFolding.BETWEEN_COMMITS);
     services =
         List.of(
             new SourceCallsEndpoint(
@@ -84,6 +91,9 @@ final class WorkerRole {
         assembly.own(
             BuildLoop.start(assembly.database(), assembly.limits(), RetryRule.STANDARD, runners));
     BuildMetrics.watch(loop, assembly.metrics());
+    assembly.own(
+        new TaskScheduler(assembly.database(), assembly.limits(), "folding", 1, folding::tasks)
+            .start());
   }
 
   private static BindableService sealing(PasswordOpener passwords) {

@@ -10,8 +10,8 @@ import dev.culvert.store.builds.Builds;
 import dev.culvert.store.builds.Claims;
 import dev.culvert.store.builds.Lease;
 import dev.culvert.store.database.Database;
-import dev.culvert.store.database.Notifications;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.tasks.LocalTask;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +40,8 @@ public final class BuildLoop implements AutoCloseable {
   private final Limits limits;
   private final RetryRule retryRule;
   private final Map<BuildKind, BuildRunner> runners;
-  private final Notifications.Watch queueChanged;
+  private final LocalTask claiming =
+      new LocalTask("take builds from the queue", POLL, this::claimNext);
   private final Set<ClaimedBuild> running = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -54,13 +55,12 @@ public final class BuildLoop implements AutoCloseable {
     this.limits = limits;
     this.retryRule = retryRule;
     this.runners = Map.copyOf(runners);
-    queueChanged = database.notifications().watch(Builds.TOPIC);
   }
 
   public static BuildLoop start(
       Database database, Limits limits, RetryRule retryRule, Map<BuildKind, BuildRunner> runners) {
     BuildLoop loop = new BuildLoop(database, limits, retryRule, runners);
-    loop.threads.execute(loop::claimUntilClosed);
+    loop.claiming.start(database.notifications(), Builds.TOPIC);
     return loop;
   }
 
@@ -73,32 +73,19 @@ public final class BuildLoop implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    queueChanged.wake();
-    queueChanged.close();
+    claiming.close();
     running.forEach(ClaimedBuild::handOver);
     MoreExecutors.shutdownAndAwaitTermination(threads, Duration.ofSeconds(10));
   }
 
-  private void claimUntilClosed() {
-    while (!closed) {
-      try {
-        Set<BuildKind> full = Sets.difference(runners.keySet(), kindsWithRoom(0));
-        Set<BuildKind> kinds = kindsWithRoom(SPARE_SLOTS);
-        Optional<Lease> lease =
-            database.inTransaction(handle -> Claims.next(handle, kinds, full, limits));
-        if (lease.isPresent()) {
-          launch(lease.get());
-          continue;
-        }
-      } catch (RuntimeException e) {
-        LOG.warn("cannot take builds from the queue: {}", e.toString());
-      }
-      try {
-        queueChanged.await(POLL);
-      } catch (InterruptedException e) {
-        return;
-      }
-    }
+  private boolean claimNext() {
+
+    Set<BuildKind> full = Sets.difference(runners.keySet(), kindsWithRoom(0));
+    Set<BuildKind> kinds = kindsWithRoom(SPARE_SLOTS);
+    Optional<Lease> lease =
+        database.inTransaction(handle -> Claims.next(handle, kinds, full, limits));
+    lease.ifPresent(this::launch);
+    return lease.isPresent();
   }
 
   private Set<BuildKind> kindsWithRoom(int spare) {
@@ -139,7 +126,7 @@ public final class BuildLoop implements AutoCloseable {
     } finally {
       running.remove(build);
       heartbeat.cancel(true);
-      queueChanged.wake();
+      claiming.wake();
       MDC.remove("build");
       onEnd.accept(kind, end);
     }

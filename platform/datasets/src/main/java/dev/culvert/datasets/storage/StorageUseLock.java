@@ -1,12 +1,10 @@
 package dev.culvert.datasets.storage;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.tasks.LocalTask;
 import java.sql.SQLException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +19,7 @@ public final class StorageUseLock implements AutoCloseable {
   private static final int RENEW_SECONDS = 5;
 
   private final Database database;
-  private final ScheduledExecutorService renewer =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("storage-presence").setDaemon(true).build());
+  private volatile @Nullable LocalTask renewal;
   private @Nullable Handle session;
 
   StorageUseLock(Database database) {
@@ -31,10 +27,9 @@ public final class StorageUseLock implements AutoCloseable {
   }
 
   /** Waits while the storage is being moved. */
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
   synchronized void enter() {
     hold();
-    renewer.scheduleWithFixedDelay(this::renew, RENEW_SECONDS, RENEW_SECONDS, TimeUnit.SECONDS);
+    renewal = LocalTask.every(Duration.ofSeconds(RENEW_SECONDS), "hold the storage", this::renew);
   }
 
   /** Of processes that start together on a new storage, one claims it and the rest find it so. */
@@ -67,7 +62,11 @@ public final class StorageUseLock implements AutoCloseable {
 
   @Override
   public void close() {
-    renewer.shutdownNow();
+    LocalTask task = renewal;
+    renewal = null;
+    if (task != null) {
+      task.cancel();
+    }
     leave();
   }
 
@@ -86,7 +85,7 @@ public final class StorageUseLock implements AutoCloseable {
     try {
       if (session != null) {
         session.execute("SELECT 1");
-      } else if (!renewer.isShutdown()) {
+      } else if (renewal != null) {
         hold();
       }
     } catch (RuntimeException e) {

@@ -1,5 +1,6 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
@@ -27,8 +28,7 @@ record Step(
     @Nullable Setback setback,
     Activity activity,
     boolean readsClock) {
-  private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
-  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
+  private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(10));
 
   /** What its builds are doing. */
   enum Activity {
@@ -126,15 +126,10 @@ record Step(
   boolean isBackingOff(Instant now) {
     return setback != null
         && isFailing()
-        && now.isBefore(setback.endedAt().plus(pause(setback.count())));
+        && now.isBefore(setback.endedAt().plus(BACKOFF.delay(setback.count())));
   }
 
   String described() {
     return kind.noun() + " \"" + apiName + "\"";
-  }
-
-  private static Duration pause(int failures) {
-    Duration doubled = FIRST_PAUSE.multipliedBy(1L << Math.min(failures - 1, 10));
-    return doubled.compareTo(LONGEST_PAUSE) < 0 ? doubled : LONGEST_PAUSE;
   }
 }

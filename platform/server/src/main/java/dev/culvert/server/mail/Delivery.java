@@ -1,5 +1,6 @@
 package dev.culvert.server.mail;
 
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import java.time.Duration;
@@ -14,6 +15,8 @@ public final class Delivery {
 
   /** After this, the mail of a server that was killed while sending is sent by another. */
   private static final Duration TERM = Duration.ofMinutes(2);
+
+  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(2));
 
   private final Database database;
   private final Mailer mailer;
@@ -44,9 +47,7 @@ public final class Delivery {
   }
 
   /** Even a refusal is tried again, since the server's rules may be what is wrong. */
-  static Duration pause(int failures, boolean retryable) {
-    return retryable
-        ? Duration.ofSeconds(Math.min(1L << Math.min(failures, 10), 120))
-        : Duration.ofHours(1);
+  private static Duration pause(int failures, boolean retryable) {
+    return retryable ? BACKOFF.delay(failures) : Duration.ofHours(1);
   }
 }

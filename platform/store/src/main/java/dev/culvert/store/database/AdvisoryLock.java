@@ -25,11 +25,7 @@ public enum AdvisoryLock {
   /** Shared by each process that uses the datasets' storage, and held to move it. */
   STORAGE_USERS("hashtext('culvert.storage-users')"),
   /** Held to claim or move the datasets' storage. */
-  STORAGE_MOVER("hashtext('culvert.storage-mover')"),
-  /** Held by the server that runs automations. */
-  AUTOMATIONS("hashtext('culvert.automations'), 0"),
-  /** Held to commit a stream's dataset. The subject is the stream's id. */
-  STREAM_DATASET("CAST(CAST('stream_dataset' AS regclass) AS integer), ?");
+  STORAGE_MOVER("hashtext('culvert.storage-mover')");
 
   private final String key;
 
@@ -39,10 +35,6 @@ public enum AdvisoryLock {
 
   public void lockForTransaction(Handle handle, Object... subject) {
     handle.execute(call("pg_advisory_xact_lock"), subject);
-  }
-
-  public boolean tryLockForTransaction(Handle handle, Object... subject) {
-    return handle.select(call("pg_try_advisory_xact_lock"), subject).mapTo(boolean.class).one();
   }
 
   public boolean tryShareForTransaction(Handle handle) {

@@ -2,12 +2,10 @@ package dev.culvert.store.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Resources;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What the dataset of a stream has yet to take in. */
 public final class DatasetBacklog {
+  private static final String BEHIND =
+      """
+      FROM stream_dataset JOIN stream s ON s.id = stream_id
+      WHERE (error IS NOT NULL OR (fields IS NULL AND s.version > 0)
+             OR EXISTS (SELECT FROM stream_dataset_batch b WHERE b.stream_id = s.id))
+      """;
 
   /**
    * A dataset that is due for a commit.
@@ -25,7 +29,7 @@ public final class DatasetBacklog {
    * @param fields as last given to {@link #committed}; null if every row must be looked at
    * @param version the stream's, as this transaction sees it
    */
-  public record Due(String datasetRid, @Nullable String fields, long version) {}
+  public record Due(Stream stream, String datasetRid, @Nullable String fields, long version) {}
 
   private DatasetBacklog() {}
 
@@ -60,35 +64,23 @@ public final class DatasetBacklog {
         stream.id());
   }
 
-  public static List<Stream> dueStreams(Handle handle) {
-    return handle
-        .select(
-            """
-            SELECT r.* FROM stream_dataset d JOIN stream s ON s.id = d.stream_id JOIN resource r USING (rid)
-            WHERE not_before <= now()
-              AND (error IS NOT NULL OR (fields IS NULL AND s.version > 0)
-                   OR EXISTS (SELECT FROM stream_dataset_batch WHERE stream_id = s.id))
-            ORDER BY not_before
-            """)
-        .map(Resources.ROW)
-        .list()
-        .stream()
-        .map(resource -> Streams.of(handle, resource))
-        .toList();
+  /** The rids of the datasets that lack something of their streams. */
+  public static List<String> datasetsBehind(Handle handle) {
+    return handle.select("SELECT dataset_rid " + BEHIND).mapTo(String.class).list();
   }
 
-  /** Empty if it is no longer due, or another server is at it. Holds until the transaction ends. */
-  public static Optional<Due> claim(Handle handle, Stream stream) {
+  /** Empty if the dataset lacks nothing, or is no longer a stream's. */
+  public static Optional<Due> find(Handle handle, String datasetRid) {
     return handle
-        .select(
-            """
-            SELECT dataset_rid, fields, version FROM stream_dataset JOIN stream ON id = stream_id
-            WHERE id = ? AND not_before <= now()
-            """,
-            stream.id())
-        .map((row, context) -> new Due(row.getString(1), row.getString(2), row.getLong(3)))
-        .findOne()
-        .filter(due -> AdvisoryLock.STREAM_DATASET.tryLockForTransaction(handle, stream.id()));
+        .select("SELECT rid, fields, version " + BEHIND + " AND dataset_rid = ?", datasetRid)
+        .map(
+            (row, context) ->
+                new Due(
+                    Streams.of(handle, Resources.byRid(handle, row.getString(1)).orElseThrow()),
+                    datasetRid,
+                    row.getString(2),
+                    row.getLong(3)))
+        .findOne();
   }
 
   /** The present rows of the keys that were put, each once. */
@@ -124,14 +116,13 @@ public final class DatasetBacklog {
   }
 
   /** Returns false if the stream has been given another dataset meanwhile. */
-  public static boolean committed(
-      Handle handle, Stream stream, Due due, String fields, Duration pause) {
-    return finish(handle, stream, due, fields, null, pause);
+  public static boolean committed(Handle handle, Due due, String fields) {
+    return finish(handle, due, fields, null);
   }
 
   /** The backlog is dropped, so that it cannot grow without end: the next try reads every row. */
-  public static void failed(Handle handle, Stream stream, Due due, Failure why, Duration pause) {
-    finish(handle, stream, due, null, Json.write(why), pause);
+  public static void failed(Handle handle, Due due, Failure why) {
+    finish(handle, due, null, Json.write(why));
   }
 
   public static Optional<Failure> failure(Handle handle, Stream stream) {
@@ -144,22 +135,17 @@ public final class DatasetBacklog {
   }
 
   private static boolean finish(
-      Handle handle,
-      Stream stream,
-      Due due,
-      @Nullable String fields,
-      @Nullable String error,
-      Duration pause) {
+      Handle handle, Due due, @Nullable String fields, @Nullable String error) {
+    Stream stream = due.stream();
     int updated =
         handle.execute(
             """
             UPDATE stream_dataset
-            SET fields = ?, error = ?, not_before = clock_timestamp() + ? * interval '1 millisecond'
+            SET fields = ?, error = ?
             WHERE stream_id = ? AND dataset_rid = ?
             """,
             fields,
             error,
-            pause.toMillis(),
             stream.id(),
             due.datasetRid());
     handle.execute(

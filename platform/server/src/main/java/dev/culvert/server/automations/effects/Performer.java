@@ -1,5 +1,6 @@
 package dev.culvert.server.automations.effects;
 
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
 import dev.culvert.server.automations.runs.Attempts;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Performer implements MeterBinder {
   private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
-  private static final Duration LONGEST_BACK_OFF = Duration.ofHours(1);
+  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofHours(1));
 
   /** A run this small waits for no other, whatever becomes of theirs. */
   private static final int SMALL_RUN_KILOBYTES = 16;
@@ -106,12 +107,6 @@ public final class Performer implements MeterBinder {
     } catch (Attempts.Overtaken e) {
       return false;
     }
-  }
-
-  /** A second after the first failure, and twice as long after each further one. */
-  private static Duration backOff(int failures) {
-    return Duration.ofSeconds(
-        Math.min(1L << Math.min(failures - 1, 20), LONGEST_BACK_OFF.toSeconds()));
   }
 
   private boolean perform(Attempt first) throws InterruptedException {
@@ -195,7 +190,8 @@ public final class Performer implements MeterBinder {
     Instant now = clock.instant();
     if (why.isRetryable() && failures < limits.get(Limit.AUTOMATION_ATTEMPTS)) {
       database.execute(
-          handle -> Attempts.retry(handle, tried, why.failure(), now.plus(backOff(failures))));
+          handle ->
+              Attempts.retry(handle, tried, why.failure(), now.plus(BACKOFF.delay(failures))));
       retried.increment();
     } else {
       database.useTransaction(handle -> Attempts.fail(handle, tried, why.failure(), now));

@@ -1,4 +1,4 @@
-package dev.culvert.server.streams;
+package dev.culvert.worker.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,12 +17,12 @@ import java.util.Map;
  *
  * @param text a string's content, or the JSON of anything else
  */
-record Value(JsonToken kind, String text) {
+record FieldValue(JsonToken kind, String text) {
   private static final JsonFactory JSON = RowParser.newJsonFactory();
 
   /** The fields of a row in their order. Numbers in its key have their plainest spelling. */
-  static Map<String, Value> fieldsOf(byte[] row, List<String> key) {
-    Map<String, Value> fields = new LinkedHashMap<>();
+  static Map<String, FieldValue> fieldsOf(byte[] row, List<String> key) {
+    Map<String, FieldValue> fields = new LinkedHashMap<>();
     try (JsonParser parser = JSON.createParser(row)) {
       parser.nextToken();
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
@@ -35,7 +35,7 @@ record Value(JsonToken kind, String text) {
         } else if (kind.isNumeric() && key.contains(name)) {
           text = RowParser.numberAsKey(text);
         }
-        fields.put(name, new Value(kind, text));
+        fields.put(name, new FieldValue(kind, text));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

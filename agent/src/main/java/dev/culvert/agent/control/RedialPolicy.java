@@ -1,18 +1,18 @@
 package dev.culvert.agent.control;
 
+import dev.culvert.proto.wire.Backoff;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
 
 /** When to dial the relay again. Random, so that agents that lost it together return spread out. */
-final class Backoff {
+final class RedialPolicy {
   private static final long SHORTEST_MILLIS = 200;
-  private static final long FIRST_SPREAD_MILLIS = 3_000;
-  private static final long LONGEST_MILLIS = 9_000;
+  private static final Backoff SPREAD = new Backoff(Duration.ofSeconds(3), Duration.ofSeconds(9));
 
   /** Some minutes' worth, so that a relay that only restarts is not given up on. */
   private static final int FAILURES_BEFORE_REST = 30;
 
-  private Backoff() {}
+  private RedialPolicy() {}
 
   /**
    * How much longer to pause while another relay serves. One that stays out of reach is most likely
@@ -29,7 +29,7 @@ final class Backoff {
    * @param spent how long the last failed dial took, which counts towards the pause
    */
   static Duration pause(int failures, Duration spent, RandomGenerator random) {
-    long ceiling = Math.min(LONGEST_MILLIS, FIRST_SPREAD_MILLIS << Math.min(failures / 2, 2));
+    long ceiling = SPREAD.delay(failures / 2 + 1).toMillis();
     return Duration.ofMillis(
         Math.max(0, random.nextLong(SHORTEST_MILLIS, ceiling) - spent.toMillis()));
   }

@@ -1,4 +1,4 @@
-package dev.culvert.server.streams;
+package dev.culvert.worker.streams;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.culvert.store.types.ColumnType;
@@ -31,7 +31,7 @@ record FieldType(Held held, int wholeDigits, int scale, boolean longs, boolean d
     TEXT
   }
 
-  FieldType with(Value value) {
+  FieldType with(FieldValue value) {
     return switch (value.kind()) {
       case VALUE_NULL -> this;
       case VALUE_TRUE, VALUE_FALSE -> held == Held.NULLS || held == Held.BOOLEANS ? BOOLEANS : TEXT;

@@ -1,4 +1,4 @@
-package dev.culvert.server.automations;
+package dev.culvert.store.tasks;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -8,38 +8,41 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.ThreadFactory;
 
-/**
- * Does each key's work on a thread of its own, one step at a time, so that no key waits for
- * another.
- */
-final class Lanes implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Lanes.class);
+/** Does each key's work one step at a time, on a thread that it has while there is more to do. */
+public final class KeyedExecutor implements AutoCloseable {
+  /** As many threads as there are keys with work, so that no key waits for another. */
+  public static final int THREAD_PER_KEY = Integer.MAX_VALUE;
 
-  /** Returns whether there may be more to do at once. */
-  interface Step {
-    boolean take(String key) throws InterruptedException;
+  /** One piece of a key's work. After a failure the key waits to be woken again. */
+  public interface Step {
+    /** Returns whether there may be more to do at once. */
+    boolean run(String key) throws InterruptedException;
   }
 
   private final String name;
   private final Step step;
   private final ExecutorService threads;
 
-  /** The keys that have a thread, and whether each was woken again since its step began. */
+  /**
+   * The keys that have a thread or wait for one, and whether each was woken since its step began.
+   */
   private final Map<String, Boolean> busy = new ConcurrentHashMap<>();
 
-  Lanes(String name, Step step) {
+  public KeyedExecutor(String name, int threadCount, Step step) {
     this.name = name;
     this.step = step;
+    ThreadFactory factory =
+        new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build();
     threads =
-        Executors.newCachedThreadPool(
-            new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build());
+        threadCount == THREAD_PER_KEY
+            ? Executors.newCachedThreadPool(factory)
+            : Executors.newFixedThreadPool(threadCount, factory);
   }
 
   /** Has a step begin after this call. It does not wait. */
-  void wake(String key) {
+  public void wake(String key) {
     if (busy.put(key, true) == null) {
       try {
         threads.execute(() -> work(key));
@@ -63,12 +66,12 @@ final class Lanes implements AutoCloseable {
     try {
       while (!released && !threads.isShutdown()) {
         busy.put(key, false);
-        released = !step.take(key) && busy.remove(key, false);
+        released = !step.run(key) && busy.remove(key, false);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
-      LOG.warn("{} of {} failed, and will be tried again", name, key, e);
+      LocalTask.logFailure("run " + name + " for " + key, e);
     } finally {
       if (!released) {
         busy.remove(key);

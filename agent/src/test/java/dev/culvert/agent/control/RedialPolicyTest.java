@@ -13,14 +13,14 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 
-class BackoffTest {
+class RedialPolicyTest {
   @Property(seed = "1", tries = 300)
   void dialsStartAtMostTenSecondsApart(
       @ForAll @IntRange(min = 0) int failures,
       @ForAll @LongRange(max = 10_000) long spentMillis,
       @ForAll long seed) {
     Duration spent = Duration.ofMillis(spentMillis);
-    Duration pause = Backoff.pause(failures, spent, new Random(seed));
+    Duration pause = RedialPolicy.pause(failures, spent, new Random(seed));
     assertThat(pause.isNegative()).isFalse();
     assertThat(spent.plus(pause)).isBetween(Duration.ofMillis(200), Duration.ofSeconds(10));
   }
@@ -29,7 +29,7 @@ class BackoffTest {
   void agentsThatLoseTheRelayTogetherDoNotReturnTogether() {
     Random random = new Random(1);
     Map<Long, Long> perHalfSecond =
-        Stream.generate(() -> Backoff.pause(0, Duration.ZERO, random))
+        Stream.generate(() -> RedialPolicy.pause(0, Duration.ZERO, random))
             .limit(200)
             .collect(Collectors.groupingBy(pause -> pause.toMillis() / 500, Collectors.counting()));
     assertThat(perHalfSecond.values()).hasSize(6).allMatch(count -> count < 50);

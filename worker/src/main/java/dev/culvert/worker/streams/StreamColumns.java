@@ -1,4 +1,4 @@
-package dev.culvert.server.streams;
+package dev.culvert.worker.streams;
 
 import com.fasterxml.jackson.core.JsonToken;
 import dev.culvert.datasets.rows.ColumnVector;
@@ -45,17 +45,17 @@ final class StreamColumns {
   }
 
   void widenFor(byte[] row) {
-    Value.fieldsOf(row, key).forEach(this::widen);
+    FieldValue.fieldsOf(row, key).forEach(this::widen);
     limits.check(Limit.IMPORT_COLUMNS, fields.size(), "the number of different fields in the rows");
   }
 
   void widenForKeyOf(byte[] row) {
-    Map<String, Value> values = Value.fieldsOf(row, key);
+    Map<String, FieldValue> values = FieldValue.fieldsOf(row, key);
     values.keySet().retainAll(key);
     values.forEach(this::widen);
   }
 
-  private void widen(String name, Value value) {
+  private void widen(String name, FieldValue value) {
     fields.put(name, fields.getOrDefault(name, FieldType.UNKNOWN).with(value));
   }
 
@@ -99,7 +99,7 @@ final class StreamColumns {
       @Override
       public boolean fill(RowBatch batch) {
         while (!batch.isFull() && rows.hasNext()) {
-          Map<String, Value> values = Value.fieldsOf(rows.next(), key);
+          Map<String, FieldValue> values = FieldValue.fieldsOf(rows.next(), key);
           for (int i = 0; i < columns.size(); i++) {
             put(batch.column(i), values.get(names.get(i)));
           }
@@ -110,7 +110,7 @@ final class StreamColumns {
     };
   }
 
-  private static void put(ColumnVector column, @Nullable Value value) {
+  private static void put(ColumnVector column, @Nullable FieldValue value) {
     if (value == null || value.kind() == JsonToken.VALUE_NULL) {
       column.putNull();
       return;

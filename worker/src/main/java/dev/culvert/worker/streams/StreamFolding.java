@@ -1,4 +1,4 @@
-package dev.culvert.server.streams;
+package dev.culvert.worker.streams;
 
 import com.google.common.collect.Iterators;
 import dev.culvert.datasets.Datasets;
@@ -6,6 +6,7 @@ import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.datasets.transactions.Write;
 import dev.culvert.datasets.transactions.WriteMode;
+import dev.culvert.proto.wire.Backoff;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -17,87 +18,72 @@ import dev.culvert.store.streams.DatasetBacklog.Due;
 import dev.culvert.store.streams.RowChange;
 import dev.culvert.store.streams.Stream;
 import dev.culvert.store.streams.StreamRows;
+import dev.culvert.store.tasks.LeasedTask;
+import dev.culvert.store.tasks.TaskLease;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.transaction.TransactionIsolationLevel;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the datasets of streams up to date, apart from publishing, so that it delays no object. A
  * commit costs what changed since the last, unless a column must change its type.
  */
-public final class StreamDatasets implements AutoCloseable {
+public final class StreamFolding {
   public static final Duration BETWEEN_COMMITS = Duration.ofSeconds(5);
 
-  private static final Logger LOG = LoggerFactory.getLogger(StreamDatasets.class);
-  private static final int PAUSES_AFTER_FAILURE = 6;
+  private static final int PAUSES_AFTER_FAILURES = 6;
 
   private final Database database;
   private final Datasets datasets;
   private final Limits limits;
   private final Duration pause;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "stream-datasets"));
+  private final Backoff backoff;
 
-  public StreamDatasets(Database database, Datasets datasets, Limits limits, Duration pause) {
+  public StreamFolding(Database database, Datasets datasets, Limits limits, Duration pause) {
     this.database = database;
     this.datasets = datasets;
     this.limits = limits;
     this.pause = pause;
+    backoff = new Backoff(pause, pause.multipliedBy(PAUSES_AFTER_FAILURES));
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The task catches and logs what goes wrong.
-  public StreamDatasets start() {
-    timer.scheduleWithFixedDelay(this::commitWhatIsDue, 1, 1, TimeUnit.SECONDS);
-    return this;
+  /** A task for each dataset that is behind its stream. */
+  public List<LeasedTask> tasks() {
+    return database.query(DatasetBacklog::datasetsBehind).stream()
+        .map(rid -> new LeasedTask("fold " + rid, pause, backoff::delay, lease -> fold(lease, rid)))
+        .toList();
   }
 
-  void commitWhatIsDue() {
-    try {
-      database.query(DatasetBacklog::dueStreams).forEach(this::update);
-    } catch (RuntimeException e) {
-      CulvertException failure = Faults.explain(e);
-      LOG.warn(
-          "cannot update the datasets of streams: {}",
-          failure.getMessage(),
-          failure.isRetryable() ? null : e);
-    }
-  }
-
-  private void update(Stream stream) {
+  private void fold(TaskLease lease, String datasetRid) {
+    // Not the thread's own handle, into which the commit would nest.
     try (Handle reading = database.openHandle()) {
       reading.useTransaction(
           TransactionIsolationLevel.REPEATABLE_READ,
           snapshot ->
-              DatasetBacklog.claim(snapshot, stream)
-                  .ifPresent(due -> update(snapshot, stream, due)));
+              DatasetBacklog.find(snapshot, datasetRid)
+                  .ifPresent(due -> fold(lease, snapshot, due)));
     }
   }
 
-  private void update(Handle snapshot, Stream stream, Due due) {
+  private void fold(TaskLease lease, Handle snapshot, Due due) {
     try {
       StreamRows.useIndexes(snapshot);
-      commit(snapshot, stream, due);
+      commit(lease, snapshot, due);
     } catch (RuntimeException e) {
       CulvertException failure = Faults.explain(e);
-      if (failure.isRetryable() || timer.isShutdown()) {
-        return;
+      if (!failure.isRetryable()) {
+        lease.checkRunning();
+        lease.commitFailure(handle -> DatasetBacklog.failed(handle, due, failure.failure()));
       }
-      LOG.warn("cannot commit the dataset of {}", stream.resource().described(), e);
-      Duration longer = pause.multipliedBy(PAUSES_AFTER_FAILURE);
-      database.useTransaction(
-          handle -> DatasetBacklog.failed(handle, stream, due, failure.failure(), longer));
+      throw e;
     }
   }
 
-  private void commit(Handle snapshot, Stream stream, Due due) {
+  private void commit(TaskLease lease, Handle snapshot, Due due) {
+    Stream stream = due.stream();
     Optional<Transaction> base = Datasets.latest(snapshot, due.datasetRid());
     StreamColumns columns = new StreamColumns(stream.key(), due.fields(), limits);
     boolean afresh = due.fields() == null;
@@ -113,18 +99,17 @@ public final class StreamDatasets implements AutoCloseable {
             ? new WriteMode.ReplaceAll(columns.primaryKey())
             : new WriteMode.Upsert(
                 columns.primaryKey(), columns.keys(DatasetBacklog.deletedRows(snapshot, stream)));
-    Write write = Write.of(mode).allowingSchemaChanges(true).stoppedBy(this::checkRunning);
+    Write write = Write.of(mode).allowingSchemaChanges(true).stoppedBy(lease::checkRunning);
     try (StagedWrite staged =
         datasets.stage(due.datasetRid(), write, columns.rows(rows(snapshot, stream, whole)))) {
-      database.useTransaction(
+      lease.commit(
           handle -> {
             Transaction made = staged.commit(handle, Rids.newChain(stream.ontologyRid()), null);
-            // The claim ends with the snapshot's session, and these rows may be older by now than
-            // what the next server has committed.
+            // The dataset may have been given to another producer meanwhile, and given back.
             if (made.sequence() != base.map(Transaction::sequence).orElse(0L) + 1) {
-              throw givenUp("another server has committed meanwhile");
+              throw givenUp("another producer has committed meanwhile");
             }
-            if (!DatasetBacklog.committed(handle, stream, due, columns.save(), pause)) {
+            if (!DatasetBacklog.committed(handle, due, columns.save())) {
               throw givenUp("the stream has another dataset now");
             }
           });
@@ -139,18 +124,7 @@ public final class StreamDatasets implements AutoCloseable {
         RowChange::json);
   }
 
-  private void checkRunning() {
-    if (timer.isShutdown()) {
-      throw givenUp("the server is stopping");
-    }
-  }
-
   private static CulvertException givenUp(String why) {
     return CulvertException.retryable(ErrorCode.CANCELLED, why, "Nothing is lost.", null);
-  }
-
-  @Override
-  public void close() {
-    timer.shutdown();
   }
 }

@@ -1,17 +1,13 @@
 package dev.culvert.server.streams;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import dev.culvert.datasets.Datasets;
-import dev.culvert.datasets.StagedWrite;
 import dev.culvert.datasets.rows.RowJson;
 import dev.culvert.datasets.rows.RowStream;
 import dev.culvert.datasets.transactions.Transaction;
-import dev.culvert.datasets.transactions.Write;
-import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.proto.publishing.PublishKey;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.v1.PublishBatch;
@@ -28,8 +24,10 @@ import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.store.streams.StreamDefinition;
+import dev.culvert.store.tasks.TaskScheduler;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Scratch;
+import dev.culvert.worker.streams.StreamFolding;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.Test;
 
-class StreamDatasetsTest {
+class StreamFoldingTest {
   private static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
   private static final Caller ADMIN = new Caller("test", Role.ADMIN, null);
   private static final Limits LIMITS = Limits.of(Map.of("import-columns", 12L));
@@ -84,8 +82,9 @@ class StreamDatasetsTest {
   }
 
   private Transaction commit() {
-    try (StreamDatasets keeper = new StreamDatasets(DATABASE, DATASETS, LIMITS, pause)) {
-      keeper.commitWhatIsDue();
+    StreamFolding folding = new StreamFolding(DATABASE, DATASETS, LIMITS, pause);
+    try (TaskScheduler worker = new TaskScheduler(DATABASE, LIMITS, "folding", 1, folding::tasks)) {
+      folding.tasks().forEach(worker::runIfDue);
     }
     String rid = DATABASE.query(h -> Resources.get(h, scope, ResourceKind.DATASET, "d")).rid();
     return DATASETS.latest(rid).orElse(null);
@@ -208,7 +207,7 @@ class StreamDatasetsTest {
   }
 
   @Test
-  void aServerThatLostItsClaimDoesNotWriteItsOlderRowsOverTheNext() {
+  void aWorkerThatLostItsLeaseCommitsNothingAndLeavesTheRowsToTheNext() {
     create("d", "id");
     publish("{'id':1,'v':1}");
     Transaction first = commit();
@@ -222,21 +221,13 @@ class StreamDatasetsTest {
       await()
           .atMost(Duration.ofMinutes(1))
           .until(() -> DATABASE.query(h -> h.select(waiting).mapTo(Long.class).one()) > 1);
-      commitAsAnotherServer(first.datasetRid(), "{\"id\":1,\"v\":3}".getBytes(UTF_8));
+      DATABASE.execute(h -> h.execute("UPDATE task SET holder = NULL"));
       obstacle.rollback();
     }
 
-    assertThat(rows(slow.join())).containsExactly("{'id':1,'v':3}");
-  }
-
-  private static void commitAsAnotherServer(String datasetRid, byte[] row) {
-    StreamColumns columns = new StreamColumns(List.of("id"), null, LIMITS);
-    columns.widenFor(row);
-    Write write = Write.of(new WriteMode.ReplaceAll(columns.primaryKey()));
-    try (StagedWrite staged =
-        DATASETS.stage(datasetRid, write, columns.rows(List.of(row).iterator()))) {
-      DATABASE.useTransaction(handle -> staged.commit(handle, "chain", null));
-    }
+    assertThat(slow.join()).isEqualTo(first);
+    assertThat(catalog.show(scope, "s").datasetError()).isNull();
+    assertThat(rows(commit())).containsExactly("{'id':1,'v':2}");
   }
 
   @Test
