@@ -1,10 +1,11 @@
+@import dev.culvert.proto.v1.WireDatabaseKind
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.sources.DatabaseKind
 @import dev.culvert.store.access.Role
 @import dev.culvert.store.connectivity.ConnectionDefinition
 @import dev.culvert.store.connectivity.EgressDefinition
 @import java.util.List
 @param Ui ui
+@param List<WireDatabaseKind> kinds
 @param List<String> agents
 @param List<EgressDefinition> policies
 @param String chosenAgent
@@ -17,7 +18,7 @@
       <div class="pair">
         @template.parts.field("apiName", ui.t("col.name"), example = "erp", required = true)
         <label class="field"><span>${ui.t("source.kind")}</span>
-          <select name="kind">@for(DatabaseKind kind : DatabaseKind.values())<option value="${kind}">${kind.title()}</option>@endfor</select>
+          <select name="kind">@for(WireDatabaseKind kind : kinds)<option value="${kind.getScheme()}">${kind.getTitle()}</option>@endfor</select>
         </label>
       </div>
       <label class="field"><span>${ui.t("col.route")}</span>
@@ -39,7 +40,16 @@
         </label>
       </div>
       <label class="field"><span>${ui.t("source.tls")}</span>
-        <select name="tls">@for(ConnectionDefinition.TlsChoice tls : ConnectionDefinition.TlsChoice.values())<option value="${tls.toString()}">${ui.t("tls." + tls)}</option>@endfor</select>
+        <select name="tls">
+          @for(ConnectionDefinition.TlsChoice tls : ConnectionDefinition.TlsChoice.values())
+            !{var offering = kinds.stream().filter(kind -> kind.getTlsChoicesList().contains(tls.toString())).toList();}
+            @if(offering.equals(kinds))
+              <option value="${tls.toString()}">${ui.t("tls." + tls)}</option>
+            @else
+              @for(WireDatabaseKind kind : offering)<option value="${tls.toString()}" data-when="kind=${kind.getScheme()}">${ui.t("tls." + tls)}</option>@endfor
+            @endif
+          @endfor
+        </select>
       </label>
       <label class="field" data-when="tls=verify"><span>${ui.t("source.ca")}</span>
         <textarea name="caCertificate" class="code" rows="2" spellcheck="false" placeholder="-----BEGIN CERTIFICATE-----"></textarea><small>${ui.t("source.caHelp")}</small>

@@ -10,7 +10,6 @@ import dev.culvert.proto.tunnel.FramesTarget;
 import dev.culvert.testing.Program;
 import dev.culvert.worker.sources.mysql.MysqlValuesTarget;
 import dev.culvert.worker.sources.postgresql.BinaryCopyTarget;
-import dev.culvert.worker.sources.statements.Syntax;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,9 +27,9 @@ public final class Fuzzer {
           Map.ofEntries(
               entry("tokens", TokensTarget::new),
               entry("cursors", CursorsTarget::new),
-              entry("postgresql-statements", () -> new StatementsTarget(Syntax.POSTGRES)),
-              entry("mysql-statements", () -> new StatementsTarget(Syntax.MYSQL)),
-              entry("sqlserver-statements", () -> new StatementsTarget(Syntax.SQL_SERVER)),
+              entry("postgresql-statements", StatementsTarget::postgres),
+              entry("mysql-statements", StatementsTarget::mysql),
+              entry("sqlserver-statements", StatementsTarget::sqlServer),
               entry("adapter-output", AdapterOutputTarget::new),
               entry("rows", RowsTarget::new),
               entry("spool", SpoolTarget::new),

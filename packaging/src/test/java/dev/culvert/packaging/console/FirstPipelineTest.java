@@ -3,6 +3,7 @@ package dev.culvert.packaging.console;
 import static dev.culvert.packaging.console.EveryPageTest.keepPicture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.culvert.packaging.harness.Box;
 import dev.culvert.packaging.harness.Client;
@@ -80,6 +81,11 @@ class FirstPipelineTest {
       assertThat(tab.post("sources/erp/delete", "")).isEqualTo(200);
 
       tab.open("sources/_new");
+      Locator legacy = tab.page().locator("option[value=legacy]");
+      tab.field("kind").selectOption("SQL Server");
+      assertThat(legacy.getAttribute("hidden")).isNull();
+      tab.field("kind").selectOption("PostgreSQL");
+      assertThat(legacy.getAttribute("hidden")).isNotNull();
       tab.field("route").selectOption("policy:erp-route");
       tab.fill("apiName", "again", "database", plant.database(), "username", DatabaseServer.USER);
       tab.press("Create source");

@@ -54,7 +54,7 @@ class RolesTest {
       assertThat(
               tab.post(
                   "sources",
-                  "apiName=erp&kind=POSTGRESQL&route=direct&host=127.0.0.1&port="
+                  "apiName=erp&kind=jdbc:postgresql:&route=direct&host=127.0.0.1&port="
                       + PostgresServer.shared().port()
                       + "&database=d&username=u"))
           .isEqualTo(403);

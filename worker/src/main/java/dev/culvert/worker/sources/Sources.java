@@ -1,5 +1,6 @@
 package dev.culvert.worker.sources;
 
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.worker.sources.dialect.Dialect;
 import dev.culvert.worker.sources.dialect.SessionOptions;
@@ -13,6 +14,7 @@ import dev.culvert.worker.sources.sockets.SourceTrust;
 import dev.culvert.worker.sources.sqlserver.SqlServerDialect;
 import dev.culvert.worker.sources.statements.Select;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 
@@ -21,6 +23,30 @@ public final class Sources {
   private final List<Dialect> dialects =
       List.of(new PostgresDialect(), new MysqlDialect(), new SqlServerDialect());
   private final Semaphore largeRows = new Semaphore(1);
+
+  public List<Dialect> dialects() {
+    return dialects;
+  }
+
+  /** The URL of a database of the kind that has this scheme, at {@code HOST:PORT}. */
+  public String url(String scheme, String address, String database) {
+    return dialect(scheme).url(address, database);
+  }
+
+  /** Checks that the URL's kind of database can have this {@code tls}. */
+  public void checkTls(String url, TlsChoice tls) {
+    Set<TlsChoice> choices = dialect(url).tlsChoices();
+    if (!choices.contains(tls)) {
+      throw CulvertException.invalidDefinition(
+          dialects.stream()
+              .filter(each -> each.tlsChoices().contains(tls))
+              .map(Dialect::title)
+              .collect(Collectors.joining(" and ", "tls is " + tls + ", which is only for ", "")),
+          choices.stream()
+              .map(TlsChoice::toString)
+              .collect(Collectors.joining(", ", "Set tls to one of ", ".")));
+    }
+  }
 
   /** Checks a connection's URL, without touching the source. */
   public SourceUrl checkUrl(String url) {
@@ -67,11 +93,7 @@ public final class Sources {
                 CulvertException.invalidDefinition(
                     "url is not a JDBC URL of a database that Culvert reads",
                     dialects.stream()
-                        .map(Dialect::scheme)
-                        .collect(
-                            Collectors.joining(
-                                ", ",
-                                "Start it with one of ",
-                                " (jdbc:mysql: is for MariaDB too)."))));
+                        .map(each -> each.scheme() + " (" + each.title() + ")")
+                        .collect(Collectors.joining(", ", "Start it with one of ", "."))));
   }
 }

@@ -48,7 +48,7 @@ public final class ConnectivityCommand {
         "  url: jdbc:postgresql://erp.plant.internal:5432/erp",
         "  username: reader",
         "  egress: erp-route",
-        "  tls: verify     # or unverified, or off"
+        "  tls: verify     # or unverified, off, or legacy for an old SQL Server"
       })
   void connection(@Mixin DefinitionFile file) {
     JsonNode saved = file.into(cli.api("connections"), cli).post();

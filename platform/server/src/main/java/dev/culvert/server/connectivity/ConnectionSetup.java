@@ -1,5 +1,6 @@
 package dev.culvert.server.connectivity;
 
+import dev.culvert.proto.v1.WireDatabaseKind;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Builds;
@@ -32,6 +33,17 @@ public final class ConnectionSetup {
     this.sources = sources;
     this.sealer = sealer;
     lease = Duration.ofSeconds(limits.get(Limit.LEASE_SECONDS));
+  }
+
+  /** The kinds of database that a worker reads. Like a put, it fails while none is running. */
+  public List<WireDatabaseKind> kinds() {
+    return sources.kinds();
+  }
+
+  /** The URL of a database of this kind. A put checks it. */
+  public String url(WireDatabaseKind kind, String host, String port, String databaseName) {
+    String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+    return sources.url(kind, bracketed + ":" + port, databaseName);
   }
 
   public Entry.OfConnection put(Scope scope, ConnectionDefinition definition, boolean dryRun) {

@@ -11,12 +11,16 @@ import dev.culvert.proto.v1.DescribeQueryReply;
 import dev.culvert.proto.v1.DescribeQueryRequest;
 import dev.culvert.proto.v1.DescribeTablesReply;
 import dev.culvert.proto.v1.DescribeTablesRequest;
+import dev.culvert.proto.v1.FormatUrlReply;
+import dev.culvert.proto.v1.FormatUrlRequest;
+import dev.culvert.proto.v1.ListDatabaseKindsRequest;
 import dev.culvert.proto.v1.ListTablesReply;
 import dev.culvert.proto.v1.ListTablesRequest;
 import dev.culvert.proto.v1.SourceCallsGrpc;
 import dev.culvert.proto.v1.SourceCallsGrpc.SourceCallsFutureStub;
 import dev.culvert.proto.v1.TestConnectionReply;
 import dev.culvert.proto.v1.TestConnectionRequest;
+import dev.culvert.proto.v1.WireDatabaseKind;
 import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
@@ -56,11 +60,29 @@ public final class SourceClient {
     this.worker = SourceCallsGrpc.newFutureStub(worker);
   }
 
-  /** Checks the URL and the certificate, and returns where the URL leads. */
+  List<WireDatabaseKind> kinds() {
+    return reply(stub().listDatabaseKinds(ListDatabaseKindsRequest.getDefaultInstance()))
+        .getKindsList();
+  }
+
+  String url(WireDatabaseKind kind, String address, String databaseName) {
+    FormatUrlRequest request =
+        FormatUrlRequest.newBuilder()
+            .setScheme(kind.getScheme())
+            .setAddress(address)
+            .setDatabase(databaseName)
+            .build();
+    FormatUrlReply reply = reply(stub().formatUrl(request));
+    raise(reply.getFailure());
+    return reply.getUrl();
+  }
+
+  /** Checks the URL, the tls and the certificate, and returns where the URL leads. */
   HostPort check(ConnectionDefinition definition) {
     CheckConnectionRequest request =
         CheckConnectionRequest.newBuilder()
             .setUrl(definition.url())
+            .setTls(definition.tls().toString())
             .setCaCertificate(Objects.requireNonNullElse(definition.caCertificate(), ""))
             .build();
     CheckConnectionReply reply = reply(stub().checkConnection(request));
@@ -94,7 +116,7 @@ public final class SourceClient {
     definition.columnTypes().forEach((name, type) -> request.putColumnTypes(name, type.toString()));
     // Columns come with a failure if the cursor's type may be its cause.
     DescribeQueryReply reply =
-        visit(
+        callSource(
             connection,
             stub -> stub.describeQuery(request.build()),
             got -> got.getColumnsCount() > 0 ? WireFailure.getDefaultInstance() : got.getFailure());
@@ -117,7 +139,8 @@ public final class SourceClient {
             .setThroughAgent(!connection.egress().definition().direct())
             .build();
     TestConnectionReply reply =
-        visit(connection, stub -> stub.testConnection(request), TestConnectionReply::getFailure);
+        callSource(
+            connection, stub -> stub.testConnection(request), TestConnectionReply::getFailure);
     if (reply.hasCause()) {
       lockIfRefused(connection, reply.getCause());
     } else {
@@ -129,7 +152,7 @@ public final class SourceClient {
   List<WireTable> tables(Connection connection, String search) {
     ListTablesRequest request =
         ListTablesRequest.newBuilder().setConnectionRid(connection.rid()).setSearch(search).build();
-    return visit(connection, stub -> stub.listTables(request), ListTablesReply::getFailure)
+    return callSource(connection, stub -> stub.listTables(request), ListTablesReply::getFailure)
         .getTablesList();
   }
 
@@ -140,7 +163,8 @@ public final class SourceClient {
             .setTables(tables)
             .setPreviewRows(previewRows)
             .build();
-    return visit(connection, stub -> stub.describeTables(request), DescribeTablesReply::getFailure)
+    return callSource(
+            connection, stub -> stub.describeTables(request), DescribeTablesReply::getFailure)
         .getTablesList();
   }
 
@@ -159,7 +183,7 @@ public final class SourceClient {
     return new Failure(ErrorCode.valueOf(wire.getCode()), wire.getMessage(), wire.getHint());
   }
 
-  private <T> T visit(
+  private <T> T callSource(
       Connection connection,
       Function<SourceCallsFutureStub, ListenableFuture<T>> request,
       Function<T, WireFailure> failureOf) {

@@ -43,10 +43,6 @@ public record ConnectionDefinition(
     // The same certificate, saved by another editor, must not count as a new one.
     caCertificate =
         caCertificate == null || caCertificate.isBlank() ? null : PemText.normal(caCertificate);
-    if (tls == TlsChoice.LEGACY && !url.toLowerCase(Locale.ROOT).startsWith("jdbc:sqlserver:")) {
-      throw invalidDefinition(
-          "tls is legacy, which is only for SQL Server", "Set tls to verify, unverified or off.");
-    }
     if (username.isBlank() || username.chars().anyMatch(Character::isISOControl)) {
       throw invalidDefinition(
           "username is empty or holds a control character",

@@ -8,12 +8,17 @@ import dev.culvert.proto.v1.DescribeQueryReply;
 import dev.culvert.proto.v1.DescribeQueryRequest;
 import dev.culvert.proto.v1.DescribeTablesReply;
 import dev.culvert.proto.v1.DescribeTablesRequest;
+import dev.culvert.proto.v1.FormatUrlReply;
+import dev.culvert.proto.v1.FormatUrlRequest;
+import dev.culvert.proto.v1.ListDatabaseKindsReply;
+import dev.culvert.proto.v1.ListDatabaseKindsRequest;
 import dev.culvert.proto.v1.ListTablesReply;
 import dev.culvert.proto.v1.ListTablesRequest;
 import dev.culvert.proto.v1.SourceCallsGrpc;
 import dev.culvert.proto.v1.TestConnectionReply;
 import dev.culvert.proto.v1.TestConnectionRequest;
 import dev.culvert.proto.v1.WireFailure;
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.ColumnType;
@@ -29,6 +34,7 @@ import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -56,6 +62,26 @@ public final class SourceCallsEndpoint extends SourceCallsGrpc.SourceCallsImplBa
   }
 
   @Override
+  public void listDatabaseKinds(
+      ListDatabaseKindsRequest request, StreamObserver<ListDatabaseKindsReply> observer) {
+    observer.onNext(SourceReplies.kinds(sources.dialects()));
+    observer.onCompleted();
+  }
+
+  @Override
+  public void formatUrl(FormatUrlRequest request, StreamObserver<FormatUrlReply> observer) {
+    FormatUrlReply.Builder reply = FormatUrlReply.newBuilder();
+    answer(
+        observer,
+        failure -> reply.setFailure(failure).build(),
+        () ->
+            reply
+                .setUrl(
+                    sources.url(request.getScheme(), request.getAddress(), request.getDatabase()))
+                .build());
+  }
+
+  @Override
   public void checkConnection(
       CheckConnectionRequest request, StreamObserver<CheckConnectionReply> observer) {
     CheckConnectionReply.Builder reply = CheckConnectionReply.newBuilder();
@@ -64,6 +90,10 @@ public final class SourceCallsEndpoint extends SourceCallsGrpc.SourceCallsImplBa
         failure -> reply.setFailure(failure).build(),
         () -> {
           SourceUrl url = sources.checkUrl(request.getUrl());
+          if (!request.getTls().isEmpty()) {
+            sources.checkTls(
+                request.getUrl(), TlsChoice.valueOf(request.getTls().toUpperCase(Locale.ROOT)));
+          }
           if (!request.getCaCertificate().isEmpty()) {
             sources.checkCaCertificate(request.getCaCertificate());
           }

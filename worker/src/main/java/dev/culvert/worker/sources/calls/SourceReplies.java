@@ -1,6 +1,8 @@
 package dev.culvert.worker.sources.calls;
 
+import dev.culvert.proto.v1.ListDatabaseKindsReply;
 import dev.culvert.proto.v1.TestConnectionReply;
+import dev.culvert.proto.v1.WireDatabaseKind;
 import dev.culvert.proto.v1.WireFailure;
 import dev.culvert.proto.v1.WireReference;
 import dev.culvert.proto.v1.WireSourceCheck;
@@ -9,6 +11,7 @@ import dev.culvert.proto.v1.WireTable;
 import dev.culvert.proto.v1.WireTableDetail;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.worker.sources.dialect.ConnectionCheck;
+import dev.culvert.worker.sources.dialect.Dialect;
 import dev.culvert.worker.sources.values.SourceColumn;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +27,19 @@ final class SourceReplies {
         .setHint(error.failure().hint())
         .setRetryable(error.isRetryable())
         .build();
+  }
+
+  static ListDatabaseKindsReply kinds(List<Dialect> dialects) {
+    ListDatabaseKindsReply.Builder reply = ListDatabaseKindsReply.newBuilder();
+    for (Dialect dialect : dialects) {
+      reply.addKinds(
+          WireDatabaseKind.newBuilder()
+              .setScheme(dialect.scheme())
+              .setTitle(dialect.title())
+              .setDefaultPort(dialect.defaultPort())
+              .addAllTlsChoices(dialect.tlsChoices().stream().map(Object::toString).toList()));
+    }
+    return reply.build();
   }
 
   static List<WireSourceColumn> columns(List<SourceColumn> columns) {

@@ -1,10 +1,16 @@
 package dev.culvert.worker.sources.dialect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.worker.sources.statements.Syntax;
 import dev.culvert.worker.sources.values.CursorValue;
 import dev.culvert.worker.sources.values.SourceColumn;
+import java.net.URLEncoder;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What is particular to one kind of database. A dialect holds no state. Routing, trust, limits,
@@ -13,6 +19,20 @@ import java.util.List;
 public interface Dialect {
   /** How its URLs start, such as {@code jdbc:postgresql:}. */
   String scheme();
+
+  /** The product's name, as the console lists it. */
+  String title();
+
+  int defaultPort();
+
+  default Set<TlsChoice> tlsChoices() {
+    return EnumSet.of(TlsChoice.VERIFY, TlsChoice.UNVERIFIED, TlsChoice.OFF);
+  }
+
+  /** The URL that {@link #parse} reads as this {@code HOST:PORT} and database. */
+  default String url(String address, String database) {
+    return scheme() + "//" + address + "/" + URLEncoder.encode(database, UTF_8).replace("+", "%20");
+  }
 
   /** Takes a URL of that scheme apart, or fails with INVALID_DEFINITION. */
   SourceUrl parse(String url);

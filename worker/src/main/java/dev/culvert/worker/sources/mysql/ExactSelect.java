@@ -4,7 +4,6 @@ import com.mysql.cj.CharsetMapping;
 import com.mysql.cj.MysqlType;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.result.Field;
-import dev.culvert.worker.sources.statements.MySqlSubquery;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -31,7 +30,7 @@ final class ExactSelect {
     // MySQL may reach a merged subquery's TIMESTAMP through the wall clock. MariaDB does not.
     String select =
         session.isMariaDb() || session.hasFixedOffset() ? "SELECT " : "SELECT /*+ NO_MERGE(q) */ ";
-    return changed ? select + values + " FROM (" + MySqlSubquery.of(sql) + ") AS q" : sql;
+    return changed ? select + values + " FROM (" + MysqlSubquery.of(sql) + ") AS q" : sql;
   }
 
   /** Whether the query's field arrives as {@link Instants#micros}. In UTC there is no need. */

@@ -7,7 +7,6 @@ import dev.culvert.worker.sources.dialect.ErrorCategory;
 import dev.culvert.worker.sources.dialect.LoginContext;
 import dev.culvert.worker.sources.dialect.SourceConnection;
 import dev.culvert.worker.sources.dialect.SourceUrl;
-import dev.culvert.worker.sources.statements.MySqlSubquery;
 import dev.culvert.worker.sources.statements.Syntax;
 import dev.culvert.worker.sources.values.CursorValue;
 import java.sql.SQLException;
@@ -26,13 +25,23 @@ public final class MysqlDialect implements Dialect {
   }
 
   @Override
+  public String title() {
+    return "MySQL / MariaDB";
+  }
+
+  @Override
+  public int defaultPort() {
+    return 3306;
+  }
+
+  @Override
   public SourceUrl parse(String url) {
-    return SourceUrl.parse(url, scheme(), 3306, ALLOWED);
+    return SourceUrl.parse(url, scheme(), defaultPort(), ALLOWED);
   }
 
   @Override
   public Syntax syntax() {
-    return Syntax.MYSQL;
+    return MysqlSyntax.INSTANCE;
   }
 
   @Override
@@ -56,7 +65,7 @@ public final class MysqlDialect implements Dialect {
 
   @Override
   public String counting(String sql) {
-    return Dialect.super.counting(MySqlSubquery.of(sql));
+    return Dialect.super.counting(MysqlSubquery.of(sql));
   }
 
   @Override

@@ -12,7 +12,6 @@ import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
 import dev.culvert.worker.sources.dialect.RowEncoding;
 import dev.culvert.worker.sources.dialect.RowHasher;
-import dev.culvert.worker.sources.statements.MySqlSubquery;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -65,7 +64,7 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
       values.add(expression(form, field, column.type(), query.connection().settings()));
     }
     return new MysqlRowEncoding(
-        DIGEST.formatted(values, MySqlSubquery.of(query.sql())), salt, forms);
+        DIGEST.formatted(values, MysqlSubquery.of(query.sql())), salt, forms);
   }
 
   private static Form form(Field field, ColumnType type) {

@@ -35,13 +35,23 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public String title() {
+    return "PostgreSQL";
+  }
+
+  @Override
+  public int defaultPort() {
+    return 5432;
+  }
+
+  @Override
   public SourceUrl parse(String url) {
-    return SourceUrl.parse(url, scheme(), 5432, ALLOWED);
+    return SourceUrl.parse(url, scheme(), defaultPort(), ALLOWED);
   }
 
   @Override
   public Syntax syntax() {
-    return Syntax.POSTGRES;
+    return PostgresSyntax.INSTANCE;
   }
 
   @Override

@@ -1,10 +1,8 @@
 package dev.culvert.worker.sources.session;
 
-import com.google.common.base.Throwables;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.worker.sources.dialect.Dialect;
 import dev.culvert.worker.sources.dialect.ErrorCategory;
@@ -22,20 +20,13 @@ import dev.culvert.worker.sources.statements.Select;
 import dev.culvert.worker.sources.values.CursorValue;
 import dev.culvert.worker.sources.values.SourceColumn;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One session with a source: a login, one read-only transaction, and a rollback.
@@ -45,19 +36,9 @@ import org.slf4j.LoggerFactory;
  * while a read is unfinished, only {@link #close} is of use.
  */
 public final class SourceSession implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(SourceSession.class);
-
-  /** How long a source that does not answer may hold up a cancel or a close. */
-  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
-
   private final Dialect dialect;
   private final LoginContext login;
-  private final ErrorTranslator failures;
-  private final AtomicBoolean cancelled = new AtomicBoolean();
-  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-  private volatile @Nullable SourceConnection connection;
-  private boolean begun;
-  private boolean reading;
+  private final ManagedConnection connection;
 
   /** Something that is done with the connection. */
   @FunctionalInterface
@@ -75,7 +56,7 @@ public final class SourceSession implements AutoCloseable {
     this.dialect = dialect;
     this.login =
         new LoginContext(source, url, SourceLink.open(source.dialer(), trust, memory), options);
-    this.failures = new ErrorTranslator(dialect, login);
+    this.connection = new ManagedConnection(dialect, login);
   }
 
   /**
@@ -168,7 +149,7 @@ public final class SourceSession implements AutoCloseable {
 
   private SourceRead start(Prepared prepared, SourceQuery query) {
     ColumnPlan plan = plan(prepared, query);
-    reading = true;
+    connection.setReading(true);
     return new SourceRead(this, plan, prepared);
   }
 
@@ -177,15 +158,14 @@ public final class SourceSession implements AutoCloseable {
     return take(SourceConnection::clock);
   }
 
-  /** What a build should say of this session. It can be asked after hanging up. */
-  public List<BuildWarning> warnings() {
-    SourceConnection open = connection;
-    return open == null ? List.of() : open.warnings();
-  }
-
   /** What has arrived from the source so far, as it was sent. */
   public long bytesRead() {
     return login.link().bytesRead();
+  }
+
+  /** What a build should say of this session. It can be asked after hanging up. */
+  public List<BuildWarning> warnings() {
+    return connection.warnings();
   }
 
   /**
@@ -193,30 +173,7 @@ public final class SourceSession implements AutoCloseable {
    * returns at once; {@link #close} waits until the source has been told.
    */
   public void cancel() {
-    if (cancelled.getAndSet(true)) {
-      return;
-    }
-    login.link().startCancelling();
-    var unused =
-        stopped
-            .completeOnTimeout(false, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-            .thenRun(login.link()::close);
-    Thread thread = new Thread(this::stopQuery, "cancel-" + login.options().rid());
-    thread.setDaemon(true);
-    thread.start();
-  }
-
-  private void stopQuery() {
-    try {
-      SourceConnection open = connection;
-      if (open != null) {
-        open.cancel();
-      }
-    } catch (SQLException | RuntimeException e) {
-      LOG.warn("Could not tell {} to stop its query: {}", login.source(), e.toString());
-    } finally {
-      stopped.complete(true);
-    }
+    connection.cancel();
   }
 
   /** Hangs up, and gives back the session's {@link RowMemory}. */
@@ -231,35 +188,7 @@ public final class SourceSession implements AutoCloseable {
 
   /** Rolls back. An unfinished read is cancelled instead, and the source rolls back by itself. */
   public void hangUp() {
-    if (reading) {
-      cancel();
-    }
-    SourceConnection open = connection;
-    try {
-      if (cancelled.getAndSet(true)) {
-        stopped.join();
-      } else if (open != null) {
-        open.jdbc().setNetworkTimeout(Runnable::run, (int) CLOSE_TIMEOUT.toMillis());
-        open.rollback();
-        open.jdbc().close();
-      }
-    } catch (SQLException e) {
-      LOG.debug("{} went away before the rollback", login.source(), e);
-    } finally {
-      stopped.complete(true);
-      login.link().close();
-      abort(open);
-    }
-  }
-
-  private static void abort(@Nullable SourceConnection open) {
-    try {
-      if (open != null) {
-        open.jdbc().abort(Runnable::run);
-      }
-    } catch (SQLException e) {
-      LOG.debug("A driver did not let go of its connection", e);
-    }
+    connection.hangUp();
   }
 
   private Prepared prepare(SourceQuery query) {
@@ -281,57 +210,11 @@ public final class SourceSession implements AutoCloseable {
 
   /** Takes a step, after logging in if need be, and explains its failure. */
   public <T> T take(Step<T> step) {
-    try {
-      SourceConnection open = connect();
-      failIfCancelled();
-      login.link().memory().rowEnded();
-      T result = step.take(open);
-      // A stopped MySQL query may end as if it had run its course.
-      failIfCancelled();
-      return result;
-    } catch (SQLException e) {
-      failIfCancelled();
-      if (connection != null && Throwables.getRootCause(e) instanceof CulvertException ours) {
-        throw ours;
-      }
-      SourceConnection open = connection;
-      CulvertException failure =
-          open == null ? failures.ofLogin(e) : failures.ofQuery(open.explain(e));
-      // Only a lost connection leaves a query running, with nobody to read its rows.
-      reading &= failure.code() == ErrorCode.CONNECTION_LOST;
-      throw failure;
-    } catch (CulvertException e) {
-      failIfCancelled();
-      throw e;
-    }
-  }
-
-  private SourceConnection connect() throws SQLException {
-    SourceConnection open = connection;
-    if (open == null) {
-      open = dialect.connect(login);
-      connection = open;
-    }
-    if (!begun) {
-      long silence = login.options().timeout().plus(CLOSE_TIMEOUT).toMillis();
-      open.jdbc().setNetworkTimeout(Runnable::run, (int) Math.min(silence, Integer.MAX_VALUE));
-      open.begin();
-      begun = true;
-    }
-    return open;
-  }
-
-  private void failIfCancelled() {
-    if (cancelled.get()) {
-      throw new CulvertException(
-          ErrorCode.CANCELLED,
-          "The read of connection " + login.source() + " was stopped",
-          "Run it again when you want to.");
-    }
+    return connection.take(step);
   }
 
   void readEnded() {
-    reading = false;
+    connection.setReading(false);
   }
 
   public Dialect dialect() {

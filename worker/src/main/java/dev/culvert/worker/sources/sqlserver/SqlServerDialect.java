@@ -9,11 +9,12 @@ import dev.culvert.worker.sources.dialect.LoginContext;
 import dev.culvert.worker.sources.dialect.SourceConnection;
 import dev.culvert.worker.sources.dialect.SourceUrl;
 import dev.culvert.worker.sources.sockets.LinkSocketFactory;
-import dev.culvert.worker.sources.statements.Select;
 import dev.culvert.worker.sources.statements.Syntax;
 import dev.culvert.worker.sources.values.CursorValue;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.Properties;
+import java.util.Set;
 
 /** SQL Server, through Microsoft's driver. */
 public final class SqlServerDialect implements Dialect {
@@ -29,13 +30,33 @@ public final class SqlServerDialect implements Dialect {
   }
 
   @Override
+  public String title() {
+    return "SQL Server";
+  }
+
+  @Override
+  public int defaultPort() {
+    return SqlServerUrl.DEFAULT_PORT;
+  }
+
+  @Override
+  public Set<TlsChoice> tlsChoices() {
+    return EnumSet.allOf(TlsChoice.class);
+  }
+
+  @Override
+  public String url(String address, String database) {
+    return SqlServerUrl.format(address, database);
+  }
+
+  @Override
   public SourceUrl parse(String url) {
     return SqlServerUrl.parse(url);
   }
 
   @Override
   public Syntax syntax() {
-    return Syntax.SQL_SERVER;
+    return SqlServerSyntax.INSTANCE;
   }
 
   @Override
@@ -55,7 +76,7 @@ public final class SqlServerDialect implements Dialect {
 
   @Override
   public String counting(String sql) {
-    return Select.withoutMarkers(syntax(), sql).counting("COUNT_BIG(*)");
+    return SqlServerCount.of(sql);
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlServerUrl {
   static final String SCHEME = "jdbc:sqlserver:";
 
-  private static final int DEFAULT_PORT = 1433;
+  static final int DEFAULT_PORT = 1433;
   private static final Pattern SERVER =
       Pattern.compile(
           "//(?:\\[(?<v6>[0-9A-Fa-f:.]+)]|(?<host>[\\w.-]+))(?:\\\\(?<instance>[\\w$#-]+))?"
@@ -38,6 +38,11 @@ final class SqlServerUrl {
               "applicationIntent", "(?i)ReadOnly|ReadWrite"));
 
   private SqlServerUrl() {}
+
+  static String format(String address, String database) {
+    String value = database.matches("\\w+") ? database : "{" + database.replace("}", "}}") + "}";
+    return SCHEME + "//" + address + ";databaseName=" + value;
+  }
 
   static SourceUrl parse(String url) {
     String rest = url.substring(SCHEME.length());

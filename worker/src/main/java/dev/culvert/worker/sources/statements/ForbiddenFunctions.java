@@ -6,31 +6,31 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Functions that a query may not call, whatever schema they are in. */
-final class ForbiddenFunctions {
+public final class ForbiddenFunctions {
   private static final Pattern ACCENTS = Pattern.compile("\\p{M}");
 
   private final List<Family> families;
 
-  record Family(Refusal refusal, Pattern names) {}
+  public record Family(Refusal refusal, Pattern names) {}
 
-  ForbiddenFunctions(Family... families) {
+  public ForbiddenFunctions(Family... families) {
     this.families = List.of(families);
   }
 
   /** Space separates the names, in which {@code *} stands for any text. */
-  static Family family(Refusal refusal, String names) {
+  public static Family family(Refusal refusal, String names) {
     return new Family(
         refusal, Pattern.compile(names.strip().replace("*", ".*").replaceAll("\\s+", "|")));
   }
 
   /** Refuses the query if the token is one of these names and a parenthesis follows it. */
-  void forbidCall(SqlTokens tokens, int index) {
+  public void forbidCall(SqlTokens tokens, int index) {
     if (tokens.get(index + 1).is('(')) {
       forbidName(tokens, index);
     }
   }
 
-  void forbidName(SqlTokens tokens, int index) {
+  public void forbidName(SqlTokens tokens, int index) {
     if (!tokens.get(index).canName()) {
       return;
     }

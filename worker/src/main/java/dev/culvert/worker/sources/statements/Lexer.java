@@ -10,25 +10,26 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits one query into tokens where its server would. Space and comments yield none. */
-abstract class Lexer {
-  static final Pattern NUMBER = Pattern.compile("(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?");
+public abstract class Lexer {
+  protected static final Pattern NUMBER =
+      Pattern.compile("(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?");
 
-  final String query;
-  final List<SqlToken> tokens = new ArrayList<>();
+  protected final String query;
+  protected final List<SqlToken> tokens = new ArrayList<>();
 
   /** Where the token being read begins. */
-  int start;
+  protected int start;
 
-  int position;
+  protected int position;
 
-  Lexer(String query) {
+  protected Lexer(String query) {
     this.query = query;
   }
 
   /** Reads what stands at {@link #position}, which is not ASCII space, and moves past it. */
-  abstract void read(char first);
+  protected abstract void read(char first);
 
-  final List<SqlToken> readAll() {
+  public final List<SqlToken> readAll() {
     // Servers written in C take a NUL for the end of the text, even inside quotes.
     int nul = query.indexOf('\0');
     if (nul >= 0) {
@@ -46,16 +47,16 @@ abstract class Lexer {
     return tokens;
   }
 
-  final boolean sees(String text) {
+  protected final boolean sees(String text) {
     return query.startsWith(text, position);
   }
 
   /** The character so far ahead, or NUL past the end. */
-  final char peek(int ahead) {
+  protected final char peek(int ahead) {
     return position + ahead < query.length() ? query.charAt(position + ahead) : '\0';
   }
 
-  final boolean skip(Pattern pattern) {
+  protected final boolean skip(Pattern pattern) {
     Matcher matcher = pattern.matcher(query).region(position, query.length());
     if (!matcher.lookingAt()) {
       return false;
@@ -64,13 +65,13 @@ abstract class Lexer {
     return true;
   }
 
-  final void skipWhile(IntPredicate test) {
+  protected final void skipWhile(IntPredicate test) {
     while (position < query.length() && test.test(query.charAt(position))) {
       position++;
     }
   }
 
-  final void skipPast(String closer) {
+  protected final void skipPast(String closer) {
     int found = query.indexOf(closer, position);
     if (found < 0) {
       throw unclosed();
@@ -78,7 +79,7 @@ abstract class Lexer {
     position = found + closer.length();
   }
 
-  final void skipNestedComment() {
+  protected final void skipNestedComment() {
     int depth = 0;
     do {
       if (position >= query.length()) {
@@ -100,7 +101,7 @@ abstract class Lexer {
    * for itself. Where a backslash may escape the closer too, that is sent doubled instead: the text
    * then ends in the same place for a driver or server that takes backslashes differently.
    */
-  final void quoted(Kind kind, char closer, boolean backslashEscapes) {
+  protected final void quoted(Kind kind, char closer, boolean backslashEscapes) {
     position++;
     StringBuilder sql = new StringBuilder(text());
     StringBuilder content = new StringBuilder();
@@ -123,40 +124,40 @@ abstract class Lexer {
     tokens.add(new SqlToken(kind, start, position, value, sql.append(closer).toString()));
   }
 
-  final void emit(Kind kind) {
+  protected final void emit(Kind kind) {
     tokens.add(new SqlToken(kind, start, position, Ascii.toLowerCase(text()), text()));
   }
 
-  final void symbol() {
+  protected final void symbol() {
     position++;
     emit(Kind.SYMBOL);
   }
 
   /** Reads a {@code ?} in a dialect that has no other use for one. */
-  final void marker() {
+  protected final void marker() {
     position++;
     emit(Kind.MARKER);
   }
 
-  final String text() {
+  protected final String text() {
     return query.substring(start, position);
   }
 
-  final boolean followsDot() {
+  protected final boolean followsDot() {
     return !tokens.isEmpty() && last().is('.');
   }
 
-  final SqlToken last() {
+  protected final SqlToken last() {
     return tokens.get(tokens.size() - 1);
   }
 
   /** Refuses what has been read of the present token, or else its first character. */
-  final CulvertException refuse(Refusal refusal) {
+  protected final CulvertException refuse(Refusal refusal) {
     return refusal.at(query, start, Math.max(position, query.offsetByCodePoints(start, 1)));
   }
 
   /** PostgreSQL and MySQL both let a name hold any character outside ASCII. */
-  static boolean continuesName(int c) {
+  protected static boolean continuesName(int c) {
     return c >= 0x80 || c == '_' || c == '$' || Character.isLetterOrDigit(c);
   }
 

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One SELECT with its clauses, from its keyword at {@code start} up to {@code end}. */
-record QueryBlock(SqlTokens tokens, int start, int end) {
+public record QueryBlock(SqlTokens tokens, int start, int end) {
   private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
   private static final Set<String> CLAUSES =
       Set.of("select", "where", "having", "join", "limit", "fetch");
@@ -61,7 +61,7 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
           "any_value");
 
   /** The block that the token stands in at its own depth, if SELECT comes before it there. */
-  static Optional<QueryBlock> around(SqlTokens tokens, int index) {
+  public static Optional<QueryBlock> around(SqlTokens tokens, int index) {
     int start = index;
     while (!tokens.get(start).is("select")) {
       if (isEdge(tokens.get(start))) {
@@ -172,7 +172,7 @@ record QueryBlock(SqlTokens tokens, int start, int end) {
   }
 
   /** Whether it keeps only some of its rows by their place. */
-  boolean isLimited() {
+  public boolean isLimited() {
     int top = tokens.get(start + 1).is("distinct") ? start + 2 : start + 1;
     SqlToken count = tokens.get(top + 1);
     boolean hasTop = tokens.get(top).is("top") && (count.kind() == Kind.LITERAL || count.is('('));

@@ -4,7 +4,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 
 /** Why a query is not one read-only SELECT, and what to do about it. */
-enum Refusal {
+public enum Refusal {
   NOT_SELECT("stands where SELECT should", "Write one SELECT, with WITH or UNION if need be."),
   MALFORMED_WITH("does not fit a WITH clause", "Write WITH name AS (SELECT ...) SELECT ..."),
   SECOND_STATEMENT("starts a second statement", "Keep one SELECT, and remove the rest."),

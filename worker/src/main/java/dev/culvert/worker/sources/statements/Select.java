@@ -28,19 +28,10 @@ public final class Select {
 
   private Select(Syntax syntax, String text, boolean markers) {
     query = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
-    List<SqlToken> all =
-        switch (syntax) {
-          case POSTGRES -> new PostgresLexer(query, markers).readAll();
-          case MYSQL -> new MySqlLexer(query).readAll();
-          case SQL_SERVER -> new SqlServerLexer(query).readAll();
-        };
+    List<SqlToken> all = syntax.lexer(query, markers).readAll();
     statement = new SqlTokens(query, all);
     main = QueryShape.check(statement);
-    switch (syntax) {
-      case POSTGRES -> PostgresRules.check(statement);
-      case MYSQL -> MySqlRules.check(statement);
-      case SQL_SERVER -> SqlServerRules.check(statement, main);
-    }
+    syntax.check(statement, main);
     tokens = all.stream().filter(token -> !token.is(';')).toList();
   }
 
@@ -123,28 +114,17 @@ public final class Select {
     return render(literal, changed);
   }
 
-  /**
-   * A query for the number of this one's rows, which must have no marker. It is for SQL Server,
-   * where a subquery can have no WITH, no OPTION, and no ORDER BY for its own sake.
-   */
-  public String counting(String count) {
-    int end = main;
-    int option = statement.size();
-    boolean limited = QueryBlock.around(statement, main).filter(QueryBlock::isLimited).isPresent();
-    for (int i = main; i < statement.size(); i = statement.next(i)) {
-      if (statement.get(i).is("option") && statement.get(i + 1).is('(')) {
-        option = i;
-      }
-      boolean ordering = statement.get(i).is("order") && statement.get(i + 1).is("by");
-      end = end == i && i < option && (limited || !ordering) ? statement.next(i) : end;
-    }
-    Map<SqlToken, String> changed = new HashMap<>();
-    for (int i = end; i < option; i++) {
-      changed.put(statement.get(i), "");
-    }
-    SqlToken first = statement.get(main);
-    changed.put(first, "SELECT " + count + " AS n FROM (" + first.sql());
-    changed.put(statement.get(end - 1), statement.get(end - 1).sql() + ") AS counted ");
+  public SqlTokens statement() {
+    return statement;
+  }
+
+  /** The index in {@link #statement} at which the query begins, after any WITH clause. */
+  public int main() {
+    return main;
+  }
+
+  /** The text of a query that has no marker, with some of its tokens replaced. */
+  public String replacing(Map<SqlToken, String> changed) {
     return render("", changed);
   }
 

@@ -9,8 +9,8 @@ import java.util.Set;
  *     a symbol's character
  * @param sql what the source is sent in its place
  */
-record SqlToken(Kind kind, int start, int end, String value, String sql) {
-  enum Kind {
+public record SqlToken(Kind kind, int start, int end, String value, String sql) {
+  public enum Kind {
     /** Unquoted, and so possibly a keyword. */
     WORD,
     /** Quoted, or in a place where no keyword can stand. */
@@ -25,19 +25,19 @@ record SqlToken(Kind kind, int start, int end, String value, String sql) {
     NOTHING
   }
 
-  boolean is(String keyword) {
+  public boolean is(String keyword) {
     return kind == Kind.WORD && value.equals(keyword);
   }
 
-  boolean is(char symbol) {
+  public boolean is(char symbol) {
     return kind == Kind.SYMBOL && value.charAt(0) == symbol;
   }
 
-  boolean isAny(Set<String> keywords) {
+  public boolean isAny(Set<String> keywords) {
     return kind == Kind.WORD && keywords.contains(value);
   }
 
-  boolean canName() {
+  public boolean canName() {
     return kind == Kind.WORD || kind == Kind.NAME;
   }
 }

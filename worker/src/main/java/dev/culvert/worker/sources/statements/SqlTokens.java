@@ -5,8 +5,8 @@ import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.List;
 
 /** The tokens of a text that holds no inner semicolon and whose parentheses balance. */
-final class SqlTokens {
-  static final int TOP_LEVEL = -1;
+public final class SqlTokens {
+  public static final int TOP_LEVEL = -1;
 
   private final String query;
   private final List<SqlToken> tokens;
@@ -15,7 +15,7 @@ final class SqlTokens {
   private final int[] closing;
 
   /** Leaves out hints, and semicolons before and after the statement. */
-  SqlTokens(String query, List<SqlToken> all) {
+  public SqlTokens(String query, List<SqlToken> all) {
     this.query = query;
     this.tokens = trim(all.stream().filter(token -> token.kind() != Kind.HINT).toList());
     this.nothing = new SqlToken(Kind.NOTHING, query.length(), query.length(), "", "");
@@ -41,17 +41,17 @@ final class SqlTokens {
     }
   }
 
-  int size() {
+  public int size() {
     return tokens.size();
   }
 
   /** Any index may be asked for, so that a rule can look around without minding the ends. */
-  SqlToken get(int index) {
+  public SqlToken get(int index) {
     return index >= 0 && index < tokens.size() ? tokens.get(index) : nothing;
   }
 
   /** The parenthesis that the token stands inside, or {@link #TOP_LEVEL}. */
-  int enclosing(int index) {
+  public int enclosing(int index) {
     return enclosing[index];
   }
 
@@ -61,7 +61,7 @@ final class SqlTokens {
   }
 
   /** The next token at the same depth, or the parenthesis that ends that depth. */
-  int next(int index) {
+  public int next(int index) {
     return get(index).is('(') ? after(index) : index + 1;
   }
 
@@ -78,7 +78,7 @@ final class SqlTokens {
   }
 
   /** Refuses the query if these keywords follow each other from {@code index}. */
-  void forbid(Refusal refusal, int index, String... phrase) {
+  public void forbid(Refusal refusal, int index, String... phrase) {
     for (int i = 0; i < phrase.length; i++) {
       if (!get(index + i).is(phrase[i])) {
         return;
@@ -87,7 +87,7 @@ final class SqlTokens {
     throw refusal.at(query, get(index).start(), get(index + phrase.length - 1).end());
   }
 
-  CulvertException refuse(Refusal refusal, int index) {
+  public CulvertException refuse(Refusal refusal, int index) {
     return refusal.at(query, get(index).start(), get(index).end());
   }
 

@@ -1,13 +1,14 @@
 package dev.culvert.worker.sources.statements;
 
-/** The SQL that a source speaks. */
-public enum Syntax {
-  /** Needs a session with {@code standard_conforming_strings} on and the UTF8 client encoding. */
-  POSTGRES,
+/** The SQL that one kind of database speaks, as far as the read-only check must know it. */
+public interface Syntax {
+  /** Without {@code markers}, a database that has its own use for {@code ?} may keep it. */
+  Lexer lexer(String query, boolean markers);
+
   /**
-   * MySQL and MariaDB. Needs a utf8mb4 session whose {@code sql_mode} has neither {@code
-   * NO_BACKSLASH_ESCAPES} nor {@code ORACLE}.
+   * Refuses whatever this database's SELECT can do besides read.
+   *
+   * @param main the index at which the query begins, after its WITH clause if it has one
    */
-  MYSQL,
-  SQL_SERVER
+  void check(SqlTokens tokens, int main);
 }

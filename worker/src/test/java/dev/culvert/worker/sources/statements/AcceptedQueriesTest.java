@@ -24,7 +24,7 @@ class AcceptedQueriesTest {
         "SELECT * FROM t FOR SYSTEM_TIME AS OF '2025-01-01'",
       })
   void inEverySyntax(String query) {
-    for (Syntax syntax : Syntax.values()) {
+    for (Syntax syntax : Syntaxes.all()) {
       assertUnchanged(syntax, query);
     }
   }
@@ -47,7 +47,7 @@ class AcceptedQueriesTest {
         "/*+ SeqScan(t) */ SELECT current_setting('TimeZone'), r.http FROM t",
       })
   void inPostgres(String query) {
-    assertUnchanged(Syntax.POSTGRES, query);
+    assertUnchanged(Syntaxes.POSTGRES, query);
   }
 
   @ParameterizedTest
@@ -63,7 +63,7 @@ class AcceptedQueriesTest {
         "WITH RECURSIVE t (a) AS (SELECT 1) CYCLE a RESTRICT SELECT * FROM t",
       })
   void inMySql(String query) {
-    assertUnchanged(Syntax.MYSQL, query);
+    assertUnchanged(Syntaxes.MYSQL, query);
   }
 
   @ParameterizedTest
@@ -82,7 +82,7 @@ class AcceptedQueriesTest {
         "SELECT * FROM other.dbo.t JOIN other..u ON 1 = 1 WHERE d > {ts '2025-01-01 00:00:00'}",
       })
   void inSqlServer(String query) {
-    assertUnchanged(Syntax.SQL_SERVER, query);
+    assertUnchanged(Syntaxes.SQL_SERVER, query);
   }
 
   private static void assertUnchanged(Syntax syntax, String query) {

@@ -19,7 +19,7 @@ import java.util.Properties;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.BaseStatement;
 import org.postgresql.core.CachedQuery;
@@ -33,9 +33,10 @@ class AgainstServersTest {
 
   /** The server shows whether the call was inside a string or comment: it makes a column or not. */
   @ParameterizedTest
-  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @MethodSource("withServers")
   void aCallIsRefusedExactlyWhenTheServerWouldMakeIt(Syntax syntax) throws SQLException {
-    String call = syntax == Syntax.POSTGRES ? "set_config('a.b', '', true)" : "release_all_locks()";
+    String call =
+        syntax == Syntaxes.POSTGRES ? "set_config('a.b', '', true)" : "release_all_locks()";
     Random random = new Random(4);
     int made = 0;
     int hidden = 0;
@@ -59,7 +60,7 @@ class AgainstServersTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @MethodSource("withServers")
   void whatIsSentMeansWhatWasWritten(Syntax syntax) throws SQLException {
     Random random = new Random(5);
     int compared = 0;
@@ -77,10 +78,10 @@ class AgainstServersTest {
 
   /** A server's own views are a few hundred long queries that nobody wrote for this check. */
   @ParameterizedTest
-  @EnumSource(names = {"POSTGRES", "MYSQL"})
+  @MethodSource("withServers")
   void everyViewOfTheServersOwnPasses(Syntax syntax) throws SQLException {
     String views =
-        syntax == Syntax.POSTGRES
+        syntax == Syntaxes.POSTGRES
             ? "SELECT definition FROM pg_views WHERE schemaname ~ '^(pg_catalog|information_schema)$'"
             : "SELECT view_definition FROM information_schema.views WHERE table_schema = 'sys'";
     int passed = 0;
@@ -97,8 +98,8 @@ class AgainstServersTest {
 
   @Test
   void theOddWaysToCallAFunctionAreReal() throws SQLException {
-    try (Connection postgres = connect(Syntax.POSTGRES);
-        Connection mariaDb = connect(Syntax.MYSQL)) {
+    try (Connection postgres = connect(Syntaxes.POSTGRES);
+        Connection mariaDb = connect(Syntaxes.MYSQL)) {
       assertThat(run(postgres, "SELECT (-5).abs AS n, U&\"a!0062s\" UESCAPE '!' (-6) AS m"))
           .contains(List.of("5", "6"));
       assertThat(run(mariaDb, "SELECT `ABS` (-5) AS n")).contains(List.of("5"));
@@ -159,11 +160,15 @@ class AgainstServersTest {
 
   private static Connection connect(Syntax syntax) throws SQLException {
     DatabaseServer server =
-        syntax == Syntax.POSTGRES ? PostgresServer.shared() : MariaDbServer.shared();
+        syntax == Syntaxes.POSTGRES ? PostgresServer.shared() : MariaDbServer.shared();
     Properties properties = new Properties();
     properties.setProperty("user", DatabaseServer.USER);
     properties.setProperty("password", DatabaseServer.PASSWORD);
     return DriverManager.getConnection(
         server.url("127.0.0.1", server.port(), server.systemDatabase()), properties);
+  }
+
+  static List<Syntax> withServers() {
+    return List.of(Syntaxes.POSTGRES, Syntaxes.MYSQL);
   }
 }

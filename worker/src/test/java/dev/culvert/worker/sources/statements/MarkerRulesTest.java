@@ -1,6 +1,5 @@
 package dev.culvert.worker.sources.statements;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -43,7 +42,7 @@ class MarkerRulesTest {
         "SELECT * FROM changes_since(?)"
       })
   void aMarkerThatOnlyChoosesRowsPasses(String query) {
-    assertThatNoException().isThrownBy(Select.withMarkers(Syntax.POSTGRES, query)::checkMarkers);
+    assertThatNoException().isThrownBy(Select.withMarkers(Syntaxes.POSTGRES, query)::checkMarkers);
   }
 
   @ParameterizedTest
@@ -87,7 +86,7 @@ class MarkerRulesTest {
           SELECT * FROM h EXCEPT SELECT * FROM h WHERE at > ?                                | after the watermark
           """)
   void aMarkerThatChangesRowsIsRefused(String query, String reason) {
-    assertThatThrownBy(Select.withMarkers(Syntax.POSTGRES, query)::checkMarkers)
+    assertThatThrownBy(Select.withMarkers(Syntaxes.POSTGRES, query)::checkMarkers)
         .hasMessageStartingWith("The ? at line 1, column")
         .hasMessageContaining(reason);
   }
@@ -99,21 +98,7 @@ class MarkerRulesTest {
         "SELECT * FROM h OUTER APPLY (SELECT q FROM l WHERE l.id = h.id AND rv > ?) l"
       })
   void soAreSqlServersOwnForms(String query) {
-    assertThatThrownBy(Select.withMarkers(Syntax.SQL_SERVER, query)::checkMarkers)
+    assertThatThrownBy(Select.withMarkers(Syntaxes.SQL_SERVER, query)::checkMarkers)
         .hasMessageStartingWith("The ? at");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          SELECT a FROM t                      | SELECT c(*) AS n FROM (SELECT a FROM t) AS counted
-          WITH w AS (SELECT 1 a) SELECT a FROM w ORDER BY a OPTION (MAXDOP 1) | WITH w AS (SELECT 1 a) SELECT c(*) AS n FROM (SELECT a FROM w) AS counted OPTION (MAXDOP 1)
-          SELECT TOP 5 a FROM t ORDER BY (a)   | SELECT c(*) AS n FROM (SELECT TOP 5 a FROM t ORDER BY (a)) AS counted
-          """)
-  void aQueryIsCountedAsSqlServerAllows(String query, String counting) {
-    assertThat(Select.withoutMarkers(Syntax.SQL_SERVER, query).counting("c(*)"))
-        .isEqualToNormalizingWhitespace(counting);
   }
 }

@@ -8,7 +8,7 @@ import dev.culvert.store.errors.ErrorCode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each row gives the reason, then the query. In a query, ¶ is a line feed and ← a return. */
 class RefusedQueriesTest {
@@ -43,7 +43,7 @@ class RefusedQueriesTest {
           LOCK             | SELECT * FROM (SELECT * FROM ledger FOR¶UPDATE) q
           """)
   void inEverySyntax(Refusal reason, String query) {
-    for (Syntax syntax : Syntax.values()) {
+    for (Syntax syntax : Syntaxes.all()) {
       assertRefused(syntax, reason, query);
     }
   }
@@ -88,7 +88,7 @@ class RefusedQueriesTest {
           DRIVER_ESCAPE    | SELECT {fn user()}
           """)
   void inPostgres(Refusal reason, String query) {
-    assertRefused(Syntax.POSTGRES, reason, query);
+    assertRefused(Syntaxes.POSTGRES, reason, query);
   }
 
   @ParameterizedTest
@@ -120,7 +120,7 @@ class RefusedQueriesTest {
           REMOTE             | SELECT sys_exec('true')
           """)
   void inMySql(Refusal reason, String query) {
-    assertRefused(Syntax.MYSQL, reason, query);
+    assertRefused(Syntaxes.MYSQL, reason, query);
   }
 
   @ParameterizedTest
@@ -166,18 +166,18 @@ class RefusedQueriesTest {
           DRIVER_ESCAPE    | SELECT 1 AS ['], '{limit 1}'
           """)
   void inSqlServer(Refusal reason, String query) {
-    assertRefused(Syntax.SQL_SERVER, reason, query);
+    assertRefused(Syntaxes.SQL_SERVER, reason, query);
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource(Syntaxes.ALL)
   void aNulIsRefusedEvenInQuotes(Syntax syntax) {
     assertThat(refusal(syntax, "SELECT 'a\0'")).hasMessageContaining("column 10, U+0000");
   }
 
   @Test
   void theMessageGivesThePlaceTheWordsAndTheReason() {
-    assertThat(refusal(Syntax.POSTGRES, "\uFEFFSELECT *\r\n  FROM 订单 For\tUpdate"))
+    assertThat(refusal(Syntaxes.POSTGRES, "\uFEFFSELECT *\r\n  FROM 订单 For\tUpdate"))
         .hasMessage(
             "The query is not one read-only SELECT: at line 2, column 11, For Update takes locks"
                 + " that would hold up the source's own work");

@@ -7,8 +7,11 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import java.util.List;
 import java.util.Random;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class SelectPropertiesTest {
   private static final List<String> GAPS = List.of(" ", "\t", "\r\n", "/**/", "/* ' */", "-- ;\n");
@@ -21,7 +24,8 @@ class SelectPropertiesTest {
           "WITH w AS ( SELECT a ) INSERT t SELECT a");
 
   @Property(seed = "1", tries = 5000)
-  void anyTextIsRefusedOrBecomesOneThatPassesUnchanged(@ForAll Syntax syntax, @ForAll long seed) {
+  void anyTextIsRefusedOrBecomesOneThatPassesUnchanged(
+      @ForAll("syntaxes") Syntax syntax, @ForAll long seed) {
     String query = Fragments.around(new Random(seed), ", ");
     String text;
     try {
@@ -35,15 +39,16 @@ class SelectPropertiesTest {
   }
 
   @Property(seed = "2", tries = 1000)
-  void aStringHidesWhateverItHolds(@ForAll Syntax syntax, @ForAll long seed) {
+  void aStringHidesWhateverItHolds(@ForAll("syntaxes") Syntax syntax, @ForAll long seed) {
     String content = Fragments.noise(new Random(seed), 12) + " INTO DELETE ?";
-    String escaped = syntax == Syntax.MYSQL ? content.replace("\\", "\\\\") : content;
+    String escaped = syntax == Syntaxes.MYSQL ? content.replace("\\", "\\\\") : content;
     String query = "SELECT '" + escaped.replace("'", "''") + "' WHERE a >";
     assertThat(Select.withMarkers(syntax, query + "?").withLiteral("1")).isEqualTo(query + " 1 ");
   }
 
   @Property(seed = "3", tries = 1000)
-  void noSpacingCommentOrLetterCaseHidesAWrite(@ForAll Syntax syntax, @ForAll long seed) {
+  void noSpacingCommentOrLetterCaseHidesAWrite(
+      @ForAll("syntaxes") Syntax syntax, @ForAll long seed) {
     Random random = new Random(seed);
     StringBuilder query = new StringBuilder();
     for (char c : WRITES.get(random.nextInt(WRITES.size())).toCharArray()) {
@@ -55,5 +60,10 @@ class SelectPropertiesTest {
     }
     assertThatThrownBy(() -> Select.withMarkers(syntax, query.toString()))
         .hasMessageStartingWith("The query is not one read-only SELECT");
+  }
+
+  @Provide
+  Arbitrary<Syntax> syntaxes() {
+    return Arbitraries.of(Syntaxes.all());
   }
 }

@@ -5,6 +5,7 @@ import static dev.culvert.server.console.Reply.redirect;
 import static dev.culvert.store.access.Role.DEVELOPER;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.culvert.proto.v1.WireDatabaseKind;
 import dev.culvert.server.connectivity.ConnectionSetup;
 import dev.culvert.server.connectivity.Inventory;
 import dev.culvert.server.console.Form;
@@ -53,7 +54,10 @@ final class NewSource {
         all(visit, ResourceKind.EGRESS)
             .map(each -> each.definition(EgressDefinition.class))
             .toList();
-    return html(visit.views().sourcesCreate(visit.ui(), agents, policies, visit.query("agent")));
+    return html(
+        visit
+            .views()
+            .sourcesCreate(visit.ui(), setup.kinds(), agents, policies, visit.query("agent")));
   }
 
   private Stream<Resource> all(Visit visit, ResourceKind kind) {
@@ -66,12 +70,13 @@ final class NewSource {
     Form form = visit.form();
     Scope scope = visit.scope();
     String name = ApiNames.check(form.text("apiName"));
-    DatabaseKind kind = DatabaseKind.named(form.text("kind"));
+    WireDatabaseKind kind = kind(form.text("kind"));
     EgressDefinition existing = existingRoute(scope, form);
     String host =
         existing != null && form.text("host").isEmpty() ? existing.host() : form.text("host");
-    int usualPort = existing == null ? kind.port() : existing.port();
+    int usualPort = existing == null ? kind.getDefaultPort() : existing.port();
     String port = form.text("port").isEmpty() ? Integer.toString(usualPort) : form.text("port");
+    String url = setup.url(kind, host, port, form.text("database"));
     database.useTransaction(
         handle -> {
           Resources.lock(handle, scope.ontologyRid());
@@ -80,13 +85,22 @@ final class NewSource {
               Drafts.fields(form, "apiName", "username", "tls", "caCertificate")
                   .put(
                       "egress", existing == null ? newRoute(scope, form, port) : existing.apiName())
-                  .put("url", kind.url(host, port, form.text("database")));
+                  .put("url", url);
           setup.put(scope, drafts.read(draft, ConnectionDefinition.class), false);
           if (!form.exact("password").isEmpty()) {
             setup.setSecret(scope, name, "Password", form.exact("password"));
           }
         });
     return redirect(visit.ui().link(ResourceKind.CONNECTION, name));
+  }
+
+  private WireDatabaseKind kind(String scheme) {
+    return setup.kinds().stream()
+        .filter(kind -> kind.getScheme().equals(scheme))
+        .findAny()
+        .orElseThrow(
+            () ->
+                CulvertException.invalidDefinition("no kind of database is chosen", "Choose one."));
   }
 
   private @Nullable EgressDefinition existingRoute(Scope scope, Form form) {

@@ -1,12 +1,14 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.mysql;
 
+import dev.culvert.worker.sources.statements.SqlToken;
 import dev.culvert.worker.sources.statements.SqlToken.Kind;
+import dev.culvert.worker.sources.statements.SqlTokens;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Makes a checked MySQL query fit to stand in a FROM clause, with the meaning it has alone. */
-public final class MySqlSubquery {
+final class MysqlSubquery {
   /** Only an outermost SELECT may have these, and none changes its rows. */
   private static final Pattern OUTER_OPTION =
       Pattern.compile(
@@ -16,11 +18,11 @@ public final class MySqlSubquery {
   /** The last two end an OFFSET. */
   private static final Set<String> LIMITS = Set.of("limit", "fetch", "rows", "row");
 
-  private MySqlSubquery() {}
+  private MysqlSubquery() {}
 
   /** The text to put between the parentheses. */
-  public static String of(String sql) {
-    List<SqlToken> all = new MySqlLexer(sql).readAll();
+  static String of(String sql) {
+    List<SqlToken> all = new MysqlLexer(sql).readAll();
     StringBuilder text = new StringBuilder(sql);
     for (SqlToken token : all) {
       if ((token.kind() == Kind.WORD || token.kind() == Kind.HINT)

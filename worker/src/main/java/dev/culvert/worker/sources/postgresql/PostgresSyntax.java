@@ -1,9 +1,17 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.postgresql;
 
 import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
+import dev.culvert.worker.sources.statements.ForbiddenFunctions;
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
+import dev.culvert.worker.sources.statements.SqlTokens;
+import dev.culvert.worker.sources.statements.Syntax;
+
 /** What a PostgreSQL SELECT can do besides read. A read-only transaction stops little of it. */
-final class PostgresRules {
+final class PostgresSyntax implements Syntax {
+  static final Syntax INSTANCE = new PostgresSyntax();
+
   private static final ForbiddenFunctions SEQUENCES =
       new ForbiddenFunctions(family(Refusal.SEQUENCE, "nextval setval"));
 
@@ -64,9 +72,15 @@ final class PostgresRules {
               "http http_get http_post http_put http_patch http_delete http_head pg_background_*"),
           family(Refusal.FILE, "query_export_to_s3 table_import_from_s3"));
 
-  private PostgresRules() {}
+  private PostgresSyntax() {}
 
-  static void check(SqlTokens tokens) {
+  @Override
+  public Lexer lexer(String query, boolean markers) {
+    return new PostgresLexer(query, markers);
+  }
+
+  @Override
+  public void check(SqlTokens tokens, int main) {
     for (int i = 0; i < tokens.size(); i++) {
       tokens.forbid(Refusal.INTO, i, "into");
       tokens.forbid(Refusal.LOCK, i, "for", "update");

@@ -1,9 +1,20 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.mysql;
 
 import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
-/** What a MySQL or MariaDB SELECT can do besides read. */
-final class MySqlRules {
+import dev.culvert.worker.sources.statements.ForbiddenFunctions;
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
+import dev.culvert.worker.sources.statements.SqlTokens;
+import dev.culvert.worker.sources.statements.Syntax;
+
+/**
+ * What a MySQL or MariaDB SELECT can do besides read. The session must be in utf8mb4, with neither
+ * {@code NO_BACKSLASH_ESCAPES} nor {@code ORACLE} in its {@code sql_mode}.
+ */
+final class MysqlSyntax implements Syntax {
+  static final Syntax INSTANCE = new MysqlSyntax();
+
   private static final ForbiddenFunctions ACTIONS =
       new ForbiddenFunctions(
           family(Refusal.SEQUENCE, "nextval setval"),
@@ -24,9 +35,15 @@ final class MySqlRules {
               set_firewall_mode mysql_firewall_flush_status load_rewrite_rules
               """));
 
-  private MySqlRules() {}
+  private MysqlSyntax() {}
 
-  static void check(SqlTokens tokens) {
+  @Override
+  public Lexer lexer(String query, boolean markers) {
+    return new MysqlLexer(query);
+  }
+
+  @Override
+  public void check(SqlTokens tokens, int main) {
     for (int i = 0; i < tokens.size(); i++) {
       tokens.forbid(Refusal.INTO, i, "into");
       tokens.forbid(Refusal.LOCK, i, "for", "update");

@@ -1,8 +1,14 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.sqlserver;
 
 import static dev.culvert.worker.sources.statements.ForbiddenFunctions.family;
 
+import dev.culvert.worker.sources.statements.ForbiddenFunctions;
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
+import dev.culvert.worker.sources.statements.SqlToken;
 import dev.culvert.worker.sources.statements.SqlToken.Kind;
+import dev.culvert.worker.sources.statements.SqlTokens;
+import dev.culvert.worker.sources.statements.Syntax;
 import java.util.Set;
 
 /**
@@ -10,7 +16,9 @@ import java.util.Set;
  * transaction is read-only. So each such word is refused wherever it stands. Nearly all are
  * reserved, which means that a column of that name needs brackets anyway.
  */
-final class SqlServerRules {
+final class SqlServerSyntax implements Syntax {
+  static final Syntax INSTANCE = new SqlServerSyntax();
+
   private static final Set<String> STATEMENT_WORDS =
       words(
           """
@@ -46,10 +54,15 @@ final class SqlServerRules {
               """),
           family(Refusal.REMOTE, "ai_generate_embeddings"));
 
-  private SqlServerRules() {}
+  private SqlServerSyntax() {}
 
-  /** The statement's own SELECT, or the parenthesis around it, is at {@code main}. */
-  static void check(SqlTokens tokens, int main) {
+  @Override
+  public Lexer lexer(String query, boolean markers) {
+    return new SqlServerLexer(query);
+  }
+
+  @Override
+  public void check(SqlTokens tokens, int main) {
     int openCases = 0;
     for (int i = 0; i < tokens.size(); i++) {
       SqlToken token = tokens.get(i);

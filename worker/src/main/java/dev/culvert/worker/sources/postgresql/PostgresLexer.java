@@ -1,11 +1,14 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.postgresql;
 
 import com.google.common.base.Ascii;
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
+import dev.culvert.worker.sources.statements.SqlToken;
 import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** PostgreSQL's quoting and comments, with {@code standard_conforming_strings} on. */
+/** PostgreSQL's quoting and comments, with {@code standard_conforming_strings} on, in UTF8. */
 final class PostgresLexer extends Lexer {
   private static final Pattern DOLLAR_QUOTE =
       Pattern.compile("\\$(?:[A-Za-z_\\P{ASCII}][\\w\\P{ASCII}]*+)?\\$");
@@ -22,7 +25,7 @@ final class PostgresLexer extends Lexer {
   }
 
   @Override
-  void read(char first) {
+  protected void read(char first) {
     if (sees("--")) {
       skipWhile(c -> c != '\n' && c != '\r');
     } else if (sees("/*")) {
@@ -78,7 +81,7 @@ final class PostgresLexer extends Lexer {
   }
 
   private void word() {
-    skipWhile(Lexer::continuesName);
+    skipWhile(c -> continuesName(c));
     if (tokensAtUnicodeName == tokens.size() && Ascii.equalsIgnoreCase(text(), "uescape")) {
       throw refuse(Refusal.UNICODE_ESCAPE);
     }

@@ -1,5 +1,7 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.sqlserver;
 
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
 import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Pattern;
 
@@ -17,7 +19,7 @@ final class SqlServerLexer extends Lexer {
   }
 
   @Override
-  void read(char first) {
+  protected void read(char first) {
     if (sees("--")) {
       skipWhile(c -> c != '\n' && c != '\r');
     } else if (sees("/*")) {

@@ -1,10 +1,13 @@
-package dev.culvert.worker.sources.statements;
+package dev.culvert.worker.sources.mysql;
 
+import dev.culvert.worker.sources.statements.Lexer;
+import dev.culvert.worker.sources.statements.Refusal;
+import dev.culvert.worker.sources.statements.SqlToken;
 import dev.culvert.worker.sources.statements.SqlToken.Kind;
 import java.util.regex.Pattern;
 
 /** The quoting and comments of MySQL and MariaDB, with backslash escapes on. */
-final class MySqlLexer extends Lexer {
+final class MysqlLexer extends Lexer {
   /** The executable comments that tools write, and that cannot change what a SELECT does. */
   private static final Pattern SELECT_OPTION =
       Pattern.compile(
@@ -17,12 +20,12 @@ final class MySqlLexer extends Lexer {
   private static final Pattern SETTING_HINT = Pattern.compile("(?i)set_var|resource_group");
   private static final Pattern PLAIN_QUOTED_NAME = Pattern.compile("`[^`'\"]*+`");
 
-  MySqlLexer(String query) {
+  MysqlLexer(String query) {
     super(query);
   }
 
   @Override
-  void read(char first) {
+  protected void read(char first) {
     // Two dashes are two minus signs unless a space or control character follows.
     if (first == '#'
         || (sees("--") && (peek(2) <= ' ' || peek(2) == 0x7F))
@@ -42,7 +45,7 @@ final class MySqlLexer extends Lexer {
     } else if (continuesName(first)) {
       // With a space between them, the dot may be the last character of a variable's name.
       boolean qualified = followsDot() && last().end() == start;
-      skipWhile(Lexer::continuesName);
+      skipWhile(c -> continuesName(c));
       emit(qualified ? Kind.NAME : Kind.WORD);
     } else if (first == '?') {
       marker();
