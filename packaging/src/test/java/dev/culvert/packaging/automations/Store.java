@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.icegreen.greenmail.util.GreenMail;
 import com.icegreen.greenmail.util.ServerSetup;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.ObjectTypes;
@@ -241,7 +242,7 @@ final class Store {
   }
 
   Object value(String key, String property) {
-    return SNAPSHOTS.read(type, reader -> reader.get(key).properties().value(property));
+    return SNAPSHOTS.read(Principal.Service.AUTOMATIONS, type, reader -> reader.get(key).properties().value(property));
   }
 
   List<MimeMessage> mails() {

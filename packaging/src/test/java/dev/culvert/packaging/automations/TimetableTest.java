@@ -4,6 +4,7 @@ import static dev.culvert.packaging.automations.Store.DATABASE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.culvert.objects.reading.Principal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ class TimetableTest {
       for (int i = 0; i < 2; i++) {
         new Thread(
                 () ->
-                    Store.SNAPSHOTS.readAll(
+                    Store.SNAPSHOTS.readAll(Principal.Service.AUTOMATIONS, 
                         store.type,
                         reader -> {
                           reading.countDown();

@@ -1,5 +1,6 @@
 package dev.culvert.objects;
 
+import dev.culvert.objects.reading.Principal;
 import static dev.culvert.objects.Shop.DATABASE;
 import static dev.culvert.objects.SyncTest.assertFails;
 import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
@@ -15,6 +16,16 @@ import dev.culvert.objects.reading.Snapshots;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.ArrayList;
+import java.util.function.LongSupplier;
+import dev.culvert.objects.query.ObjectPredicate;
+import dev.culvert.objects.query.ObjectPredicate.Comparison;
+import dev.culvert.objects.query.ObjectPredicate.In;
+import dev.culvert.objects.query.ObjectPredicate.Has;
+import dev.culvert.objects.query.ObjectPredicate.Not;
+import dev.culvert.objects.query.ObjectPredicate.Prefix;
+import static dev.culvert.objects.query.ObjectPredicate.Operator.EQUAL;
+import static dev.culvert.objects.query.ObjectPredicate.Operator.GREATER;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -38,7 +49,7 @@ class ReadingTest {
     try (Snapshots snapshots = new Snapshots(DATABASE, Shop.STATES)) {
       List<Thread> exports =
           Stream.generate(
-                  () -> new Thread(() -> snapshots.readAll(shop.type, reader -> end.join())))
+                  () -> new Thread(() -> snapshots.readAll(Principal.of(shop.scope), shop.type, reader -> end.join())))
               .limit(30)
               .toList();
       exports.forEach(Thread::start);
@@ -47,7 +58,7 @@ class ReadingTest {
             .atMost(Duration.ofMinutes(1))
             .until(
                 () -> exports.stream().noneMatch(each -> each.getState() == Thread.State.RUNNABLE));
-        assertThat(snapshots.read(shop.type, reader -> reader.get("a")).version()).isEqualTo(1);
+        assertThat(snapshots.read(Principal.of(shop.scope), shop.type, reader -> reader.get("a")).version()).isEqualTo(1);
       } finally {
         end.complete("");
       }
@@ -136,24 +147,50 @@ class ReadingTest {
     assertThat(page(100, first.nextPageToken()).objects())
         .map(ObjectView::key)
         .containsExactly("3");
+
+    List<String> found = new ArrayList<>();
+    shop.read(
+        reader -> {
+          reader.forEach(List.of("3", "9", "1", "2", "1"), object -> found.add(object.key()));
+          return found;
+        });
+    assertThat(found).containsExactly("1", "2", "3");
   }
 
   @Test
-  void aFilterOnALargeTypeGetsAnIndexThatItThenUses() {
+  void filtersOnALargeTypeGetAnIndexThatTheyThenUse() {
     items.commit(LongStream.range(0, 12_000).boxed().toArray());
     define("long", "long");
-    String scans =
-        "SELECT coalesce(max(idx_scan), 0) FROM pg_stat_user_indexes WHERE indexrelname = ?";
-    String index = shop.state().objectTable() + "_value_2";
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .untilAsserted(
-            () -> {
-              assertThat(where("11001")).containsExactly("11000");
-              long used =
-                  DATABASE.query(handle -> handle.select(scans, index).mapTo(long.class).one());
-              assertThat(used).isPositive();
-            });
+
+    awaitUse("bigint_2", new Comparison("v", EQUAL, 11_001L), "11000");
+    awaitUse("bigint_2", new Comparison("v", GREATER, 11_995L), "11996", "11998");
+    awaitUse("bigint_2", new In("v", List.of(7L, 11_001L)), "6", "11000");
+    awaitUse("bigint_2", new Not(new Has("v")));
+  }
+
+  @Test
+  void anIndexStopsNoChangeOfItsPropertysTypeAndThenMakesRoom() {
+    items.commit(LongStream.range(0, 12_000).boxed().toArray());
+    define("long", "long");
+    awaitUse("bigint_2", new Comparison("v", EQUAL, 11_001L), "11000");
+
+    items.commit(LongStream.range(0, 12_000).mapToObj(i -> i % 2 == 0 ? i : "n" + i).toArray());
+    define("long", "string");
+
+    awaitUse("text_2", new Prefix("v", "n1100"), "11000", "11002", "11004", "11006", "11008");
+    assertThat(indexes()).noneMatch(name -> name.contains("bigint"));
+  }
+
+  @Test
+  void aUserOfAnotherOntologyReadsNothing() {
+    items.commit(1, 1);
+    define("long", "long");
+    Principal stranger = Principal.of(new Shop().scope);
+
+    assertFails(
+        () -> DATABASE.query(handle -> ObjectReader.on(handle, stranger, shop.type, shop.state())),
+        NOT_FOUND,
+        "object type");
   }
 
   @Test
@@ -176,14 +213,40 @@ class ReadingTest {
     items.commit(1, 1);
     shop.sync();
     assertThat(where("p10", "1")).containsExactly("1");
-    String indexes = "SELECT indexname FROM pg_indexes WHERE tablename = ?";
+    
     List<String> built =
         await()
             .atMost(Duration.ofMinutes(2))
             .until(
-                () -> DATABASE.query(h -> h.select(indexes, table).mapTo(String.class).list()),
+                this::indexes,
                 all -> all.contains(table + "_live"));
-    assertThat(built).filteredOn(name -> name.contains("_value_")).hasSize(8);
+    assertThat(built).filteredOn(name -> name.contains("_bigint_")).hasSize(8);
+  }
+
+  private List<String> indexes() {
+    String names = "SELECT indexname FROM pg_indexes WHERE tablename = ?";
+    String table = shop.state().objectTable();
+    return DATABASE.query(handle -> handle.select(names, table).mapTo(String.class).list());
+  }
+
+  /** A transaction's own count of an index's scans is up to date, as the shared ones are not. */
+  private void awaitUse(String indexSuffix, ObjectPredicate filter, String... keys) {
+    String scans = "SELECT coalesce(pg_stat_get_xact_numscans(to_regclass(?)), 0)";
+    String index = shop.state().objectTable() + "_" + indexSuffix;
+    LongSupplier used = () -> DATABASE.query(h -> h.select(scans, index).mapTo(long.class).one());
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                shop.read(
+                    reader -> {
+                      long before = used.getAsLong();
+                      var listing = new ObjectReader.Listing(layout -> filter, false, 100, null);
+                      assertThat(reader.list(listing).objects())
+                          .map(ObjectView::key)
+                          .containsExactly(keys);
+                      return used.getAsLong() > before;
+                    }));
   }
 
   private static BigDecimal number(String text) {

@@ -1,5 +1,6 @@
 package dev.culvert.objects;
 
+import dev.culvert.objects.reading.Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -150,11 +151,11 @@ final class Shop {
   ObjectView edit(String key, String property, String value) throws InterruptedException {
     Edits.Edit edit = new Edits.Edit(key, Collections.singletonMap(property, value), null);
     return new Edits(DATABASE, STATES, Duration.ofMinutes(1))
-        .apply(type, edit, Rids.newChain(scope.ontologyRid()));
+        .apply(Principal.of(scope), type, edit, Rids.newChain(scope.ontologyRid()));
   }
 
   <T> T read(Function<ObjectReader, T> work) {
-    return SNAPSHOTS.read(type, work);
+    return SNAPSHOTS.read(Principal.of(scope), type, work);
   }
 
   TypeState state() {

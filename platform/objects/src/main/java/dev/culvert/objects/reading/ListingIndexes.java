@@ -1,5 +1,9 @@
 package dev.culvert.objects.reading;
 
+import dev.culvert.objects.query.PropertySql;
+import dev.culvert.objects.types.TypeStates;
+import static java.util.Objects.requireNonNull;
+
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
@@ -29,6 +33,7 @@ final class ListingIndexes implements AutoCloseable {
   private static final int MOST_FOR_A_TYPE = 8;
 
   private final Database database;
+  private final TypeStates states;
   private final Set<String> asked = ConcurrentHashMap.newKeySet();
   private final ExecutorService builder =
       Executors.newSingleThreadExecutor(
@@ -38,14 +43,14 @@ final class ListingIndexes implements AutoCloseable {
             return thread;
           });
 
-  ListingIndexes(Database database) {
+  ListingIndexes(Database database, TypeStates states) {
+ this.states = states;
     this.database = database;
   }
 
-  void want(TypeState type, List<Filter> filters) {
+  void want(TypeState type, Set<PropertySql> properties) {
     if (type.live() + type.vanished() >= MANY) {
-      filters.forEach(
-          filter -> ask(type, filter.indexSuffix(), "((" + filter.indexed() + "), id)"));
+      properties.forEach(each -> ask(type, each.indexSuffix(), "((" + each.indexed() + "), id)"));
     }
     if (type.vanished() >= Math.max(MANY, type.live())) {
       ask(type, LIVE, "(id) WHERE waiting IS NULL");
@@ -59,29 +64,33 @@ final class ListingIndexes implements AutoCloseable {
 
   private void ask(TypeState type, String suffix, String definition) {
     String name = type.objectTable() + "_" + suffix;
-    if (asked.add(name)) {
+    // Another definition may have made room, or had this index dropped.
+    String request = name + " " + requireNonNull(type.layout()).version();
+    if (asked.add(request)) {
       builder.execute(
           () -> {
             boolean built = false;
             try {
-              built = database.query(handle -> build(handle, type.objectTable(), name, definition));
+              built = database.query(handle -> build(handle, type, name, definition));
             } catch (RuntimeException e) {
               LOG.warn("could not build the index {}", name, e);
             }
             if (!built) {
-              asked.remove(name);
+              asked.remove(request);
             }
           });
     }
   }
 
   /** Returns false if another server is at work on the table. */
-  private static boolean build(Handle handle, String table, String name, String definition) {
+  private boolean build(Handle handle, TypeState type, String name, String definition) {
+ String table = type.objectTable();
     if (!AdvisoryLock.OBJECT_INDEXES.tryLockForSession(handle, table)) {
       return false;
     }
     try {
-      boolean valid =
+ dropObsolete(handle, states.get(handle, type.rid()));
+ boolean valid =
           handle
               .select("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(?)", name)
               .mapTo(Boolean.class)
@@ -97,6 +106,27 @@ final class ListingIndexes implements AutoCloseable {
     } finally {
       AdvisoryLock.OBJECT_INDEXES.unlock(handle, table);
     }
+  }
+
+  /** Frees the room of indexes whose property has gone, or has another type. */
+  private static void dropObsolete(Handle handle, TypeState type) {
+    List<String> possible =
+        requireNonNull(type.layout()).properties().stream()
+            .map(slot -> type.objectTable() + "_" + new PropertySql(slot).indexSuffix())
+            .toList();
+    handle
+        .select(
+            """
+            SELECT relname FROM pg_index JOIN pg_class ON oid = indexrelid
+            WHERE indrelid = to_regclass(?) AND indexprs IS NOT NULL
+              AND relname ~ '^object_[0-9]+_[a-z]+_[0-9]+$'
+            """,
+            type.objectTable())
+        .mapTo(String.class)
+        .list()
+        .stream()
+        .filter(name -> !possible.contains(name))
+        .forEach(name -> handle.execute("DROP INDEX CONCURRENTLY IF EXISTS " + name));
   }
 
   /** The index of live objects is not a reader's choice, and always has room. */

@@ -1,5 +1,9 @@
 package dev.culvert.objects.reading;
 
+import dev.culvert.objects.query.PredicateSql;
+import dev.culvert.objects.query.ObjectPredicate;
+import dev.culvert.objects.changes.ChangeCursor;
+import dev.culvert.objects.types.TypeStates;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeLog;
@@ -16,17 +20,24 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Collection;
+import java.util.function.Function;
+import org.jdbi.v3.core.argument.Argument;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one type's objects as of one moment. */
+/**
+ * Reads one type's objects and their changes for one principal. Nothing else hands either out, so
+ * what a principal may see is decided here.
+ */
 public final class ObjectReader {
   /** A page ends early once it holds this much. */
   private static final int PAGE_BYTES = 8 << 20;
 
   private static final int EXPORT_PAGE = 5_000;
+  private static final String LIVE = "waiting IS NULL";
   private static final String COLUMNS = "id, version, waiting IS NOT NULL AS vanished";
 
   /**
@@ -34,11 +45,29 @@ public final class ObjectReader {
    *
    * @param value in its text form, or null for none
    */
-  public record Where(String property, @Nullable String value) {}
+  public record Where(String property, @Nullable String value) {
+    private ObjectPredicate predicate(TypeLayout layout) {
+      TypeLayout.Slot slot = layout.require(property);
+      Object wanted = slot.value(slot.parse(value));
+      return wanted == null
+          ? new ObjectPredicate.Not(new ObjectPredicate.Has(property))
+          : new ObjectPredicate.Comparison(property, ObjectPredicate.Operator.EQUAL, wanted);
+    }
+  }
 
-  /** Which objects a listing wants. */
+  /**
+   * Which objects a listing wants.
+   *
+   * @param filter is given the layout that the objects have at the moment of the read
+   */
   public record Listing(
-      List<Where> where, boolean includeVanished, int limit, @Nullable String pageToken) {}
+      Function<TypeLayout, ObjectPredicate> filter, boolean includeVanished, int limit, @Nullable String pageToken) {
+    public Listing(List<Where> where, boolean includeVanished, int limit, @Nullable String pageToken) {
+      this(
+          layout -> new ObjectPredicate.And(where.stream().map(each -> each.predicate(layout)).toList()),
+          includeVanished, limit, pageToken);
+    }
+  }
 
   /** Objects in the order of their keys, and the token of the next page unless this is the last. */
   public record Page(List<ObjectView> objects, @Nullable String nextPageToken) {}
@@ -48,13 +77,24 @@ public final class ObjectReader {
   private final Handle handle;
   private final Resource resource;
   private final TypeState type;
-  private final ListingIndexes indexes;
+  private final Consumer<PredicateSql> beforeListing;
 
-  ObjectReader(Handle handle, Resource resource, TypeState type, ListingIndexes indexes) {
-    this.indexes = indexes;
+  ObjectReader(Handle handle, Principal principal, Resource resource, TypeState type, Consumer<PredicateSql> beforeListing) {
+    if (principal instanceof Principal.User user && !user.ontologyRid().equals(resource.ontologyRid())) {
+      throw TypeStates.deleted();
+    }
     this.handle = handle;
     this.resource = resource;
     this.type = type;
+    this.beforeListing = beforeListing;
+  }
+
+  /**
+   * A reader on the caller's connection, which sees the changes up to this state. Its objects are
+   * those of that moment only if the caller has locked the type; else use {@link Snapshots}.
+   */
+  public static ObjectReader on(Handle handle, Principal principal, Resource resource, TypeState type) {
+    return new ObjectReader(handle, principal, resource, type, filter -> {});
   }
 
   public TypeState state() {
@@ -71,20 +111,32 @@ public final class ObjectReader {
     return ChangeLog.history(handle, type, find(key, "last_change", row -> row.getLong(1)), limit);
   }
 
+  /** The cursor after all the changes that this reader sees. */
+  public ChangeCursor end() {
+    return ChangeLog.end(type);
+  }
+
+  /** The next changes: none at the end. */
+  public ChangeLog.Page changesAfter(ChangeCursor cursor) {
+    return ChangeLog.read(handle, type, cursor);
+  }
+
+  /** The first changes of one cause. */
+  public List<ObjectChange> changesOf(String chainId, int limit) {
+    return ChangeLog.ofChain(handle, type, chainId, limit);
+  }
+
   public Page list(Listing listing) {
     TypeLayout layout = type.layout();
     if (layout == null) {
       return new Page(List.of(), null);
     }
-    List<Filter> filters = new ArrayList<>();
-    for (Where where : listing.where()) {
-      TypeLayout.Slot slot = layout.require(where.property());
-      filters.add(new Filter(slot, slot.parse(where.value())));
-    }
-    indexes.want(type, filters);
+    PredicateSql filter = new PredicateSql(layout, listing.filter().apply(layout));
+    beforeListing.accept(filter);
     String token = listing.pageToken();
     ObjectId after = token == null ? ObjectId.FIRST : PageTokens.read(type.rid(), token);
-    List<Row> rows = rows(filters, listing.includeVanished(), after, listing.limit() + 1);
+    String condition = (listing.includeVanished() ? "version > 0" : LIVE) + " AND " + filter.condition();
+    List<Row> rows = rows(condition, filter.arguments(), after, listing.limit() + 1);
     List<ObjectView> objects =
         rows.stream()
             .limit(listing.limit())
@@ -105,7 +157,30 @@ public final class ObjectReader {
     } while (token != null);
   }
 
-  public static CulvertException missing(Resource type, String key) {
+  /** The live objects of these keys, each once and in the order of the keys, in bounded memory. */
+  public void forEach(Collection<String> keys, Consumer<ObjectView> action) {
+    TypeLayout layout = type.layout();
+    if (layout == null) {
+      return;
+    }
+    byte[][] ids = keys.stream().map(key -> layout.idOfText(key).bytes()).toArray(byte[][]::new);
+    Argument wanted = (position, statement, context) -> statement.setObject(position, ids);
+    ObjectId after = ObjectId.FIRST;
+    boolean more = true;
+    while (more) {
+      more = false;
+      for (Row row : rows(LIVE + " AND id = ANY (?)", List.of(wanted), after, ids.length)) {
+        if (row.object() == null) {
+          more = true;
+        } else {
+          action.accept(row.object());
+          after = row.id();
+        }
+      }
+    }
+  }
+
+  private static CulvertException missing(Resource type, String key) {
     return new CulvertException(
         ErrorCode.NOT_FOUND,
         type.described() + " has no object with the key " + ValueTokens.shown(key),
@@ -131,14 +206,9 @@ public final class ObjectReader {
   }
 
   /** The rows past the page's size in bytes come without their objects. */
-  private List<Row> rows(List<Filter> filters, boolean includeVanished, ObjectId after, int limit) {
-    StringBuilder condition =
-        new StringBuilder(includeVanished ? "version > 0" : "waiting IS NULL");
+  private List<Row> rows(String condition, List<?> values, ObjectId after, int limit) {
     List<Object> arguments = new ArrayList<>(List.of(PAGE_BYTES, after.bytes()));
-    for (Filter filter : filters) {
-      condition.append(" AND ").append(filter.condition());
-      arguments.addAll(filter.arguments());
-    }
+    arguments.addAll(values);
     arguments.add(limit);
     return handle
         .select(

@@ -1,5 +1,8 @@
 package dev.culvert.objects.reading;
 
+import org.jdbi.v3.core.Handle;
+import dev.culvert.objects.query.PredicateSql;
+import dev.culvert.objects.types.TypeState;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.database.Database;
@@ -13,7 +16,7 @@ import java.util.function.Function;
 /** Opens a type for reading. Whatever is read, no sync or publish is seen in part. */
 public final class Snapshots implements AutoCloseable {
   /**
-   * Every read walks an index in the order of the ids. Statistics lag behind a sync or a burst of
+   * Most reads can walk an index in the order of the ids. Statistics lag behind a sync or a burst of
    * publishes, and would now and then have the planner scan and sort a whole table for one page.
    */
   private static final String BEGIN =
@@ -36,17 +39,17 @@ public final class Snapshots implements AutoCloseable {
   public Snapshots(Database database, TypeStates states) {
     this.database = database;
     this.states = states;
-    indexes = new ListingIndexes(database);
+    indexes = new ListingIndexes(database, states);
   }
 
   /** Not within a transaction. The reader is valid only during the call. */
-  public <T> T read(Resource type, Function<ObjectReader, T> work) {
-    return read(shortReads, type, work);
+  public <T> T read(Principal principal, Resource type, Function<ObjectReader, T> work) {
+    return read(shortReads, principal, type, work);
   }
 
   /** The same for work that goes through every object, which must not hold up the other reads. */
-  public <T> T readAll(Resource type, Function<ObjectReader, T> work) {
-    return read(longReads, type, work);
+  public <T> T readAll(Principal principal, Resource type, Function<ObjectReader, T> work) {
+    return read(longReads, principal, type, work);
   }
 
   @Override
@@ -54,7 +57,7 @@ public final class Snapshots implements AutoCloseable {
     indexes.close();
   }
 
-  private <T> T read(Semaphore turns, Resource type, Function<ObjectReader, T> work) {
+  private <T> T read(Semaphore turns, Principal principal, Resource type, Function<ObjectReader, T> work) {
     if (!Uninterruptibles.tryAcquireUninterruptibly(turns, PATIENCE)) {
       throw CulvertException.retryable(
           ErrorCode.UNAVAILABLE,
@@ -66,11 +69,19 @@ public final class Snapshots implements AutoCloseable {
       return database.inTransaction(
           handle -> {
             handle.execute(BEGIN);
+            TypeState state = states.get(handle, type.rid());
             return work.apply(
-                new ObjectReader(handle, type, states.get(handle, type.rid()), indexes));
+                new ObjectReader(handle, principal, type, state, filter -> plan(handle, state, filter)));
           });
     } finally {
       turns.release();
+    }
+  }
+
+  private void plan(Handle handle, TypeState type, PredicateSql filter) {
+    indexes.want(type, filter.indexable());
+    if (!filter.isKeyOrdered()) {
+      handle.execute("SET LOCAL enable_sort = on");
     }
   }
 }

@@ -37,8 +37,7 @@ public final class PropertyValues extends JsonSerializable.Base {
   /** A property's value as one of the Java values that datasets hold. */
   public @Nullable Object value(String property) {
     TypeLayout.Slot slot = layout.require(property);
-    String token = keptTokens.get()[slot.index()];
-    return token == null ? null : Conversion.convert(slot.type(), ValueTokens.text(token));
+    return slot.value(keptTokens.get()[slot.index()]);
   }
 
   /** The properties whose values differ from the earlier ones. */

@@ -46,6 +46,11 @@ public final class TypeLayout {
       return property.type();
     }
 
+    /** A token's value, as one of the Java values that datasets hold. */
+    public @Nullable Object value(@Nullable String token) {
+      return token == null ? null : Conversion.convert(type(), ValueTokens.text(token));
+    }
+
     /** The token of a value that a user typed. Unless it is a string, "" and "null" are null. */
     public @Nullable String parse(@Nullable String text) {
       if (text == null

@@ -1,5 +1,6 @@
 package dev.culvert.objects.writing;
 
+import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ObjectChange;
@@ -23,33 +24,32 @@ public final class BulkEdits {
   /**
    * Passes over the objects that are not live.
    *
-   * @param type locked by this transaction, synced, and held by no sync
+   * @param reader on this handle, of a type that it has locked, is synced and is held by no sync
    * @param values gives an object's new values, by writeback property and of its type
    * @return how many objects changed; their changes follow the type's last
    */
   public static long apply(
       Handle handle,
-      TypeState type,
-      Collection<String> keys,
+      ObjectReader reader, Collection<String> keys,
       Function<PropertyValues, Map<String, @Nullable Object>> values,
       String chainId) {
+    TypeState type = reader.state();
     TypeLayout layout = requireNonNull(type.layout());
     List<ObjectId> ids = keys.stream().map(layout::idOfText).distinct().toList();
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
     StreamRows.useIndexes(handle);
     writer.fetch(ids);
-    for (ObjectId id : ids) {
-      StoredObject object = writer.current(id);
-      if (object.live()) {
-        PendingObject draft = new PendingObject(layout, object);
-        values
-            .apply(new PropertyValues(layout, object.shown()))
-            .forEach(
-                (name, value) ->
-                    draft.set(layout.require(name), value == null ? null : ValueTokens.of(value)));
-        writer.save(draft, chainId);
-      }
-    }
+    reader.forEach(
+        keys,
+        object -> {
+          PendingObject draft = new PendingObject(layout, writer.current(layout.idOfText(object.key())));
+          values
+              .apply(object.properties())
+              .forEach(
+                  (name, value) ->
+                      draft.set(layout.require(name), value == null ? null : ValueTokens.of(value)));
+          writer.save(draft, chainId);
+        });
     writer.flush();
     writer.finish();
     return writer.count(ObjectChange.Kind.CHANGED);

@@ -1,6 +1,8 @@
 package dev.culvert.objects.writing;
 
+import dev.culvert.objects.reading.Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
@@ -51,12 +53,12 @@ public final class Edits {
   }
 
   /** Makes the edit in a transaction of its own, once no sync holds the type. */
-  public ObjectView apply(Resource type, Edit edit, String chainId) throws InterruptedException {
+  public ObjectView apply(Principal editor, Resource type, Edit edit, String chainId) throws InterruptedException {
     long start = System.nanoTime();
     try (Notifications.Watch watch = database.notifications().watch(type.rid())) {
       do {
         Optional<ObjectView> edited =
-            database.inTransaction(handle -> tryApply(handle, type, edit, chainId));
+            database.inTransaction(handle -> tryApply(handle, editor, type, edit, chainId));
         if (edited.isPresent()) {
           return edited.get();
         }
@@ -70,30 +72,26 @@ public final class Edits {
         null);
   }
 
-  /** Makes the edit in the caller's transaction, or nothing if a sync holds the type. */
-  public Optional<ObjectView> tryApply(
-      Handle handle, Resource resource, Edit edit, String chainId) {
+  /** Makes no edit if a sync holds the type. */
+  private Optional<ObjectView> tryApply(Handle handle, Principal editor, Resource resource, Edit edit, String chainId) {
     TypeState type = states.lock(handle, resource.rid()).orElseThrow(TypeStates::deleted);
     if (type.heldBy() != null) {
       return Optional.empty();
     }
-    TypeLayout layout = type.layout();
-    if (layout == null) {
-      throw ObjectReader.missing(resource, edit.key());
-    }
+    StreamRows.useIndexes(handle);
+    ObjectReader reader = ObjectReader.on(handle, editor, resource, type);
+    ObjectView before = reader.get(edit.key());
+    TypeLayout layout = requireNonNull(type.layout());
     ObjectId id = layout.idOfText(edit.key());
     ObjectWriter writer = new ObjectWriter(handle, type, layout, false);
-    StreamRows.useIndexes(handle);
     writer.fetch(List.of(id));
     PendingObject draft = new PendingObject(layout, writer.current(id));
     edit.values().forEach((name, text) -> set(draft, writeback(layout, name), text));
-    requireEditable(resource, edit, draft.before());
+    requireEditable(resource, edit, before);
     writer.save(draft, chainId);
-    StoredObject after = writer.current(id);
     writer.flush();
     writer.finish();
-    return Optional.of(
-        ObjectView.of(new PropertyValues(layout, after.shown()), false, after.version()));
+    return Optional.of(reader.get(edit.key()));
   }
 
   private static void set(PendingObject draft, TypeLayout.Slot slot, @Nullable String text) {
@@ -124,12 +122,9 @@ public final class Edits {
     return slot;
   }
 
-  private static void requireEditable(Resource type, Edit edit, StoredObject object) {
+  private static void requireEditable(Resource type, Edit edit, ObjectView object) {
     String subject = "the object " + ValueTokens.shown(edit.key()) + " of " + type.described();
-    if (object.version() == 0) {
-      throw ObjectReader.missing(type, edit.key());
-    }
-    if (!object.live()) {
+    if (object.sourceVanished()) {
       throw new CulvertException(
           ErrorCode.CONFLICT,
           subject + " has vanished from its source, and keeps its last values",

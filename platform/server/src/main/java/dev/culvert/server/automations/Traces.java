@@ -1,5 +1,7 @@
 package dev.culvert.server.automations;
 
+import dev.culvert.objects.reading.Principal;
+import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeLog;
@@ -43,7 +45,7 @@ public final class Traces {
    */
   public Trace of(Scope scope, String reference, int limit) {
     return database.query(
-        handle -> read(handle, scope.ontologyRid(), chainOf(handle, scope, reference), limit));
+        handle -> read(handle, scope, chainOf(handle, scope, reference), limit));
   }
 
   private static String chainOf(Handle handle, Scope scope, String reference) {
@@ -55,14 +57,15 @@ public final class Traces {
         : reference;
   }
 
-  private Trace read(Handle handle, String ontologyRid, String chainId, int limit) {
+  private Trace read(Handle handle, Scope scope, String chainId, int limit) {
+ String ontologyRid = scope.ontologyRid();
     List<Build> builds = Builds.ofChain(handle, ontologyRid, chainId);
     List<Run> runs = Runs.ofChain(handle, ontologyRid, chainId, limit + 1L);
     Trace.Origin writer = null;
     List<Trace.TypeChanges> changes = new ArrayList<>();
     for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {
       TypeState state = states.get(handle, type.rid());
-      List<ObjectChange> found = ChangeLog.ofChain(handle, state, chainId, limit + 1);
+      List<ObjectChange> found = ObjectReader.on(handle, Principal.of(scope), type, state).changesOf(chainId, limit + 1);
       if (!found.isEmpty()) {
         changes.add(
             new Trace.TypeChanges(

@@ -1,5 +1,6 @@
 package dev.culvert.server.objects;
 
+import dev.culvert.objects.reading.Principal;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -67,7 +68,7 @@ public final class ObjectAccess {
               page.objects(),
               page.nextPageToken(),
               status(reader),
-              ChangeLog.end(reader.state()).toString());
+              reader.end().toString());
         });
   }
 
@@ -99,7 +100,7 @@ public final class ObjectAccess {
 
   public List<ObjectChange> history(
       Scope scope, String type, String key, int limit, Consumer<SyncStatus> told) {
-    return snapshots.read(
+    return snapshots.read(Principal.of(scope), 
         find(scope, type),
         reader -> {
           told.accept(status(reader));
@@ -129,17 +130,17 @@ public final class ObjectAccess {
   }
 
   public ObjectView edit(Scope scope, String type, Edits.Edit edit) throws InterruptedException {
-    return edits.apply(find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
+    return edits.apply(Principal.of(scope), find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
   }
 
   /** Counts as a reader of the type. */
   public <T> T read(Scope scope, String reference, Function<ObjectReader, T> work) {
-    return snapshots.read(findToRead(scope, reference), work);
+    return snapshots.read(Principal.of(scope), findToRead(scope, reference), work);
   }
 
   /** The same for work that goes through every object. */
   public <T> T readAll(Scope scope, String reference, Function<ObjectReader, T> work) {
-    return snapshots.readAll(findToRead(scope, reference), work);
+    return snapshots.readAll(Principal.of(scope), findToRead(scope, reference), work);
   }
 
   private Resource findToRead(Scope scope, String reference) {

@@ -1,5 +1,7 @@
 package dev.culvert.server.objects;
 
+import dev.culvert.objects.reading.Principal;
+import dev.culvert.objects.reading.ObjectReader;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -31,7 +33,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Sends the changes of objects as server-sent events. A few threads serve all subscribers, and
- * those who are at the same place in a log share one read of it.
+ * equal principals who are at the same place in a log share one read of it.
  */
 public final class Subscriptions implements AutoCloseable {
   static final String CONTENT_TYPE = "text/event-stream";
@@ -47,7 +49,7 @@ public final class Subscriptions implements AutoCloseable {
    *
    * @param round changes whenever the log may have, so a read is never shared past a change
    */
-  private record Read(ChangeCursor after, long round) {}
+  private record Read(Principal principal, Resource type, ChangeCursor after, long round) {}
 
   private final Database database;
   private final TypeStates states;
@@ -63,7 +65,7 @@ public final class Subscriptions implements AutoCloseable {
           .maximumWeight(SHARED_BYTES)
           .weigher((Read read, Events events) -> 200 + events.bytes().length)
           .expireAfterWrite(Duration.ofSeconds(1))
-          .build(CacheLoader.from(read -> read(read.after())));
+          .build(CacheLoader.from(read -> read(read.principal(), read.type(), read.after())));
 
   /** By a type's rid. Its subscribers share one look for each heartbeat. */
   private final LoadingCache<String, SyncStatus> statuses =
@@ -89,14 +91,15 @@ public final class Subscriptions implements AutoCloseable {
     Resource type =
         database.query(handle -> ObjectTypeCatalog.get(handle, call.scope(), call.path("type")));
     ChangeCursor start = start(call, type);
-    read(start);
+    Principal principal = Principal.of(call.scope());
+    read(principal, type, start);
     status(type.rid()).mark(call);
     freshness.beforeRead(type);
     call.http().contentType(CONTENT_TYPE).header("X-Accel-Buffering", "no");
     ServletOutputStream out = call.http().res().getOutputStream();
     Subscriber subscriber =
         new Subscriber(
-            out, new TypeEvents(type, call.caller().tokenRid(), signedIn), start, threads);
+            out, new TypeEvents(principal, type, call.caller().tokenRid(), signedIn), start, threads);
     call.http()
         .future(
             () -> {
@@ -128,12 +131,12 @@ public final class Subscriptions implements AutoCloseable {
         .orElseGet(() -> ChangeLog.end(state));
   }
 
-  private Events read(ChangeCursor after) {
+  private Events read(Principal principal, Resource type, ChangeCursor after) {
     return database.query(
         handle -> {
-          TypeState type = states.get(handle, after.typeRid());
-          ChangeLog.Page page = ChangeLog.read(handle, type, after);
-          return Events.of(page, !page.next().equals(ChangeLog.end(type)));
+          ObjectReader reader = ObjectReader.on(handle, principal, type, states.get(handle, type.rid()));
+          ChangeLog.Page page = reader.changesAfter(after);
+          return Events.of(page, !page.next().equals(reader.end()));
         });
   }
 
@@ -193,11 +196,13 @@ public final class Subscriptions implements AutoCloseable {
   }
 
   private final class TypeEvents implements Subscriber.Source {
+    private final Principal principal;
     private final Resource type;
     private final String tokenRid;
     private final BooleanSupplier signedIn;
 
-    TypeEvents(Resource type, String tokenRid, BooleanSupplier signedIn) {
+    TypeEvents(Principal principal, Resource type, String tokenRid, BooleanSupplier signedIn) {
+ this.principal = principal;
       this.type = type;
       this.tokenRid = tokenRid;
       this.signedIn = signedIn;
@@ -207,8 +212,8 @@ public final class Subscriptions implements AutoCloseable {
     public Events after(ChangeCursor cursor) {
       Audience audience = audiences.get(type.rid());
       return audience == null
-          ? read(cursor)
-          : reads.getUnchecked(new Read(cursor, audience.round.get()));
+          ? read(principal, type, cursor)
+          : reads.getUnchecked(new Read(principal, type, cursor, audience.round.get()));
     }
 
     @Override

@@ -1,5 +1,9 @@
 package dev.culvert.server.automations.conditions;
 
+import dev.culvert.objects.reading.Principal;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeCursor;
@@ -63,11 +67,13 @@ public final class Follower {
     List<Rules.Rule> all = rules.of(handle, feed, requireNonNull(type.layout()), now);
     Depths depths = Depths.take(handle, type, feed.read().change());
     Pass pass = new Pass(handle, all, limits, now);
+    Resource resource = Resources.byRid(handle, typeRid).orElseThrow(TypeStates::deleted);
+    ObjectReader reader = ObjectReader.on(handle, Principal.Service.AUTOMATIONS, resource, type);
     ChangeCursor at = feed.read();
     while (!all.isEmpty() && at.change() < type.lastChange()) {
       ChangeLog.Page page;
       try {
-        page = ChangeLog.read(handle, type, at);
+        page = reader.changesAfter(at);
       } catch (CulvertException e) {
         Failure lost = lost(type.lastChange() - at.change());
         all.forEach(rule -> Firing.stopped(handle, rule.automation(), lost, now));
@@ -79,7 +85,7 @@ public final class Follower {
       }
       at = page.next();
     }
-    Feeds.advance(handle, ChangeLog.end(type));
+    Feeds.advance(handle, reader.end());
     return pass.finish();
   }
 

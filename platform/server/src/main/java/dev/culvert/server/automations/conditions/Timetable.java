@@ -1,5 +1,6 @@
 package dev.culvert.server.automations.conditions;
 
+import dev.culvert.objects.reading.Principal;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.reading.ObjectView;
@@ -118,7 +119,7 @@ public final class Timetable {
 
   /** Empty if the type has never synced. */
   private Optional<Members> scan(Resource type, Condition condition, Consumer<ObjectView> action) {
-    return snapshots.readAll(
+    return snapshots.readAll(Principal.Service.AUTOMATIONS, 
         type,
         reader -> {
           TypeLayout layout = reader.state().layout();

@@ -1,5 +1,9 @@
 package dev.culvert.server.automations.effects;
 
+import dev.culvert.objects.reading.Principal;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.expressions.Expression;
@@ -50,9 +54,11 @@ public final class Actions {
     }
     Map<String, Expression> assignments =
         programs.assignments(requireNonNull(type.layout()).definition(), action, "action");
+    Resource resource = Resources.byRid(handle, typeRid).orElseThrow(TypeStates::deleted);
+    ObjectReader reader = ObjectReader.on(handle, Principal.Service.AUTOMATIONS, resource, type);
     long changed =
         BulkEdits.apply(
-            handle, type, run.keys(), object -> values(assignments, object), run.chainId());
+            handle, reader, run.keys(), object -> values(assignments, object), run.chainId());
     if (changed > 0) {
       Depths.record(handle, type, changed, run.depth());
     }

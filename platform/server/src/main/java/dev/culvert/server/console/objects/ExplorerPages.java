@@ -142,7 +142,7 @@ public final class ExplorerPages {
                         type,
                         reader.get(key),
                         reader.history(key, CHANGES),
-                        ChangeLog.end(reader.state()).toString())));
+                        reader.end().toString())));
   }
 
   private Reply edit(Visit visit) throws InterruptedException {
