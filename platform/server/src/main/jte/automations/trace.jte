@@ -1,4 +1,4 @@
-@import dev.culvert.objects.changes.ObjectChange
+@import dev.culvert.objects.changes.Change
 @import dev.culvert.server.automations.Trace
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.parts.Cell
@@ -17,7 +17,7 @@
         <li>
           <h2>${ui.t("trace.changes", type.objectType())}</h2>
           @template.parts.table(ui, "key status detail", content = @`
-            @for(ObjectChange change : type.changes())
+            @for(Change change : type.changes())
               <tr>
                 <td><a class="name" href="${ui.object(type.objectType(), change.key())}">${Cell.shorten(change.key(), 60)}</a></td>
                 <td>@template.parts.badge(ui, State.of(change.change()))</td>

@@ -1,7 +1,7 @@
-@import dev.culvert.objects.changes.ObjectChange
+@import dev.culvert.objects.changes.Change
 @import dev.culvert.server.console.parts.Cell
 @import java.util.Map
-@param ObjectChange change
+@param Change change
 @if(change.before() != null && change.after() != null)
   !{Map<String, Cell> before = Cell.fieldsOf(change.before());}
   !{Map<String, Cell> after = Cell.fieldsOf(change.after());}

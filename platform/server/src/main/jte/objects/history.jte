@@ -1,4 +1,4 @@
-@import dev.culvert.objects.changes.ObjectChange
+@import dev.culvert.objects.changes.Change
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.objects.ExplorerPages
 @import dev.culvert.server.console.parts.State
@@ -6,14 +6,14 @@
 @import java.util.List
 @param Ui ui
 @param ExplorerPages.Summary type
-@param List<ObjectChange> history
+@param List<Change> history
 <section>
   <header><h2>${ui.t("object.history")}</h2></header>
   @if(history.isEmpty())
     <p class="card padded muted">${ui.t("object.noHistory")}</p>
   @else
     <ol class="card rows">
-      @for(ObjectChange change : history)
+      @for(Change change : history)
         <li class="change">
           <div>@template.parts.badge(ui, State.of(change.change()))</div>
           <div>

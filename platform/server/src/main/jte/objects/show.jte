@@ -1,4 +1,4 @@
-@import dev.culvert.objects.changes.ObjectChange
+@import dev.culvert.objects.changes.Change
 @import dev.culvert.objects.reading.ObjectView
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.objects.ExplorerPages
@@ -10,7 +10,7 @@
 @param Ui ui
 @param ExplorerPages.Summary type
 @param ObjectView object
-@param List<ObjectChange> history
+@param List<Change> history
 @param String cursor
 !{Map<String, Cell> cells = Cell.fieldsOf(object.properties());}
 !{List<String> editable = type.columns().stream().filter(name -> type.properties().get(name).writeback()).toList();}

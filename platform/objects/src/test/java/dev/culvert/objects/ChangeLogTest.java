@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.writing.ObjectMaintenance;
@@ -65,7 +65,7 @@ class ChangeLogTest {
     assertThat(ChangeCursor.parse(shop.state(), fifth).change()).isEqualTo(5);
     assertThat(ChangeCursor.parse(shop.state(), eighth).change()).isEqualTo(8);
     assertThat(shop.changes(5))
-        .map(ObjectChange::version)
+        .map(Change::version)
         .containsExactly(1001L, 1001L, 1002L, 3001L);
     assertThat(shop.changes(0))
         .map(change -> ChangeCursor.parse(shop.state(), change.cursor()).change())
@@ -84,11 +84,11 @@ class ChangeLogTest {
 
   @Test
   void changesAreFoundByObjectAndByCause() {
-    assertThat(history(3)).map(ObjectChange::version).containsExactly(4L, 3L, 2L);
+    assertThat(history(3)).map(Change::version).containsExactly(4L, 3L, 2L);
     String chain = shop.changes(2).get(0).chainId();
-    List<ObjectChange> caused =
+    List<Change> caused =
         DATABASE.query(handle -> ChangeLog.ofChain(handle, shop.state(), chain, 9));
-    assertThat(caused).map(ObjectChange::changed).containsExactly(List.of("v"), List.of());
+    assertThat(caused).map(Change::changed).containsExactly(List.of("v"), List.of());
   }
 
   @Test
@@ -128,7 +128,7 @@ class ChangeLogTest {
     assertThat(shop.publish(mes, "{'k':'c','v':'no type minds this'}")).isZero();
   }
 
-  private List<ObjectChange> history(int limit) {
+  private List<Change> history(int limit) {
     return shop.read(reader -> reader.history("a", limit));
   }
 

@@ -3,7 +3,7 @@ package dev.culvert.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.streams.Stream;
@@ -220,12 +220,12 @@ class MixedDatasourcesTest {
     /** A subscriber that applies each change ends with the same objects. */
     void replayLog() {
       Map<String, Expected> copy = new HashMap<>();
-      for (ObjectChange change : shop.changes(0)) {
+      for (Change change : shop.changes(0)) {
         Expected before = copy.getOrDefault(change.key(), new Expected("null", false, 0));
         assertThat(text(change.before())).isEqualTo(before.properties());
         assertThat(change.version()).isEqualTo(before.version() + 1);
-        assertThat(change.change() == ObjectChange.Kind.RESTORED).isEqualTo(before.vanished());
-        boolean gone = change.change() == ObjectChange.Kind.VANISHED;
+        assertThat(change.change() == Change.Kind.RESTORED).isEqualTo(before.vanished());
+        boolean gone = change.change() == Change.Kind.VANISHED;
         String properties = gone ? before.properties() : text(change.after());
         copy.put(change.key(), new Expected(properties, gone, change.version()));
       }

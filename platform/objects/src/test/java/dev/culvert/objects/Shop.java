@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
@@ -177,8 +177,8 @@ final class Shop {
     return Json.write(read(reader -> reader.get(key)).properties()).replace('"', '\'');
   }
 
-  List<ObjectChange> changes(long after) {
-    List<ObjectChange> changes = new ArrayList<>();
+  List<Change> changes(long after) {
+    List<Change> changes = new ArrayList<>();
     TypeState state = state();
     ChangeCursor cursor = new ChangeCursor(type.rid(), after);
     while (cursor.change() != state.lastChange()) {

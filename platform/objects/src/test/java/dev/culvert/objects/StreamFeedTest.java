@@ -5,7 +5,7 @@ import static dev.culvert.objects.Shop.STATES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.writing.Backlog;
 import dev.culvert.objects.writing.Bindings;
@@ -203,7 +203,7 @@ class StreamFeedTest {
 
   private List<Object> values() {
     return shop.changes(0).stream()
-        .map(ObjectChange::after)
+        .map(Change::after)
         .map(after -> after.value("v"))
         .toList();
   }

@@ -19,7 +19,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
   private static final char FIELD_END = '\u001e';
 
   /** A change, its number, and that of the same object's change before it, or 0. */
-  record Entry(long number, long previous, ObjectChange change) {}
+  record Entry(long number, long previous, Change change) {}
 
   /** Numbers changes and gathers them into batches. */
   public static final class Builder {
@@ -40,7 +40,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
     /** Returns the change's number. */
     public long add(
         String chainId,
-        ObjectChange.Kind kind,
+        Change.Kind kind,
         long previous,
         long version,
         String before,
@@ -84,7 +84,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
       int end = lines.indexOf('\n', start);
       if (number >= from) {
         List<String> fields = Splitter.on(FIELD_END).splitToList(lines.substring(start, end));
-        ObjectChange change = change(ChangeCursor.after(type, number), layout, time, fields);
+        Change change = change(ChangeCursor.after(type, number), layout, time, fields);
         entries.add(new Entry(number, Long.parseLong(fields.get(1)), change));
       }
       start = end + 1;
@@ -92,17 +92,17 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
     return entries;
   }
 
-  private ObjectChange change(
+  private Change change(
       ChangeCursor cursor, TypeLayout layout, Instant time, List<String> fields) {
-    ObjectChange.Kind kind = ObjectChange.Kind.valueOf(fields.get(0));
+    Change.Kind kind = Change.Kind.valueOf(fields.get(0));
     PropertyValues before = new PropertyValues(layout, fields.get(3));
     PropertyValues after = new PropertyValues(layout, fields.get(4));
-    boolean vanished = kind == ObjectChange.Kind.VANISHED;
-    return new ObjectChange(
+    boolean vanished = kind == Change.Kind.VANISHED;
+    return new Change(
         cursor.toString(),
         kind,
         (vanished ? before : after).key(),
-        kind == ObjectChange.Kind.CREATED ? null : before,
+        kind == Change.Kind.CREATED ? null : before,
         vanished ? null : after,
         vanished ? List.of() : after.changedSince(before),
         Long.parseLong(fields.get(2)),

@@ -28,7 +28,7 @@ public final class ChangeLog {
   private static final int HISTORY_CHARACTERS = 8 << 20;
 
   /** Some changes, and where to go on from. */
-  public record Page(List<ObjectChange> changes, ChangeCursor next) {}
+  public record Page(List<Change> changes, ChangeCursor next) {}
 
   private ChangeLog() {}
 
@@ -100,10 +100,10 @@ public final class ChangeLog {
   }
 
   /** An object's kept changes, from the one of this number backwards. */
-  public static List<ObjectChange> history(Handle handle, TypeState type, long latest, int limit) {
+  public static List<Change> history(Handle handle, TypeState type, long latest, int limit) {
     String select =
         "SELECT * FROM " + type.changeTable() + " WHERE last >= ? ORDER BY last LIMIT 1";
-    List<ObjectChange> changes = new ArrayList<>();
+    List<Change> changes = new ArrayList<>();
     long number = latest;
     long characters = 0;
     while (number > 0 && changes.size() < limit) {
@@ -126,12 +126,12 @@ public final class ChangeLog {
   }
 
   /** The first changes of one cause. */
-  public static List<ObjectChange> ofChain(
+  public static List<Change> ofChain(
       Handle handle, TypeState type, String chainId, int limit) {
     String select =
         "SELECT * FROM %s WHERE chain_id = ? AND last > ? ORDER BY last LIMIT 1"
             .formatted(type.changeTable());
-    List<ObjectChange> changes = new ArrayList<>();
+    List<Change> changes = new ArrayList<>();
     long after = 0;
     while (after < type.lastChange() && changes.size() < limit) {
       Query query = handle.select(select, Rids.printable(chainId), after);

@@ -7,7 +7,7 @@ import dev.culvert.objects.types.TypeStates;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
@@ -107,7 +107,7 @@ public final class ObjectReader {
   }
 
   /** An object's kept changes, newest first. */
-  public List<ObjectChange> history(String key, int limit) {
+  public List<Change> history(String key, int limit) {
     return ChangeLog.history(handle, type, find(key, "last_change", row -> row.getLong(1)), limit);
   }
 
@@ -122,7 +122,7 @@ public final class ObjectReader {
   }
 
   /** The first changes of one cause. */
-  public List<ObjectChange> changesOf(String chainId, int limit) {
+  public List<Change> changesOf(String chainId, int limit) {
     return ChangeLog.ofChain(handle, type, chainId, limit);
   }
 

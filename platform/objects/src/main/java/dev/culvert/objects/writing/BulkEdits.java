@@ -3,7 +3,7 @@ package dev.culvert.objects.writing;
 import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
@@ -52,6 +52,6 @@ public final class BulkEdits {
         });
     writer.flush();
     writer.finish();
-    return writer.count(ObjectChange.Kind.CHANGED);
+    return writer.count(Change.Kind.CHANGED);
   }
 }

@@ -4,7 +4,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import dev.culvert.objects.changes.ChangeBatch;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.Derivations;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
@@ -31,7 +31,7 @@ final class ObjectWriter {
   private final ObjectTable table;
   private final ChangeBatch.Builder log;
   private final Derivations.Errors errors;
-  private final Multiset<ObjectChange.Kind> counts = EnumMultiset.create(ObjectChange.Kind.class);
+  private final Multiset<Change.Kind> counts = EnumMultiset.create(Change.Kind.class);
   private final Map<ObjectId, StoredObject> unwritten = new LinkedHashMap<>();
   private long unwrittenCharacters;
 
@@ -84,7 +84,7 @@ final class ObjectWriter {
   StoredObject settle(PendingObject draft, String chainId) {
     PendingObject.Outcome outcome = draft.settle(errors);
     StoredObject after = outcome.object();
-    ObjectChange.Kind kind = outcome.change();
+    Change.Kind kind = outcome.change();
     if (kind == null) {
       return after;
     }
@@ -102,7 +102,7 @@ final class ObjectWriter {
     return log.take();
   }
 
-  long count(ObjectChange.Kind kind) {
+  long count(Change.Kind kind) {
     return counts.count(kind);
   }
 
@@ -115,7 +115,7 @@ final class ObjectWriter {
     if (log.last() == type.lastChange() && errors.all().equals(type.derivedErrors())) {
       return;
     }
-    long vanished = count(ObjectChange.Kind.VANISHED) - count(ObjectChange.Kind.RESTORED);
+    long vanished = count(Change.Kind.VANISHED) - count(Change.Kind.RESTORED);
     handle.execute(
         """
         UPDATE object_type
@@ -123,7 +123,7 @@ final class ObjectWriter {
         WHERE id = ?
         """,
         log.last(),
-        count(ObjectChange.Kind.CREATED) - vanished,
+        count(Change.Kind.CREATED) - vanished,
         vanished,
         Json.write(errors.all()),
         type.id());

@@ -2,7 +2,7 @@ package dev.culvert.objects.writing;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.Derivations;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.ValueTokens;
@@ -15,7 +15,7 @@ final class PendingObject {
    *
    * @param change null if readers see no difference
    */
-  record Outcome(StoredObject object, ObjectChange.@Nullable Kind change) {}
+  record Outcome(StoredObject object, Change.@Nullable Kind change) {}
 
   private final TypeLayout layout;
   private final StoredObject before;
@@ -81,17 +81,17 @@ final class PendingObject {
     }
     if (!layout.isLive(holders)) {
       return outcome(
-          lastShown, ValueTokens.join(tokens), before.live() ? ObjectChange.Kind.VANISHED : null);
+          lastShown, ValueTokens.join(tokens), before.live() ? Change.Kind.VANISHED : null);
     }
     layout.derivations().compute(tokens, errors);
     String shown = ValueTokens.join(tokens);
     if (before.live()) {
-      return outcome(shown, null, shown.equals(before.shown()) ? null : ObjectChange.Kind.CHANGED);
+      return outcome(shown, null, shown.equals(before.shown()) ? null : Change.Kind.CHANGED);
     }
     return outcome(
         shown,
         null,
-        before.version() == 0 ? ObjectChange.Kind.CREATED : ObjectChange.Kind.RESTORED);
+        before.version() == 0 ? Change.Kind.CREATED : Change.Kind.RESTORED);
   }
 
   private void take(TypeLayout.Source source, @Nullable String[] row) {
@@ -110,7 +110,7 @@ final class PendingObject {
   }
 
   private Outcome outcome(
-      String shown, @Nullable String waiting, ObjectChange.@Nullable Kind change) {
+      String shown, @Nullable String waiting, Change.@Nullable Kind change) {
     return new Outcome(
         new StoredObject(
             before.id(), before.version(), holders, before.lastChange(), shown, waiting),

@@ -2,7 +2,7 @@ package dev.culvert.objects.writing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.DefinitionRules;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.Redefinitions;
@@ -275,9 +275,9 @@ final class SyncAttempt {
     return new BuildResult(
         reason == null,
         rowsRead,
-        writer.count(ObjectChange.Kind.CREATED) + writer.count(ObjectChange.Kind.RESTORED),
-        writer.count(ObjectChange.Kind.CHANGED),
-        writer.count(ObjectChange.Kind.VANISHED),
+        writer.count(Change.Kind.CREATED) + writer.count(Change.Kind.RESTORED),
+        writer.count(Change.Kind.CHANGED),
+        writer.count(Change.Kind.VANISHED),
         null,
         null,
         warnings,

@@ -1,6 +1,6 @@
 package dev.culvert.server.automations;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.store.builds.Build;
 import java.time.Instant;
@@ -45,5 +45,5 @@ public record Trace(
    *
    * @param more whether there are some past the limit
    */
-  public record TypeChanges(String objectType, List<ObjectChange> changes, boolean more) {}
+  public record TypeChanges(String objectType, List<Change> changes, boolean more) {}
 }

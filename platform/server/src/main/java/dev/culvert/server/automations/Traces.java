@@ -5,7 +5,7 @@ import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
@@ -65,7 +65,7 @@ public final class Traces {
     List<Trace.TypeChanges> changes = new ArrayList<>();
     for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {
       TypeState state = states.get(handle, type.rid());
-      List<ObjectChange> found = ObjectReader.on(handle, Principal.of(scope), type, state).changesOf(chainId, limit + 1);
+      List<Change> found = ObjectReader.on(handle, Principal.of(scope), type, state).changesOf(chainId, limit + 1);
       if (!found.isEmpty()) {
         changes.add(
             new Trace.TypeChanges(
@@ -120,7 +120,7 @@ public final class Traces {
    * A publish leaves no record but its changes. Each property has one writer, so a change that no
    * build made tells by its properties whether it was an edit, or else which stream brought it.
    */
-  private static Trace.Origin writerOf(ObjectChange change, TypeLayout layout) {
+  private static Trace.Origin writerOf(Change change, TypeLayout layout) {
     if (change.changed().stream()
         .flatMap(name -> layout.find(name).stream())
         .anyMatch(slot -> slot.property().writeback())) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -19,7 +19,7 @@ import dev.culvert.store.json.Json;
 record Events(byte[] bytes, ChangeCursor next, boolean more) {
   static Events of(ChangeLog.Page page, boolean more) {
     StringBuilder text = new StringBuilder();
-    for (ObjectChange change : page.changes()) {
+    for (Change change : page.changes()) {
       text.append("id: ").append(change.cursor());
       text.append("\ndata: ").append(Json.write(change)).append("\n\n");
     }

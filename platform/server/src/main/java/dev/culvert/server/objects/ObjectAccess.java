@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.reading.Snapshots;
@@ -98,7 +98,7 @@ public final class ObjectAccess {
     return freshness.whenFresh(find(scope, type));
   }
 
-  public List<ObjectChange> history(
+  public List<Change> history(
       Scope scope, String type, String key, int limit, Consumer<SyncStatus> told) {
     return snapshots.read(Principal.of(scope), 
         find(scope, type),

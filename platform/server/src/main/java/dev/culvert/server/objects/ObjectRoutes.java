@@ -4,7 +4,7 @@ import static dev.culvert.store.access.Role.EDITOR;
 import static dev.culvert.store.access.Role.READER;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.writing.Edits;
@@ -63,7 +63,7 @@ public final class ObjectRoutes {
         .returns(ObjectAccess.Found.class, call -> get(call, call.body(Lookup.class).key()));
     api.get("/objects/{type}/{key}/history", READER, "List an object's changes, newest first")
         .query("limit")
-        .returnsList(ObjectChange.class, this::history);
+        .returnsList(Change.class, this::history);
     api.get("/object-exports/{type}", READER, "Export objects")
         .query("includeVanished", "fresh")
         .after(this::whenFresh)
@@ -109,7 +109,7 @@ public final class ObjectRoutes {
     return objects.get(call.scope(), call.path("type"), key, sync -> sync.mark(call));
   }
 
-  private List<ObjectChange> history(Call call) {
+  private List<Change> history(Call call) {
     int limit = (int) call.number("limit", 50, 1, 1_000);
     return objects.history(
         call.scope(), call.path("type"), call.path("key"), limit, sync -> sync.mark(call));

@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.definition.Programs;
@@ -80,7 +80,7 @@ public final class Follower {
         break;
       }
       long number = at.change();
-      for (ObjectChange change : page.changes()) {
+      for (Change change : page.changes()) {
         pass.see(change, depths.of(++number) + 1);
       }
       at = page.next();

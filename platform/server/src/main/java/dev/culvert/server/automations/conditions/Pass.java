@@ -1,6 +1,6 @@
 package dev.culvert.server.automations.conditions;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Condition;
@@ -46,7 +46,7 @@ final class Pass {
   }
 
   /** The depth is that of the runs that the change sets off. */
-  void see(ObjectChange change, int depth) {
+  void see(Change change, int depth) {
     // The change was made by the notice that its chain has been stopped.
     if (depth - 1 > limits.get(Limit.AUTOMATION_DEPTH)) {
       return;
@@ -56,7 +56,7 @@ final class Pass {
       chainId = change.chainId();
     }
     Members.Candidate before =
-        change.change() == ObjectChange.Kind.RESTORED ? null : candidate(change.before());
+        change.change() == Change.Kind.RESTORED ? null : candidate(change.before());
     Members.Candidate after = candidate(change.after());
     Map<Condition.Move, Match> matches = new EnumMap<>(Condition.Move.class);
     for (int i = 0; i < watchers.size(); i++) {
@@ -85,12 +85,12 @@ final class Pass {
   /** Evaluates no more than the automation's {@code on} needs. */
   private static Condition.@Nullable Move move(
       Watcher watcher,
-      ObjectChange change,
+      Change change,
       Members.@Nullable Candidate before,
       Members.@Nullable Candidate after) {
     List<Condition.Move> on = watcher.rule().on();
     Members members = watcher.members();
-    if (change.change() == ObjectChange.Kind.CHANGED && !members.dependOn(change.changed())) {
+    if (change.change() == Change.Kind.CHANGED && !members.dependOn(change.changed())) {
       return on.contains(Condition.Move.MODIFIED) && members.include(after)
           ? Condition.Move.MODIFIED
           : null;

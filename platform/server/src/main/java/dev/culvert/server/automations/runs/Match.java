@@ -2,7 +2,7 @@ package dev.culvert.server.automations.runs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.server.automations.definition.Condition;
@@ -23,7 +23,7 @@ public record Match(String key, String json) {
       boolean sourceVanished,
       long version) {}
 
-  public static Match of(ObjectChange change, Condition.Move move) {
+  public static Match of(Change change, Condition.Move move) {
     PropertyValues latest =
         change.after() == null ? requireNonNull(change.before()) : change.after();
     return of(

@@ -2,7 +2,7 @@ package dev.culvert.server.console.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.objects.changes.ObjectChange;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.server.agents.AgentState;
 import dev.culvert.server.automations.Trace;
 import dev.culvert.server.automations.definition.Condition;
@@ -73,7 +73,7 @@ class MessagesTest {
             Datasources.Status.values(),
             Status.values(),
             Run.Status.values(),
-            ObjectChange.Kind.values())
+            Change.Kind.values())
         .flatMap(Stream::of)
         .forEach(status -> assertThat(english).containsKey("state." + State.of(status)));
     Map.<String, Enum<?>[]>of(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param changed the properties whose values the change set or altered
  * @param version the object's, afterwards
  */
-public record ObjectChange(
+public record Change(
     String cursor,
     Kind change,
     String key,
