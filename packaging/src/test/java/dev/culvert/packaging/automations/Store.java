@@ -242,7 +242,10 @@ final class Store {
   }
 
   Object value(String key, String property) {
-    return SNAPSHOTS.read(Principal.Service.AUTOMATIONS, type, reader -> reader.get(key).properties().value(property));
+    return SNAPSHOTS.read(
+        Principal.Service.AUTOMATIONS,
+        type,
+        reader -> reader.get(key).properties().value(property));
   }
 
   List<MimeMessage> mails() {

@@ -34,7 +34,8 @@ class TimetableTest {
       for (int i = 0; i < 2; i++) {
         new Thread(
                 () ->
-                    Store.SNAPSHOTS.readAll(Principal.Service.AUTOMATIONS, 
+                    Store.SNAPSHOTS.readAll(
+                        Principal.Service.AUTOMATIONS,
                         store.type,
                         reader -> {
                           reading.countDown();

@@ -126,6 +126,8 @@ class StoredFormatsTest {
         .hasSize(9000)
         .allMatch(row -> row.path("qty").asInt() == 1);
     assertThat(warehouse.property("bolt", "note").asText()).isEqualTo("kept");
+    assertThat(cli.json("objects list Stock --where note=kept").findValuesAsText("key"))
+        .containsExactly("bolt");
     assertThat(cli.json("objects history Stock nut").findValuesAsText("change"))
         .containsExactly("CHANGED", "CREATED");
     warehouse.awaitCounts(Map.of("bolt", 1L));

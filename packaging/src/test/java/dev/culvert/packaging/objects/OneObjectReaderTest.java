@@ -33,7 +33,13 @@ class OneObjectReaderTest {
   @Test
   void onlyTheReaderAndTheWritersReachTheObjectTables() {
     assertThat(users(TypeState.class, "objectTable"::equals))
-        .containsOnly("ObjectReader", "ListingIndexes", "ObjectTable", "InputSorter", "Rekeying", "ObjectLosses");
+        .containsOnly(
+            "ObjectReader",
+            "ListingIndexes",
+            "ObjectTable",
+            "InputSorter",
+            "Rekeying",
+            "ObjectLosses");
   }
 
   @Test
@@ -41,17 +47,20 @@ class OneObjectReaderTest {
     Set<String> giveNoChanges = Set.of("create", "append", "expire", "pin", "end");
 
     assertThat(users(TypeState.class, "changeTable"::equals)).containsOnly("ChangeLog");
-    assertThat(users(ChangeLog.class, name -> !giveNoChanges.contains(name))).containsOnly("ObjectReader");
+    assertThat(users(ChangeLog.class, name -> !giveNoChanges.contains(name)))
+        .containsOnly("ObjectReader");
   }
 
   @Test
   void nothingElseMakesAnObjectsValues() {
-    assertThat(users(PropertyValues.class, "<init>"::equals)).containsOnly("ObjectReader", "ChangeBatch");
+    assertThat(users(PropertyValues.class, "<init>"::equals))
+        .containsOnly("ObjectReader", "ChangeBatch");
   }
 
   @Test
   void onlyAutomationsReadAsThePlatform() {
-    assertThat(users(Principal.Service.class, name -> true)).containsOnly("Follower", "Timetable", "Actions");
+    assertThat(users(Principal.Service.class, name -> true))
+        .containsOnly("Follower", "Timetable", "Actions");
   }
 
   @Test
@@ -59,7 +68,10 @@ class OneObjectReaderTest {
     Pattern name = Pattern.compile("\\bobject_(change_)?([\"'%<]|[0-9])");
     List<String> found = new ArrayList<>();
     try (Stream<Path> files = Files.walk(Path.of("..", "platform"))) {
-      for (Path file : files.filter(each -> each.toString().matches(".*/src/main/.*\\.(java|jte|sql)")).toList()) {
+      for (Path file :
+          files
+              .filter(each -> each.toString().matches(".*/src/main/.*\\.(java|jte|sql)"))
+              .toList()) {
         if (name.matcher(Files.readString(file)).find()) {
           found.add(file.getFileName().toString());
         }

@@ -7,9 +7,9 @@ import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
 import static dev.culvert.store.errors.ErrorCode.LIMIT_EXCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.ObjectTypes;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.writing.ObjectMaintenance;
@@ -64,9 +64,7 @@ class ChangeLogTest {
         () -> ChangeCursor.parse(shop.state(), lostToo), CONFLICT, "restored from a backup");
     assertThat(ChangeCursor.parse(shop.state(), fifth).change()).isEqualTo(5);
     assertThat(ChangeCursor.parse(shop.state(), eighth).change()).isEqualTo(8);
-    assertThat(shop.changes(5))
-        .map(Change::version)
-        .containsExactly(1001L, 1001L, 1002L, 3001L);
+    assertThat(shop.changes(5)).map(Change::version).containsExactly(1001L, 1001L, 1002L, 3001L);
     assertThat(shop.changes(0))
         .map(change -> ChangeCursor.parse(shop.state(), change.cursor()).change())
         .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L);

@@ -1,8 +1,9 @@
 package dev.culvert.objects;
 
-import dev.culvert.objects.reading.Principal;
 import static dev.culvert.objects.Shop.DATABASE;
 import static dev.culvert.objects.SyncTest.assertFails;
+import static dev.culvert.objects.query.ObjectPredicate.Operator.EQUAL;
+import static dev.culvert.objects.query.ObjectPredicate.Operator.GREATER;
 import static dev.culvert.store.errors.ErrorCode.INVALID_ARGUMENT;
 import static dev.culvert.store.errors.ErrorCode.NOT_FOUND;
 import static dev.culvert.store.errors.ErrorCode.VALUE_NOT_REPRESENTABLE;
@@ -10,24 +11,23 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.culvert.objects.query.ObjectPredicate;
+import dev.culvert.objects.query.ObjectPredicate.Comparison;
+import dev.culvert.objects.query.ObjectPredicate.Has;
+import dev.culvert.objects.query.ObjectPredicate.In;
+import dev.culvert.objects.query.ObjectPredicate.Not;
+import dev.culvert.objects.query.ObjectPredicate.Prefix;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.List;
 import java.util.ArrayList;
-import java.util.function.LongSupplier;
-import dev.culvert.objects.query.ObjectPredicate;
-import dev.culvert.objects.query.ObjectPredicate.Comparison;
-import dev.culvert.objects.query.ObjectPredicate.In;
-import dev.culvert.objects.query.ObjectPredicate.Has;
-import dev.culvert.objects.query.ObjectPredicate.Not;
-import dev.culvert.objects.query.ObjectPredicate.Prefix;
-import static dev.culvert.objects.query.ObjectPredicate.Operator.EQUAL;
-import static dev.culvert.objects.query.ObjectPredicate.Operator.GREATER;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -49,7 +49,11 @@ class ReadingTest {
     try (Snapshots snapshots = new Snapshots(DATABASE, Shop.STATES)) {
       List<Thread> exports =
           Stream.generate(
-                  () -> new Thread(() -> snapshots.readAll(Principal.of(shop.scope), shop.type, reader -> end.join())))
+                  () ->
+                      new Thread(
+                          () ->
+                              snapshots.readAll(
+                                  Principal.of(shop.scope), shop.type, reader -> end.join())))
               .limit(30)
               .toList();
       exports.forEach(Thread::start);
@@ -58,7 +62,11 @@ class ReadingTest {
             .atMost(Duration.ofMinutes(1))
             .until(
                 () -> exports.stream().noneMatch(each -> each.getState() == Thread.State.RUNNABLE));
-        assertThat(snapshots.read(Principal.of(shop.scope), shop.type, reader -> reader.get("a")).version()).isEqualTo(1);
+        assertThat(
+                snapshots
+                    .read(Principal.of(shop.scope), shop.type, reader -> reader.get("a"))
+                    .version())
+            .isEqualTo(1);
       } finally {
         end.complete("");
       }
@@ -213,13 +221,11 @@ class ReadingTest {
     items.commit(1, 1);
     shop.sync();
     assertThat(where("p10", "1")).containsExactly("1");
-    
+
     List<String> built =
         await()
             .atMost(Duration.ofMinutes(2))
-            .until(
-                this::indexes,
-                all -> all.contains(table + "_live"));
+            .until(this::indexes, all -> all.contains(table + "_live"));
     assertThat(built).filteredOn(name -> name.contains("_bigint_")).hasSize(8);
   }
 

@@ -18,13 +18,23 @@ import java.util.stream.Stream;
 final class SampleValues {
   private static final List<String> PIECES =
       List.of(
-          "\0", "\1", "\b", "\t", "\n", "\036", "\037", " ", "\"", "\\", "\\u0000", "\\134", "/", "%",
-          "_", "'", "?", "0", "A", "Z", "a", "b", "\177", "é", "汉", "\uffff", "😀");
+          "\0", "\1", "\b", "\t", "\n", "\036", "\037", " ", "\"", "\\", "\\u0000", "\\134", "/",
+          "%", "_", "'", "?", "0", "A", "Z", "a", "b", "\177", "é", "汉", "\uffff", "😀");
   private static final List<LocalDate> DATES =
       Stream.of(
-              "-999999999-01-02", "-10000-12-31", "-4714-11-23", "-0001-01-01", "-0001-12-31",
-              "0000-02-29", "0001-01-01", "2026-03-01", "9999-12-31", "+10000-01-01",
-              "+294277-01-01", "+5874898-01-01", "+999999999-12-30")
+              "-999999999-01-02",
+              "-10000-12-31",
+              "-4714-11-23",
+              "-0001-01-01",
+              "-0001-12-31",
+              "0000-02-29",
+              "0001-01-01",
+              "2026-03-01",
+              "9999-12-31",
+              "+10000-01-01",
+              "+294277-01-01",
+              "+5874898-01-01",
+              "+999999999-12-30")
           .map(LocalDate::parse)
           .toList();
 
@@ -36,25 +46,60 @@ final class SampleValues {
       case INTEGER -> List.of(Integer.MIN_VALUE, -1, 0, 9, 10, Integer.MAX_VALUE);
       case LONG -> List.of(Long.MIN_VALUE, -1L, 0L, Long.MAX_VALUE - 1, Long.MAX_VALUE);
       case DECIMAL ->
-          Stream.of("0", "0.00", "1.5", "1.50", "-1.5", "10", "1e-1000", "9".repeat(1000), "-" + "9".repeat(999) + "." + "9".repeat(999))
+          Stream.of(
+                  "0",
+                  "0.00",
+                  "1.5",
+                  "1.50",
+                  "-1.5",
+                  "10",
+                  "1e-1000",
+                  "9".repeat(1000),
+                  "-" + "9".repeat(999) + "." + "9".repeat(999))
               .map(BigDecimal::new)
               .toList();
       case FLOAT ->
-          List.of(Float.NaN, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, -0f, 0f, 0.1f,
-              Float.MIN_VALUE, Float.MAX_VALUE, -Float.MAX_VALUE);
+          List.of(
+              Float.NaN,
+              Float.NEGATIVE_INFINITY,
+              Float.POSITIVE_INFINITY,
+              -0f,
+              0f,
+              0.1f,
+              Float.MIN_VALUE,
+              Float.MAX_VALUE,
+              -Float.MAX_VALUE);
       case DOUBLE ->
-          List.of(Double.NaN, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, -0d, 0d, 0.1,
-              Math.nextUp(0.1), Double.MIN_VALUE, -Double.MIN_VALUE, Double.MAX_VALUE);
+          List.of(
+              Double.NaN,
+              Double.NEGATIVE_INFINITY,
+              Double.POSITIVE_INFINITY,
+              -0d,
+              0d,
+              0.1,
+              Math.nextUp(0.1),
+              Double.MIN_VALUE,
+              -Double.MIN_VALUE,
+              Double.MAX_VALUE);
       case DATE -> Stream.concat(DATES.stream(), Stream.of(LocalDate.MIN, LocalDate.MAX)).toList();
       case TIMESTAMP ->
           Stream.concat(times(), Stream.of(LocalDateTime.MIN, LocalDateTime.MAX)).toList();
       case TIMESTAMPTZ ->
-          Stream.concat(times().map(time -> time.toInstant(UTC)), Stream.of(Instant.MIN, Instant.MAX))
+          Stream.concat(
+                  times().map(time -> time.toInstant(UTC)), Stream.of(Instant.MIN, Instant.MAX))
               .toList();
       case STRING ->
           Stream.concat(
                   PIECES.stream(),
-                  Stream.of("", "null", "NaN", "\\x41", "1e999", "9".repeat(200_000), "2026-99-99", "AB==CD"))
+                  Stream.of(
+                      "",
+                      "null",
+                      "NaN",
+                      "\\x41",
+                      "1e999",
+                      "9".repeat(200_000),
+                      "2026-99-99",
+                      "AB==CD"))
               .toList();
       case BINARY -> List.of(new byte[0], new byte[] {0}, new byte[] {0, 0}, new byte[] {-1});
     };
@@ -67,7 +112,8 @@ final class SampleValues {
       case INTEGER -> random.nextInt() >> random.nextInt(32);
       case LONG -> random.nextLong() >> random.nextInt(64);
       case DECIMAL ->
-          new BigDecimal(BigInteger.valueOf(random.nextLong() >> random.nextInt(64)), random.nextInt(30));
+          new BigDecimal(
+              BigInteger.valueOf(random.nextLong() >> random.nextInt(64)), random.nextInt(30));
       case FLOAT -> Float.intBitsToFloat(random.nextInt());
       case DOUBLE -> Double.longBitsToDouble(random.nextLong());
       case DATE -> time(random).toLocalDate();
@@ -86,7 +132,8 @@ final class SampleValues {
       return Arrays.compareUnsigned(bytes, (byte[]) right);
     } else if (left instanceof Double || left instanceof Float) {
       // Adding zero makes -0.0 the same as 0.0.
-      return Double.compare(((Number) left).doubleValue() + 0d, ((Number) right).doubleValue() + 0d);
+      return Double.compare(
+          ((Number) left).doubleValue() + 0d, ((Number) right).doubleValue() + 0d);
     }
     return ((Comparable<Object>) left).compareTo(right);
   }

@@ -1,14 +1,14 @@
 package dev.culvert.objects;
 
-import dev.culvert.objects.reading.Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.ObjectTypes;

@@ -202,9 +202,6 @@ class StreamFeedTest {
   }
 
   private List<Object> values() {
-    return shop.changes(0).stream()
-        .map(Change::after)
-        .map(after -> after.value("v"))
-        .toList();
+    return shop.changes(0).stream().map(Change::after).map(after -> after.value("v")).toList();
   }
 }

@@ -25,7 +25,6 @@ import dev.culvert.store.types.ValueText;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -35,6 +34,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -111,7 +111,10 @@ class TypedSqlTest {
             .flatMap(a -> present.stream().filter(b -> SampleValues.compare(a, b) == 0))
             .count();
     assertThat(
-            select("WITH o AS (SELECT " + sql.value() + " AS v FROM %s) SELECT count(*) FROM o JOIN o p USING (v)"))
+            select(
+                "WITH o AS (SELECT "
+                    + sql.value()
+                    + " AS v FROM %s) SELECT count(*) FROM o JOIN o p USING (v)"))
         .containsExactly(Long.toString(pairs));
   }
 
@@ -137,7 +140,10 @@ class TypedSqlTest {
     List<Object> values = VALUES.get(Kind.DECIMAL);
     String value = sql(Kind.DECIMAL).value();
     BigDecimal sum =
-        values.stream().filter(Objects::nonNull).map(BigDecimal.class::cast).reduce(BigDecimal.ZERO, BigDecimal::add);
+        values.stream()
+            .filter(Objects::nonNull)
+            .map(BigDecimal.class::cast)
+            .reduce(BigDecimal.ZERO, BigDecimal::add);
 
     assertThat(select("SELECT " + value + " FROM %s ORDER BY id"))
         .isEqualTo(values.stream().map(each -> each == null ? null : ValueText.of(each)).toList());
@@ -147,7 +153,8 @@ class TypedSqlTest {
   @Test
   void aDateIsItsMidnight() {
     for (Object date : SampleValues.extremes(Kind.DATE)) {
-      Object time = date.equals(LocalDate.MAX) ? LocalDateTime.MAX : ((LocalDate) date).atStartOfDay();
+      Object time =
+          date.equals(LocalDate.MAX) ? LocalDateTime.MAX : ((LocalDate) date).atStartOfDay();
       assertThat(matches(new Comparison("timestamp", Operator.EQUAL, date)))
           .isNotEmpty()
           .isEqualTo(matches(new Comparison("timestamp", Operator.EQUAL, time)));
@@ -161,7 +168,8 @@ class TypedSqlTest {
     TypeLayout.Slot indexed = sql(kind).slot();
     String table = SHOP.state().objectTable();
     for (TypeLayout.Slot other : layout().properties()) {
-      PropertySql sql = new PropertySql(new TypeLayout.Slot(other.index(), "p", indexed.property()));
+      PropertySql sql =
+          new PropertySql(new TypeLayout.Slot(other.index(), "p", indexed.property()));
       DATABASE.useTransaction(
           handle -> {
             handle.execute("CREATE INDEX tried ON " + table + " ((" + sql.indexed() + "), id)");
@@ -192,7 +200,8 @@ class TypedSqlTest {
     int cut = text.offsetByCodePoints(text.length(), text.isEmpty() ? 0 : -random.nextInt(2));
     return switch (random.nextInt(6)) {
       case 0 -> new Has(name(kind));
-      case 1 -> new In(name(kind), Stream.generate(() -> value(kind)).limit(random.nextInt(4)).toList());
+      case 1 ->
+          new In(name(kind), Stream.generate(() -> value(kind)).limit(random.nextInt(4)).toList());
       case 2 -> new Prefix("string", text.substring(0, cut));
       case 3 -> new Contains("string", random.nextBoolean() ? text : text.substring(cut));
       default -> new Comparison(name(kind), pick(List.of(Operator.values())), value(kind));
@@ -200,7 +209,8 @@ class TypedSqlTest {
   }
 
   private Object value(Kind kind) {
-    return Objects.requireNonNullElseGet(pick(VALUES.get(kind)), () -> SampleValues.random(kind, random));
+    return Objects.requireNonNullElseGet(
+        pick(VALUES.get(kind)), () -> SampleValues.random(kind, random));
   }
 
   private <T> T pick(List<T> choices) {
@@ -215,16 +225,25 @@ class TypedSqlTest {
 
   private static Truth evaluate(ObjectPredicate predicate, int key) {
     if (predicate instanceof And and) {
-      return and.operands().stream().map(each -> evaluate(each, key)).min(Truth::compareTo).orElse(Truth.TRUE);
+      return and.operands().stream()
+          .map(each -> evaluate(each, key))
+          .min(Truth::compareTo)
+          .orElse(Truth.TRUE);
     } else if (predicate instanceof Or or) {
-      return or.operands().stream().map(each -> evaluate(each, key)).max(Truth::compareTo).orElse(Truth.FALSE);
+      return or.operands().stream()
+          .map(each -> evaluate(each, key))
+          .max(Truth::compareTo)
+          .orElse(Truth.FALSE);
     } else if (predicate instanceof Not not) {
       Truth operand = evaluate(not.operand(), key);
       return operand == Truth.UNKNOWN ? operand : truth(operand == Truth.FALSE);
     } else if (predicate instanceof Has has) {
       return truth(test(has.property(), key, value -> true) == Truth.TRUE);
     } else if (predicate instanceof In in) {
-      return test(in.property(), key, value -> in.values().stream().anyMatch(each -> SampleValues.compare(value, each) == 0));
+      return test(
+          in.property(),
+          key,
+          value -> in.values().stream().anyMatch(each -> SampleValues.compare(value, each) == 0));
     } else if (predicate instanceof Prefix prefix) {
       return test(prefix.property(), key, value -> ((String) value).startsWith(prefix.text()));
     } else if (predicate instanceof Contains contains) {
@@ -240,7 +259,10 @@ class TypedSqlTest {
           case GREATER -> order -> order > 0;
           case GREATER_OR_EQUAL -> order -> order >= 0;
         };
-    return test(comparison.property(), key, value -> holds.test(SampleValues.compare(value, comparison.value())));
+    return test(
+        comparison.property(),
+        key,
+        value -> holds.test(SampleValues.compare(value, comparison.value())));
   }
 
   private static Truth test(String property, int key, Predicate<Object> test) {

@@ -92,8 +92,7 @@ public record ChangeBatch(long first, long last, String chainId, String lines) {
     return entries;
   }
 
-  private Change change(
-      ChangeCursor cursor, TypeLayout layout, Instant time, List<String> fields) {
+  private Change change(ChangeCursor cursor, TypeLayout layout, Instant time, List<String> fields) {
     Change.Kind kind = Change.Kind.valueOf(fields.get(0));
     PropertyValues before = new PropertyValues(layout, fields.get(3));
     PropertyValues after = new PropertyValues(layout, fields.get(4));

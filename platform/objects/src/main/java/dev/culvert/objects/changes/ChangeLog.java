@@ -126,8 +126,7 @@ public final class ChangeLog {
   }
 
   /** The first changes of one cause. */
-  public static List<Change> ofChain(
-      Handle handle, TypeState type, String chainId, int limit) {
+  public static List<Change> ofChain(Handle handle, TypeState type, String chainId, int limit) {
     String select =
         "SELECT * FROM %s WHERE chain_id = ? AND last > ? ORDER BY last LIMIT 1"
             .formatted(type.changeTable());

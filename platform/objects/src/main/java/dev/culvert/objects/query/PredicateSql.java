@@ -1,13 +1,13 @@
 package dev.culvert.objects.query;
 
-import dev.culvert.store.errors.ErrorCode;
-import dev.culvert.store.errors.CulvertException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.objects.query.ObjectPredicate.Operator;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.values.ValueTokens;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.culvert.objects.reading;
 
-import dev.culvert.objects.query.PropertySql;
-import dev.culvert.objects.types.TypeStates;
 import static java.util.Objects.requireNonNull;
 
+import dev.culvert.objects.query.PropertySql;
 import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.database.Database;
 import java.util.List;
@@ -44,7 +44,7 @@ final class ListingIndexes implements AutoCloseable {
           });
 
   ListingIndexes(Database database, TypeStates states) {
- this.states = states;
+    this.states = states;
     this.database = database;
   }
 
@@ -84,13 +84,13 @@ final class ListingIndexes implements AutoCloseable {
 
   /** Returns false if another server is at work on the table. */
   private boolean build(Handle handle, TypeState type, String name, String definition) {
- String table = type.objectTable();
+    String table = type.objectTable();
     if (!AdvisoryLock.OBJECT_INDEXES.tryLockForSession(handle, table)) {
       return false;
     }
     try {
- dropObsolete(handle, states.get(handle, type.rid()));
- boolean valid =
+      dropObsolete(handle, states.get(handle, type.rid()));
+      boolean valid =
           handle
               .select("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(?)", name)
               .mapTo(Boolean.class)

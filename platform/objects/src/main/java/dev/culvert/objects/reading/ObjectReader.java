@@ -1,16 +1,16 @@
 package dev.culvert.objects.reading;
 
-import dev.culvert.objects.query.PredicateSql;
-import dev.culvert.objects.query.ObjectPredicate;
-import dev.culvert.objects.changes.ChangeCursor;
-import dev.culvert.objects.types.TypeStates;
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.changes.ChangeCursor;
+import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.query.ObjectPredicate;
+import dev.culvert.objects.query.PredicateSql;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
+import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
@@ -19,13 +19,13 @@ import dev.culvert.store.resources.Resource;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Collection;
-import java.util.function.Function;
-import org.jdbi.v3.core.argument.Argument;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.argument.Argument;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,11 +61,18 @@ public final class ObjectReader {
    * @param filter is given the layout that the objects have at the moment of the read
    */
   public record Listing(
-      Function<TypeLayout, ObjectPredicate> filter, boolean includeVanished, int limit, @Nullable String pageToken) {
-    public Listing(List<Where> where, boolean includeVanished, int limit, @Nullable String pageToken) {
+      Function<TypeLayout, ObjectPredicate> filter,
+      boolean includeVanished,
+      int limit,
+      @Nullable String pageToken) {
+    public Listing(
+        List<Where> where, boolean includeVanished, int limit, @Nullable String pageToken) {
       this(
-          layout -> new ObjectPredicate.And(where.stream().map(each -> each.predicate(layout)).toList()),
-          includeVanished, limit, pageToken);
+          layout ->
+              new ObjectPredicate.And(where.stream().map(each -> each.predicate(layout)).toList()),
+          includeVanished,
+          limit,
+          pageToken);
     }
   }
 
@@ -79,8 +86,14 @@ public final class ObjectReader {
   private final TypeState type;
   private final Consumer<PredicateSql> beforeListing;
 
-  ObjectReader(Handle handle, Principal principal, Resource resource, TypeState type, Consumer<PredicateSql> beforeListing) {
-    if (principal instanceof Principal.User user && !user.ontologyRid().equals(resource.ontologyRid())) {
+  ObjectReader(
+      Handle handle,
+      Principal principal,
+      Resource resource,
+      TypeState type,
+      Consumer<PredicateSql> beforeListing) {
+    if (principal instanceof Principal.User user
+        && !user.ontologyRid().equals(resource.ontologyRid())) {
       throw TypeStates.deleted();
     }
     this.handle = handle;
@@ -93,7 +106,8 @@ public final class ObjectReader {
    * A reader on the caller's connection, which sees the changes up to this state. Its objects are
    * those of that moment only if the caller has locked the type; else use {@link Snapshots}.
    */
-  public static ObjectReader on(Handle handle, Principal principal, Resource resource, TypeState type) {
+  public static ObjectReader on(
+      Handle handle, Principal principal, Resource resource, TypeState type) {
     return new ObjectReader(handle, principal, resource, type, filter -> {});
   }
 
@@ -135,7 +149,8 @@ public final class ObjectReader {
     beforeListing.accept(filter);
     String token = listing.pageToken();
     ObjectId after = token == null ? ObjectId.FIRST : PageTokens.read(type.rid(), token);
-    String condition = (listing.includeVanished() ? "version > 0" : LIVE) + " AND " + filter.condition();
+    String condition =
+        (listing.includeVanished() ? "version > 0" : LIVE) + " AND " + filter.condition();
     List<Row> rows = rows(condition, filter.arguments(), after, listing.limit() + 1);
     List<ObjectView> objects =
         rows.stream()

@@ -1,9 +1,8 @@
 package dev.culvert.objects.reading;
 
-import org.jdbi.v3.core.Handle;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.objects.query.PredicateSql;
 import dev.culvert.objects.types.TypeState;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -12,12 +11,13 @@ import dev.culvert.store.resources.Resource;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
 
 /** Opens a type for reading. Whatever is read, no sync or publish is seen in part. */
 public final class Snapshots implements AutoCloseable {
   /**
-   * Most reads can walk an index in the order of the ids. Statistics lag behind a sync or a burst of
-   * publishes, and would now and then have the planner scan and sort a whole table for one page.
+   * Most reads can walk an index in the order of the ids. Statistics lag behind a sync or a burst
+   * of publishes, and would now and then have the planner scan and sort a whole table for one page.
    */
   private static final String BEGIN =
       """
@@ -57,7 +57,8 @@ public final class Snapshots implements AutoCloseable {
     indexes.close();
   }
 
-  private <T> T read(Semaphore turns, Principal principal, Resource type, Function<ObjectReader, T> work) {
+  private <T> T read(
+      Semaphore turns, Principal principal, Resource type, Function<ObjectReader, T> work) {
     if (!Uninterruptibles.tryAcquireUninterruptibly(turns, PATIENCE)) {
       throw CulvertException.retryable(
           ErrorCode.UNAVAILABLE,
@@ -71,7 +72,8 @@ public final class Snapshots implements AutoCloseable {
             handle.execute(BEGIN);
             TypeState state = states.get(handle, type.rid());
             return work.apply(
-                new ObjectReader(handle, principal, type, state, filter -> plan(handle, state, filter)));
+                new ObjectReader(
+                    handle, principal, type, state, filter -> plan(handle, state, filter)));
           });
     } finally {
       turns.release();

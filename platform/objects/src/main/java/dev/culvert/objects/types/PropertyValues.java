@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonSerializable;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.google.common.base.Suppliers;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ValueTokens;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
@@ -30,7 +30,8 @@ public final class BulkEdits {
    */
   public static long apply(
       Handle handle,
-      ObjectReader reader, Collection<String> keys,
+      ObjectReader reader,
+      Collection<String> keys,
       Function<PropertyValues, Map<String, @Nullable Object>> values,
       String chainId) {
     TypeState type = reader.state();
@@ -42,12 +43,14 @@ public final class BulkEdits {
     reader.forEach(
         keys,
         object -> {
-          PendingObject draft = new PendingObject(layout, writer.current(layout.idOfText(object.key())));
+          PendingObject draft =
+              new PendingObject(layout, writer.current(layout.idOfText(object.key())));
           values
               .apply(object.properties())
               .forEach(
                   (name, value) ->
-                      draft.set(layout.require(name), value == null ? null : ValueTokens.of(value)));
+                      draft.set(
+                          layout.require(name), value == null ? null : ValueTokens.of(value)));
           writer.save(draft, chainId);
         });
     writer.flush();

@@ -1,12 +1,11 @@
 package dev.culvert.objects.writing;
 
-import dev.culvert.objects.reading.Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
-import dev.culvert.objects.types.PropertyValues;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
@@ -53,7 +52,8 @@ public final class Edits {
   }
 
   /** Makes the edit in a transaction of its own, once no sync holds the type. */
-  public ObjectView apply(Principal editor, Resource type, Edit edit, String chainId) throws InterruptedException {
+  public ObjectView apply(Principal editor, Resource type, Edit edit, String chainId)
+      throws InterruptedException {
     long start = System.nanoTime();
     try (Notifications.Watch watch = database.notifications().watch(type.rid())) {
       do {
@@ -73,7 +73,8 @@ public final class Edits {
   }
 
   /** Makes no edit if a sync holds the type. */
-  private Optional<ObjectView> tryApply(Handle handle, Principal editor, Resource resource, Edit edit, String chainId) {
+  private Optional<ObjectView> tryApply(
+      Handle handle, Principal editor, Resource resource, Edit edit, String chainId) {
     TypeState type = states.lock(handle, resource.rid()).orElseThrow(TypeStates::deleted);
     if (type.heldBy() != null) {
       return Optional.empty();

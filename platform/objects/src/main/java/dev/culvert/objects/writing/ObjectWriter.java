@@ -2,9 +2,9 @@ package dev.culvert.objects.writing;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeBatch;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.Derivations;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;

@@ -88,10 +88,7 @@ final class PendingObject {
     if (before.live()) {
       return outcome(shown, null, shown.equals(before.shown()) ? null : Change.Kind.CHANGED);
     }
-    return outcome(
-        shown,
-        null,
-        before.version() == 0 ? Change.Kind.CREATED : Change.Kind.RESTORED);
+    return outcome(shown, null, before.version() == 0 ? Change.Kind.CREATED : Change.Kind.RESTORED);
   }
 
   private void take(TypeLayout.Source source, @Nullable String[] row) {
@@ -109,8 +106,7 @@ final class PendingObject {
     }
   }
 
-  private Outcome outcome(
-      String shown, @Nullable String waiting, Change.@Nullable Kind change) {
+  private Outcome outcome(String shown, @Nullable String waiting, Change.@Nullable Kind change) {
     return new Outcome(
         new StoredObject(
             before.id(), before.version(), holders, before.lastChange(), shown, waiting),

@@ -1,11 +1,10 @@
 package dev.culvert.server.automations;
 
-import dev.culvert.objects.reading.Principal;
-import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
@@ -44,8 +43,7 @@ public final class Traces {
    * @param limit on the runs, and on each type's changes
    */
   public Trace of(Scope scope, String reference, int limit) {
-    return database.query(
-        handle -> read(handle, scope, chainOf(handle, scope, reference), limit));
+    return database.query(handle -> read(handle, scope, chainOf(handle, scope, reference), limit));
   }
 
   private static String chainOf(Handle handle, Scope scope, String reference) {
@@ -58,14 +56,15 @@ public final class Traces {
   }
 
   private Trace read(Handle handle, Scope scope, String chainId, int limit) {
- String ontologyRid = scope.ontologyRid();
+    String ontologyRid = scope.ontologyRid();
     List<Build> builds = Builds.ofChain(handle, ontologyRid, chainId);
     List<Run> runs = Runs.ofChain(handle, ontologyRid, chainId, limit + 1L);
     Trace.Origin writer = null;
     List<Trace.TypeChanges> changes = new ArrayList<>();
     for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {
       TypeState state = states.get(handle, type.rid());
-      List<Change> found = ObjectReader.on(handle, Principal.of(scope), type, state).changesOf(chainId, limit + 1);
+      List<Change> found =
+          ObjectReader.on(handle, Principal.of(scope), type, state).changesOf(chainId, limit + 1);
       if (!found.isEmpty()) {
         changes.add(
             new Trace.TypeChanges(

@@ -2,9 +2,9 @@ package dev.culvert.server.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Change;
 import dev.culvert.server.api.ErrorReplies;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;

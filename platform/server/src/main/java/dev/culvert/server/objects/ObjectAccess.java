@@ -1,14 +1,13 @@
 package dev.culvert.server.objects;
 
-import dev.culvert.objects.reading.Principal;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.reading.ObjectReader;
 import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.writing.Edits;
 import dev.culvert.server.api.SpooledReply;
@@ -65,10 +64,7 @@ public final class ObjectAccess {
         reader -> {
           ObjectReader.Page page = reader.list(listing);
           return new Page(
-              page.objects(),
-              page.nextPageToken(),
-              status(reader),
-              reader.end().toString());
+              page.objects(), page.nextPageToken(), status(reader), reader.end().toString());
         });
   }
 
@@ -100,7 +96,8 @@ public final class ObjectAccess {
 
   public List<Change> history(
       Scope scope, String type, String key, int limit, Consumer<SyncStatus> told) {
-    return snapshots.read(Principal.of(scope), 
+    return snapshots.read(
+        Principal.of(scope),
         find(scope, type),
         reader -> {
           told.accept(status(reader));
@@ -130,7 +127,8 @@ public final class ObjectAccess {
   }
 
   public ObjectView edit(Scope scope, String type, Edits.Edit edit) throws InterruptedException {
-    return edits.apply(Principal.of(scope), find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
+    return edits.apply(
+        Principal.of(scope), find(scope, type), edit, Rids.newChain(scope.ontologyRid()));
   }
 
   /** Counts as a reader of the type. */

@@ -1,13 +1,13 @@
 package dev.culvert.server.objects;
 
-import dev.culvert.objects.reading.Principal;
-import dev.culvert.objects.reading.ObjectReader;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.api.Call;
@@ -99,7 +99,10 @@ public final class Subscriptions implements AutoCloseable {
     ServletOutputStream out = call.http().res().getOutputStream();
     Subscriber subscriber =
         new Subscriber(
-            out, new TypeEvents(principal, type, call.caller().tokenRid(), signedIn), start, threads);
+            out,
+            new TypeEvents(principal, type, call.caller().tokenRid(), signedIn),
+            start,
+            threads);
     call.http()
         .future(
             () -> {
@@ -134,7 +137,8 @@ public final class Subscriptions implements AutoCloseable {
   private Events read(Principal principal, Resource type, ChangeCursor after) {
     return database.query(
         handle -> {
-          ObjectReader reader = ObjectReader.on(handle, principal, type, states.get(handle, type.rid()));
+          ObjectReader reader =
+              ObjectReader.on(handle, principal, type, states.get(handle, type.rid()));
           ChangeLog.Page page = reader.changesAfter(after);
           return Events.of(page, !page.next().equals(reader.end()));
         });
@@ -202,7 +206,7 @@ public final class Subscriptions implements AutoCloseable {
     private final BooleanSupplier signedIn;
 
     TypeEvents(Principal principal, Resource type, String tokenRid, BooleanSupplier signedIn) {
- this.principal = principal;
+      this.principal = principal;
       this.type = type;
       this.tokenRid = tokenRid;
       this.signedIn = signedIn;

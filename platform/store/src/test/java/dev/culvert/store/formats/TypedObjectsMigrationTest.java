@@ -1,8 +1,8 @@
 package dev.culvert.store.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.culvert.store.database.Database;
 
+import dev.culvert.store.database.Database;
 import dev.culvert.testing.PostgresServer;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;

@@ -1,14 +1,12 @@
 package dev.culvert.server.automations.conditions;
 
-import dev.culvert.objects.reading.Principal;
-import dev.culvert.store.resources.Resources;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
+import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.changes.ChangeCursor;
 import dev.culvert.objects.changes.ChangeLog;
-import dev.culvert.objects.changes.Change;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.definition.Programs;
@@ -19,6 +17,8 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Resources;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.culvert.server.automations.conditions;
 
-import dev.culvert.objects.reading.Principal;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.reading.ObjectView;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.server.automations.definition.Automation;
@@ -119,7 +119,8 @@ public final class Timetable {
 
   /** Empty if the type has never synced. */
   private Optional<Members> scan(Resource type, Condition condition, Consumer<ObjectView> action) {
-    return snapshots.readAll(Principal.Service.AUTOMATIONS, 
+    return snapshots.readAll(
+        Principal.Service.AUTOMATIONS,
         type,
         reader -> {
           TypeLayout layout = reader.state().layout();

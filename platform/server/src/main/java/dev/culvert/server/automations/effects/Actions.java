@@ -1,12 +1,10 @@
 package dev.culvert.server.automations.effects;
 
-import dev.culvert.objects.reading.Principal;
-import dev.culvert.store.resources.Resources;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.objects.reading.ObjectReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.expressions.Expression;
+import dev.culvert.objects.reading.ObjectReader;
+import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
@@ -18,6 +16,8 @@ import dev.culvert.server.automations.runs.Attempt;
 import dev.culvert.server.automations.runs.Depths;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.Resources;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -7,7 +7,6 @@ import static dev.culvert.store.access.Role.READER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.culvert.objects.changes.ChangeLog;
 import dev.culvert.objects.reading.ObjectView;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.Property;
