@@ -20,16 +20,19 @@
   <modules>
     <module>testing</module>
     <module>proto</module>
-    <module>agent</module>
-    <module>relay</module>
     <module>platform/store</module>
     <module>platform/datasets</module>
     <module>platform/objects</module>
     <module>worker</module>
     <module>platform/server</module>
+    <module>agent</module>
+    <module>relay</module>
     <module>platform/cli</module>
     <module>platform/serve</module>
     <module>packaging</module>
+    <module>chaos</module>
+    <module>fuzzing</module>
+    <module>benchmarks</module>
   </modules>
 
   <!-- Every version is pinned in this file. One that is used twice is a property. -->

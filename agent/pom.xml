@@ -42,6 +42,16 @@
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-inprocess</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

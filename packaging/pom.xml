@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>culvert-packaging</artifactId>
-  <description>Distributions, and the tests and benchmarks that run the built programs.</description>
+  <description>Distributions, and the tests that run the built programs.</description>
 
   <dependencies>
     <dependency>
@@ -31,8 +31,10 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-relay</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -106,6 +108,19 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
+        <executions>
+          <execution>
+            <!-- Chaos runs and benchmarks start the programs as these tests do. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Also when tests are not compiled, so that the dependency still resolves. -->
+              <skip>false</skip>
+              <skipIfEmpty>false</skipIfEmpty>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

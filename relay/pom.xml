@@ -27,5 +27,52 @@
       <artifactId>culvert-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-agent</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-worker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.culvert</groupId>
+      <artifactId>culvert-worker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-inprocess</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Tests of the built agent, and the benchmarks, use the same relay and site. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Also when tests are not compiled, so that the dependency still resolves. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

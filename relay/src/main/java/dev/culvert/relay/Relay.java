@@ -108,7 +108,7 @@ public final class Relay implements AutoCloseable, MeterBinder {
         .bossEventLoopGroup(loops)
         .workerEventLoopGroup(loops)
         .withOption(ChannelOption.SO_BACKLOG, 4096)
-        // To gRPC a tunnel is a handshake that never ends. The lobby sets the real limit.
+        // To gRPC a tunnel is a handshake that never ends. Admission control sets the real limit.
         .handshakeTimeout(Long.MAX_VALUE, MILLISECONDS)
         .keepAliveTime(settings.liveness().pingInterval().toMillis(), MILLISECONDS)
         .keepAliveTimeout(settings.liveness().timeout().toMillis(), MILLISECONDS)

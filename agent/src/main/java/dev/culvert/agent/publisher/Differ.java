@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Records in the ledger how what the adapter prints differs from it.
+ * Records in the local stream how what the adapter prints differs from it.
  *
  * <p>An array's changes are held back until it ends. Its deletions then go first, which makes room
  * in a full stream, and a key that it lists twice does not flicker at every poll.

@@ -57,7 +57,7 @@ final class LocalStream {
         }
       }
     }
-    Checkpoint checkpoint = state.bookmark();
+    Checkpoint checkpoint = state.checkpoint();
     long promised = Math.max(checkpoint.settled(), checkpoint.comparedThrough());
     if (digest != index.digest() || end < promised) {
       LOG.warn("Part of the spool in {} is lost; comparing with the platform.", state.path());
@@ -76,12 +76,12 @@ final class LocalStream {
     return seen;
   }
 
-  /** Those of them whose last row in it is the one that the ledger has. */
+  /** Those of them whose last row in it is the one that the local stream has. */
   BitSet unchanged() {
     return unchanged;
   }
 
-  /** Whether this run has learnt that the ledger, up to the bookmark, is what the platform has. */
+  /** Whether this run has learnt that the local stream, up to the checkpoint, is what the platform has. */
   boolean isVerified() {
     return verified;
   }
@@ -207,7 +207,7 @@ final class LocalStream {
     long oldest;
     synchronized (this) {
       oldest = spool.start();
-      long done = state.bookmark().settled() - oldest;
+      long done = state.checkpoint().settled() - oldest;
       if (done <= 2 * (index.bytes() + spool.segmentBytes()) || !copyOldestSegment()) {
         return false;
       }
@@ -226,7 +226,7 @@ final class LocalStream {
   /** Records the latest rows of the oldest segment again, unless it is still to be sent. */
   private boolean copyOldestSegment() throws IOException {
     long end = spool.segmentEnd(spool.start());
-    if (!verified || end > state.bookmark().settled() || spool.segmentStart(end) == null) {
+    if (!verified || end > state.checkpoint().settled() || spool.segmentStart(end) == null) {
       return false;
     }
     try (SpoolCursor cursor = new SpoolCursor(spool, spool.start())) {

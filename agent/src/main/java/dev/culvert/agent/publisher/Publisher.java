@@ -68,7 +68,7 @@ final class Publisher implements Closeable {
     Path scratch = state.path().resolve("array");
     this.differ = new Differ(local, signal, this::unsentBytes, settings.spoolLimit(), scratch);
     this.confirmation = new Confirmation(differ, settings.grace());
-    PublisherRuns history = new PublisherRuns(state.path(), run, settings.clock());
+    RunsFile history = new RunsFile(state.path(), run, settings.clock());
     this.resumption = new Resumption(state, spool, local, history);
     this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, settings.clock());
     this.parser = new RowParser(key.keyFields());
@@ -173,7 +173,7 @@ final class Publisher implements Closeable {
   }
 
   private long unsentBytes() {
-    return spool.written() - state.bookmark().settled();
+    return spool.written() - state.checkpoint().settled();
   }
 
   /** A disk that fails here may yet take the spool's writes, so sending goes on. */

@@ -18,10 +18,10 @@ final class Resumption {
   private final StateDirectory state;
   private final Spool spool;
   private final LocalStream local;
-  private final PublisherRuns history;
+  private final RunsFile history;
   private volatile boolean inputSetAside;
 
-  Resumption(StateDirectory state, Spool spool, LocalStream local, PublisherRuns history) {
+  Resumption(StateDirectory state, Spool spool, LocalStream local, RunsFile history) {
     this.state = state;
     this.spool = spool;
     this.local = local;
@@ -40,7 +40,7 @@ final class Resumption {
   Batcher resume(UplinkCall session, PublishWelcome welcome) throws IOException {
     SpoolPosition platform =
         welcome.getStoredCount() == 0 ? SpoolPosition.getDefaultInstance() : welcome.getStored(0);
-    Checkpoint before = state.bookmark();
+    Checkpoint before = state.checkpoint();
     Map<Long, Long> storedThrough = new HashMap<>();
     welcome.getStoredList().forEach(each -> storedThrough.put(each.getRun(), each.getOffset()));
     Checkpoint caughtUp = passStoredEntries(before, platform, storedThrough);
@@ -78,12 +78,12 @@ final class Resumption {
       state.sync();
       local.setVerified();
     }
-    return new Batcher(spool, state.bookmark(), welcome.getLimits(), resync);
+    return new Batcher(spool, state.checkpoint(), welcome.getLimits(), resync);
   }
 
   /**
    * Whether the next unsent change is of a run that was stored before another was. This tells even
-   * if the bookmark has since been moved to the other's position, as a 0.1.0 publisher does.
+   * if the checkpoint has since been moved to the other's position, as a 0.1.0 publisher does.
    */
   private boolean isOverwritten(
       Checkpoint from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
@@ -114,7 +114,7 @@ final class Resumption {
     return Math.max(settled, end);
   }
 
-  /** Moves the bookmark past the entries that the platform stored without our hearing of it. */
+  /** Moves the checkpoint past the entries that the platform stored without our hearing of it. */
   private Checkpoint passStoredEntries(
       Checkpoint from, SpoolPosition platform, Map<Long, Long> storedThrough) throws IOException {
     Checkpoint checkpoint = from;

@@ -13,7 +13,7 @@ import java.util.BitSet;
 import java.util.Set;
 
 /**
- * Brings the ledger and the platform together after one has lost its state.
+ * Brings the local stream and the platform together after one has lost its state.
  *
  * <p>What the adapter printed and is still unsent always stands. For every other key the side that
  * kept its state is right: a restored platform is sent the rows that it lacks, and a publisher
@@ -61,7 +61,7 @@ final class Resync {
   }
 
   /**
-   * Call with the ledger locked.
+   * Call with the local stream locked.
    *
    * @param storedRuns the runs of which the platform has stored anything
    */

@@ -38,7 +38,7 @@ final class Sender {
   private final LocalStream local;
   private final StateDirectory state;
   private final Signal signal;
-  private final PublishRate allowance;
+  private final PublishRate rate;
   private final long heartbeat;
   private final Deque<Sent> inFlight = new ArrayDeque<>();
   private final @Nullable AdapterHealth adapter;
@@ -66,7 +66,7 @@ final class Sender {
     this.state = state;
     this.signal = signal;
     int perMinute = limits.getBatchesPerMinute();
-    this.allowance = new PublishRate(perMinute, Math.min(BURST, perMinute), lastSent);
+    this.rate = new PublishRate(perMinute, Math.min(BURST, perMinute), lastSent);
     this.heartbeat = heartbeat.toNanos();
   }
 
@@ -76,8 +76,8 @@ final class Sender {
       for (PublishReply reply; (reply = session.poll()) != null; ) {
         acknowledged(inFlight.remove(), reply.getAck());
       }
-      if (inFlight.isEmpty() && batcher.offset() > state.bookmark().settled()) {
-        state.advance(state.bookmark().settledAt(batcher.offset()));
+      if (inFlight.isEmpty() && batcher.offset() > state.checkpoint().settled()) {
+        state.advance(state.checkpoint().settledAt(batcher.offset()));
         signal.raise();
       }
       long now = System.nanoTime();
@@ -85,22 +85,22 @@ final class Sender {
       if (mayReport()) {
         reported = report();
         send(PublishBatch.newBuilder().setAdapter(reported).build());
-      } else if (maySend() && allowance.delay(now) == 0) {
+      } else if (maySend() && rate.delay(now) == 0) {
         PublishBatch batch = batcher.next();
         if (batcher.metDamage()) {
           LOG.warn("Part of the spool in {} is lost; comparing with the platform.", state.path());
-          state.save(state.bookmark().damaged());
+          state.save(state.checkpoint().damaged());
           return;
         }
         if (batch.getChangesCount() > 0) {
-          allowance.take(now);
+          rate.take(now);
           send(batch);
         }
       } else if (untilHeartbeat <= 0 && inFlight.size() < BATCHES_IN_FLIGHT) {
         send(PublishBatch.getDefaultInstance());
-      } else if (allowance.delay(now) > 0) {
+      } else if (rate.delay(now) > 0) {
         signal.await(
-            () -> session.hasNews() || mayReport(), Math.min(allowance.delay(now), heartbeat));
+            () -> session.hasNews() || mayReport(), Math.min(rate.delay(now), heartbeat));
       } else {
         signal.await(
             () -> session.hasNews() || mayReport() || maySend(),
@@ -142,7 +142,7 @@ final class Sender {
     }
     if (sent.changes() > 0) {
       state.advance(
-          state.bookmark().storedAt(sent.through(), ack.getVersion()).settledAt(sent.end()));
+          state.checkpoint().storedAt(sent.through(), ack.getVersion()).settledAt(sent.end()));
       signal.raise();
     }
   }

@@ -106,7 +106,7 @@ final class StateDirectory implements Closeable {
     return path;
   }
 
-  Checkpoint bookmark() {
+  Checkpoint checkpoint() {
     return checkpoint;
   }
 

@@ -73,7 +73,7 @@ final class Uplink {
     Duration longest = settings.longestRedial();
     Backoff backoff = new Backoff(longest.dividedBy(32), longest);
     for (int failures = 1; ; failures++) {
-      long settled = state.bookmark().settled();
+      long settled = state.checkpoint().settled();
       long start = System.nanoTime();
       try (UplinkCall session = new UplinkCall(platform, signal)) {
         publish(session, adapter);
@@ -82,7 +82,7 @@ final class Uplink {
         signal.raise();
         report(platform.explain().apply(e));
       }
-      if (state.bookmark().settled() != settled
+      if (state.checkpoint().settled() != settled
           || System.nanoTime() - start > 10 * longest.toNanos()) {
         failures = 1;
       }

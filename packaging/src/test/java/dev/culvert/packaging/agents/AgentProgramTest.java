@@ -1,5 +1,8 @@
 package dev.culvert.packaging.agents;
 
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
+import dev.culvert.relay.NetworkFaults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Client;
@@ -51,11 +54,11 @@ class AgentProgramTest {
     Listener oldWay =
         rig.own(
             new Listener(
-                at("127.0.0.2", relayPort), socket -> Obstacles.forward(socket, rig.port())));
+                at("127.0.0.2", relayPort), socket -> NetworkFaults.forward(socket, rig.port())));
     Listener newWay =
         rig.own(
             new Listener(
-                at("127.0.0.3", relayPort), socket -> Obstacles.forward(socket, rig.port())));
+                at("127.0.0.3", relayPort), socket -> NetworkFaults.forward(socket, rig.port())));
     for (int last : List.of(2, 3)) {
       rig.own(
           new Listener(
@@ -118,10 +121,10 @@ class AgentProgramTest {
   @Test
   void aSiteWithOnlyAProxyEnrolsRunsAndDrainsOnSigterm() throws Exception {
     HostPort relay = new HostPort("relay.test", 443);
-    Listener proxy = rig.own(Obstacles.webProxy(relay, rig.port()));
+    Listener proxy = rig.own(NetworkFaults.webProxy(relay, rig.port()));
     Listener echo = rig.own(Listener.echo());
     Files.writeString(hosts, "");
-    Path login = Files.writeString(folder.resolve("login"), "\uFEFF" + Obstacles.LOGIN + "\r\n");
+    Path login = Files.writeString(folder.resolve("login"), "\uFEFF" + NetworkFaults.LOGIN + "\r\n");
     agent("enroll", "--allow", Rig.local(echo.port()), "--proxy-login-file", login)
         .env("HTTPS_PROXY", "http://127.0.0.1:" + proxy.port())
         .input(Rig.via(rig.register("proxied"), relay).encode())

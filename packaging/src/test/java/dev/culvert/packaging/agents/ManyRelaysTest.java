@@ -1,5 +1,9 @@
 package dev.culvert.packaging.agents;
 
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
+import dev.culvert.relay.RigRelay;
+import dev.culvert.relay.Site;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,5 +1,8 @@
 package dev.culvert.packaging.agents;
 
+import dev.culvert.relay.NetworkFaults;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Client;
@@ -23,10 +26,10 @@ class PublisherProxyTest {
         Files.writeString(
             folder.resolve("key"),
             cli.json("streams key create reports").path("publishKey").asText());
-    Path login = Files.writeString(folder.resolve("login"), Obstacles.LOGIN + "\n");
+    Path login = Files.writeString(folder.resolve("login"), NetworkFaults.LOGIN + "\n");
 
     try (Listener proxy =
-        Obstacles.webProxy(Rig.local(platform.wan().port()), platform.relayPort())) {
+        NetworkFaults.webProxy(Rig.local(platform.wan().port()), platform.relayPort())) {
       Installed.agent(
               "pipe",
               "--key-file",

@@ -1,5 +1,7 @@
 package dev.culvert.packaging.agents;
 
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Installed;

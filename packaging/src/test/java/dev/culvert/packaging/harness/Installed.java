@@ -6,9 +6,9 @@ import java.util.Map;
 
 /** The built programs. */
 public final class Installed {
-  public static final Path CULVERT = Path.of("target/culvert/bin/culvert").toAbsolutePath();
+  public static final Path CULVERT = Path.of("../packaging/target/culvert/bin/culvert").toAbsolutePath().normalize();
   public static final Path AGENT =
-      Path.of("target/culvert-agent/bin/culvert-agent").toAbsolutePath();
+      Path.of("../packaging/target/culvert-agent/bin/culvert-agent").toAbsolutePath().normalize();
 
   /** A zone with daylight saving and an ASCII locale: neither may change a value. */
   static final Map<String, String> AWKWARD = Map.of("TZ", "America/New_York", "LC_ALL", "C");

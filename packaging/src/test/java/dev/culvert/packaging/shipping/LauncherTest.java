@@ -102,7 +102,7 @@ class LauncherTest {
   void aCommandThatGetsFewJarsNeedsNoOthers() throws IOException {
     Path home = copy("home");
     java("echo \"$@\"");
-    Set<String> reached = new TreeSet<>(Set.of("dev.culvert.cli.Failures"));
+    Set<String> reached = new TreeSet<>(Set.of("dev.culvert.cli.FailureReport"));
     for (CommandLine command : Reference.tree(Reference.programs().get(0)).skip(1).toList()) {
       Object[] words = command.getCommandSpec().qualifiedName().substring(8).split(" ");
       if (!launch(home, "", "--ontology", "serve", words).succeeded().contains("/lib/*")) {

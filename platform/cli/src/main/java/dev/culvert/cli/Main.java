@@ -105,7 +105,7 @@ public final class Main {
     cli.useJson(
         line.subList(0, line.contains("--") ? line.indexOf("--") : args.length).contains("--json"));
     Optional<NamedCommand> named = NamedCommand.find(COMMANDS, line);
-    Failures failures = new Failures(cli);
+    FailureReport failures = new FailureReport(cli);
     return (named.isPresent() ? alone(named.get(), cli) : allCommands(cli))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -3,7 +3,7 @@ package dev.culvert.serve;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.culvert.cli.client.Login;
+import dev.culvert.cli.client.SavedLogin;
 import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -96,7 +96,7 @@ public final class DataDirectory implements AutoCloseable {
 
   /** The admin's token. Deleting its file and starting again replaces it. */
   String adminToken() {
-    Path file = path.resolve(Login.ADMIN_TOKEN_FILE);
+    Path file = path.resolve(SavedLogin.ADMIN_TOKEN_FILE);
     String token = PrivateFiles.readOrCreate(file, () -> ApiTokens.newSecret() + "\n").strip();
     if (token.length() < 32) {
       throw new CulvertException(
@@ -109,7 +109,7 @@ public final class DataDirectory implements AutoCloseable {
 
   /** Tells commands on this machine where the server listens. */
   void announce(String url) {
-    PrivateFiles.write(path.resolve(Login.URL_FILE), url + "\n");
+    PrivateFiles.write(path.resolve(SavedLogin.URL_FILE), url + "\n");
   }
 
   /** Tells a backup that what it finds here is not the whole platform, or is out of date. */

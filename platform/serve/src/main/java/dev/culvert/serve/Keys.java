@@ -4,7 +4,7 @@ import static dev.culvert.serve.ProcessRole.SERVER;
 import static dev.culvert.serve.ProcessRole.WORKER;
 
 import com.google.common.base.Joiner;
-import dev.culvert.cli.client.Login;
+import dev.culvert.cli.client.SavedLogin;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.store.access.ApiTokens;
 import dev.culvert.store.access.Role;
@@ -38,7 +38,7 @@ final class Keys {
   private static final Map<String, Set<ProcessRole>> HELD_BY =
       new TreeMap<>(
           Map.of(
-              Login.ADMIN_TOKEN_FILE,
+              SavedLogin.ADMIN_TOKEN_FILE,
               Set.of(SERVER),
               "keys/" + AUTHORITY,
               Set.of(SERVER),
@@ -100,7 +100,7 @@ final class Keys {
 
   void installAdminToken() {
     DataDirectory data = assembly.data();
-    Path file = data.path().resolve(Login.ADMIN_TOKEN_FILE);
+    Path file = data.path().resolve(SavedLogin.ADMIN_TOKEN_FILE);
     database.useTransaction(
         handle -> {
           KeyHistory.lock(handle);
@@ -142,7 +142,7 @@ final class Keys {
   }
 
   private boolean mayReplaceAdminToken(Handle handle) {
-    return replace.contains(Login.ADMIN_TOKEN_FILE)
+    return replace.contains(SavedLogin.ADMIN_TOKEN_FILE)
         || assembly.settings().databaseUrl() == null
         || !Nodes.hasServerBeside(handle, assembly.node().self());
   }

@@ -15,7 +15,7 @@ final class FrameWriter {
 
   private final TlsConnection connection;
   private final DirectBuffer packed = new DirectBuffer(HEADER + PACKED_BYTES);
-  private final CompressionLevel effort = new CompressionLevel();
+  private final CompressionLevel compression = new CompressionLevel();
   private long sentAt = System.nanoTime();
   private long blockSentAt = sentAt;
   private boolean ended;
@@ -37,17 +37,17 @@ final class FrameWriter {
     long start = System.nanoTime();
     int length = block.limit() - HEADER;
     ByteBuffer frame = block.putInt(0, FrameType.DATA.header(length));
-    int level = effort.levelFor(length);
+    int level = compression.levelFor(length);
     if (level > 0) {
       ByteBuffer out = packed.get().clear().position(HEADER);
       int size = compressors.compress(block.position(HEADER), out, level);
-      if (effort.pays(length, size)) {
+      if (compression.pays(length, size)) {
         frame = out.putInt(0, FrameType.ZSTD.header(size)).limit(HEADER + size);
       }
     }
     long packedAt = System.nanoTime();
     send(frame.position(0));
-    effort.spent(length, start - blockSentAt, packedAt - start, sentAt - packedAt, receiverBehind);
+    compression.spent(length, start - blockSentAt, packedAt - start, sentAt - packedAt, receiverBehind);
     blockSentAt = sentAt;
   }
 

@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A channel to whichever of several like processes answers. It feels the pulse of each, and keeps
+ * A channel to whichever of several like processes answers. It pings each, and keeps
  * to one until that fails: gRPC's own balancers would go on calling a process that is frozen, or
  * cut off from the database.
  */
@@ -57,7 +57,7 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
     this.addresses = addresses;
     this.tls = tls;
     nowhere = RelayChannels.to(new HostPort("localhost", 1), tls, LIVENESS).build().shutdownNow();
-    Timers.repeat(timer, Duration.ofSeconds(1), this::feelAll);
+    Timers.repeat(timer, Duration.ofSeconds(1), this::pingAll);
   }
 
   /** Throws, with the reason for each, unless one answers. If none did last time, it asks again. */
@@ -66,11 +66,11 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
       return;
     }
     CompletableFuture<Boolean> found = new CompletableFuture<>();
-    CompletableFuture<?>[] pulses =
-        feelAll().stream()
-            .map(pulse -> pulse.thenAccept(felt -> pick().ifPresent(link -> found.complete(true))))
+    CompletableFuture<?>[] pings =
+        pingAll().stream()
+            .map(ping -> ping.thenAccept(answered -> pick().ifPresent(link -> found.complete(true))))
             .toArray(CompletableFuture[]::new);
-    CompletableFuture.anyOf(found, CompletableFuture.allOf(pulses)).join();
+    CompletableFuture.anyOf(found, CompletableFuture.allOf(pings)).join();
     if (pick().isEmpty()) {
       throw absence();
     }
@@ -125,13 +125,13 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
         "Check that one is running, and that its --internal-listen can be reached from here.");
   }
 
-  private List<CompletableFuture<?>> feelAll() {
+  private List<CompletableFuture<?>> pingAll() {
     try {
       follow(addresses.get());
     } catch (RuntimeException e) {
       LOG.debug("keeping the {}s that are known", kind, e);
     }
-    return links.stream().<CompletableFuture<?>>map(Link::feel).toList();
+    return links.stream().<CompletableFuture<?>>map(Link::ping).toList();
   }
 
   private synchronized void follow(List<HostPort> wanted) {
@@ -148,9 +148,9 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
   private final class Link {
     private final HostPort address;
     private final ManagedChannel channel;
-    private volatile boolean felt;
+    private volatile boolean answered;
     private volatile String trouble = LOST;
-    private CompletableFuture<?> pulse = CompletableFuture.completedFuture(null);
+    private CompletableFuture<?> ping = CompletableFuture.completedFuture(null);
 
     Link(HostPort address) {
       this.address = address;
@@ -163,13 +163,13 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
     }
 
     boolean answers() {
-      return felt && isConnected();
+      return answered && isConnected();
     }
 
-    synchronized CompletableFuture<?> feel() {
-      if (pulse.isDone()) {
+    synchronized CompletableFuture<?> ping() {
+      if (ping.isDone()) {
         CompletableFuture<?> next = new CompletableFuture<>();
-        pulse = next;
+        ping = next;
         channel.resetConnectBackoff();
         Futures.addCallback(
             PulseGrpc.newFutureStub(channel)
@@ -178,7 +178,7 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
             new FutureCallback<PulseReply>() {
               @Override
               public void onSuccess(@Nullable PulseReply reply) {
-                felt = true;
+                answered = true;
                 next.complete(null);
               }
 
@@ -190,7 +190,7 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
             },
             Runnable::run);
       }
-      return pulse;
+      return ping;
     }
 
     private void failed(Throwable thrown) {
@@ -199,10 +199,10 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
           silent
               ? "it is silent"
               : Objects.requireNonNullElse(Throwables.getRootCause(thrown).getMessage(), LOST);
-      if (felt && !timer.isShutdown()) {
+      if (answered && !timer.isShutdown()) {
         LOG.warn("The {} at {} does not answer: {}", kind, address, trouble);
       }
-      felt = false;
+      answered = false;
       if (silent && pick().isPresent()) {
         // Its calls end now, so that their callers try the other. The next round dials it anew.
         links.remove(this);

@@ -113,7 +113,7 @@ public final class ControlEndpoint extends ControlGrpc.ControlImplBase {
     }
 
     private void refuse(StatusRuntimeException why) {
-      sessions.tally().refused(RelayCounters.Refusal.BOX);
+      sessions.counters().refused(RelayCounters.Refusal.BOX);
       toAgent.onError(why);
     }
 

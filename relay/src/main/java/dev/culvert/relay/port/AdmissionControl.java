@@ -16,7 +16,7 @@ import java.util.Optional;
 /**
  * Holds each new connection until it has shown a right to be here, with a limit on its time, its
  * bytes and the number of its kind. Strangers thus cost a bounded amount, and crowd out only one
- * another: when the lobby is full, the address with the most connections loses its oldest. In the
+ * another: when there is no room, the address with the most connections loses its oldest. In the
  * same way a box or a publish key crowds out only its own connections.
  */
 public final class AdmissionControl {

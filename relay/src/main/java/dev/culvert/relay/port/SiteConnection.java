@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** The other end of a connection, as far as TLS has shown who it is. */
 public record SiteConnection(
     AdmissionControl.Slot slot, @Nullable Peer peer, Instant certificateExpiry, Semaphore calls) {
-  public static final Attributes.Key<SiteConnection> ATTRIBUTE = Attributes.Key.create("visitor");
-  private static final Context.Key<SiteConnection> CURRENT = Context.key("visitor");
+  public static final Attributes.Key<SiteConnection> ATTRIBUTE = Attributes.Key.create("client");
+  private static final Context.Key<SiteConnection> CURRENT = Context.key("client");
 
   public static SiteConnection of(AdmissionControl.Slot slot, SSLSession session) {
     Semaphore calls = new Semaphore(CallLimit.PER_CONNECTION);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Passes publishers' calls on to the server as bytes. A message is asked of one side only when the
  * other can take it, so the relay holds at most one each way. The server does the authentication,
- * and its first response is what lets the connection out of the lobby.
+ * and its first response is what admits the connection.
  */
 public final class PublishProxy extends HandlerRegistry
     implements ServerCallHandler<byte[], byte[]> {

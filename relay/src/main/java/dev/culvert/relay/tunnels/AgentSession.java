@@ -22,7 +22,7 @@ public final class AgentSession {
   private final String version;
   private final StreamObserver<RelayMessage> toAgent;
   private final AgentSessions owner;
-  private final Map<ByteString, RelayedTunnel> passages = new ConcurrentHashMap<>();
+  private final Map<ByteString, RelayedTunnel> tunnels = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private volatile boolean draining;
   private volatile boolean silent;
@@ -54,7 +54,7 @@ public final class AgentSession {
   }
 
   public int openTunnels() {
-    return passages.size();
+    return tunnels.size();
   }
 
   public synchronized boolean hasEnded() {
@@ -77,7 +77,7 @@ public final class AgentSession {
   /** The server hears of it when a tunnel next opens or closes. */
   void carried(int count) {
     bytes.addAndGet(count);
-    owner.tally().carried(count);
+    owner.counters().carried(count);
   }
 
   public SessionReport report() {
@@ -100,12 +100,12 @@ public final class AgentSession {
 
   /** Counts the tunnel against the agent's limit from now on. */
   void add(RelayedTunnel relayed) {
-    passages.put(relayed.ticket(), relayed);
+    tunnels.put(relayed.ticket(), relayed);
     owner.changed(this);
   }
 
   void remove(RelayedTunnel relayed) {
-    passages.remove(relayed.ticket());
+    tunnels.remove(relayed.ticket());
     owner.changed(this);
   }
 
@@ -122,7 +122,7 @@ public final class AgentSession {
   }
 
   private Optional<RelayedTunnel> find(ByteString ticket) {
-    return Optional.ofNullable(passages.get(ticket));
+    return Optional.ofNullable(tunnels.get(ticket));
   }
 
   /** A box's words end up in the platform's records, so their size is bounded here. */
@@ -156,6 +156,6 @@ public final class AgentSession {
       toAgent.onError(reason.toStatus());
     }
     owner.remove(this);
-    passages.values().forEach(relayed -> relayed.abort(offline("lost its link to the relay")));
+    tunnels.values().forEach(relayed -> relayed.abort(offline("lost its link to the relay")));
   }
 }

@@ -20,7 +20,7 @@ public final class AgentSessions {
     this.counters = counters;
   }
 
-  public RelayCounters tally() {
+  public RelayCounters counters() {
     return counters;
   }
 

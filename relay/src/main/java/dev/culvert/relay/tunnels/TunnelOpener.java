@@ -73,12 +73,12 @@ public final class TunnelOpener extends SwitchboardGrpc.SwitchboardImplBase {
     Grants.Verified verified = redeem(signed);
     try {
       RelayedTunnel relayed = connect(signed, verified);
-      sessions.tally().opened();
+      sessions.counters().opened();
       return relayed;
     } catch (WireException e) {
       boolean full = e.code().equals("LIMIT_EXCEEDED");
       sessions
-          .tally()
+          .counters()
           .refused(full ? RelayCounters.Refusal.TUNNEL_LIMIT : RelayCounters.Refusal.DIAL);
       Grant grant = verified.grant();
       RelayedTunnel.log(
@@ -97,7 +97,7 @@ public final class TunnelOpener extends SwitchboardGrpc.SwitchboardImplBase {
       client.slot().admit();
       return verified;
     } catch (WireException e) {
-      sessions.tally().refused(RelayCounters.Refusal.GRANT);
+      sessions.counters().refused(RelayCounters.Refusal.GRANT);
       throw e;
     }
   }

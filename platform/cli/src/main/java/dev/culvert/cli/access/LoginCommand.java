@@ -2,7 +2,7 @@ package dev.culvert.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Login;
+import dev.culvert.cli.client.SavedLogin;
 import dev.culvert.cli.client.Request;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class LoginCommand implements Runnable {
 
   @Override
   public void run() {
-    Login login = new Login(url, cli.readSecret("Token"));
+    SavedLogin login = new SavedLogin(url, cli.readSecret("Token"));
     JsonNode caller = new Request(login, List.of("caller")).get();
     Path file = login.save(cli.environment());
     cli.print(

@@ -2,7 +2,7 @@ package dev.culvert.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -20,7 +20,7 @@ public final class OntologiesCommand {
   @Command(description = "Create an ontology.")
   void create(@Parameters(paramLabel = "NAME") String name) {
     JsonNode ontology =
-        cli.globalApi("ontologies").body(Trees.object().put("apiName", name)).post();
+        cli.globalApi("ontologies").body(JsonTrees.object().put("apiName", name)).post();
     cli.print(ontology, () -> "Created the ontology " + name + ".");
     cli.note("Next: culvert tokens create --ontology " + name + " --role developer");
   }

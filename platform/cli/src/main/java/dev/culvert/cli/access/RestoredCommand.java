@@ -3,8 +3,8 @@ package dev.culvert.cli.access;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Layout;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.TextLayout;
+import dev.culvert.cli.client.JsonTrees;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,7 +43,7 @@ public final class RestoredCommand {
               paramLabel = "RID",
               description = "Revoke these instead, as they were after the backup.")
           @Nullable List<String> revoke) {
-    ObjectNode body = Trees.object();
+    ObjectNode body = JsonTrees.object();
     if (revoke != null) {
       revoke.forEach(body.putArray("revoke")::add);
     }
@@ -55,6 +55,6 @@ public final class RestoredCommand {
   }
 
   private static String section(String title, JsonNode rows) {
-    return rows.isEmpty() ? "" : title + ":\n" + Layout.table(rows, COLUMNS) + "\n\n";
+    return rows.isEmpty() ? "" : title + ":\n" + TextLayout.table(rows, COLUMNS) + "\n\n";
   }
 }

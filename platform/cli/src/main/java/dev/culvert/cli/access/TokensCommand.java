@@ -2,7 +2,7 @@ package dev.culvert.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,7 +30,7 @@ public final class TokensCommand {
       @Option(names = "--label", paramLabel = "TEXT", description = "Who or what will hold it.")
           @Nullable String label) {
     JsonNode token =
-        cli.api("tokens").body(Trees.object().put("role", role).put("label", label)).post();
+        cli.api("tokens").body(JsonTrees.object().put("role", role).put("label", label)).post();
     cli.print(token, () -> token.path("token").asText());
     cli.note(
         "This is the only time that it is shown. Use it as CULVERT_TOKEN, or in culvert login.");

@@ -2,7 +2,7 @@ package dev.culvert.cli.agents;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +38,7 @@ public final class AgentCommand {
           @Nullable String displayName) {
     printSteps(
         cli.api("agents")
-            .body(Trees.object().put("apiName", apiName).put("displayName", displayName))
+            .body(JsonTrees.object().put("apiName", apiName).put("displayName", displayName))
             .post());
   }
 

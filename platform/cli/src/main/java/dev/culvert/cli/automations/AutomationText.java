@@ -2,7 +2,7 @@ package dev.culvert.cli.automations;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -50,7 +50,7 @@ final class AutomationText {
               cell(each, "/activity/failedRuns"),
               cell(each, "/activity/lastRunAt")));
     }
-    return Layout.grid(rows);
+    return TextLayout.grid(rows);
   }
 
   static String show(JsonNode automation) {
@@ -74,7 +74,7 @@ final class AutomationText {
     ObjectNode rest = automation.deepCopy();
     rest.remove(
         List.of("warnings", "replaces", "replacedRunsPerDay", "nextRuns", "paused", "activity"));
-    return lines.add(next(automation)) + "\n\n" + Layout.details(rest);
+    return lines.add(next(automation)) + "\n\n" + TextLayout.details(rest);
   }
 
   static String runs(JsonNode runs) {
@@ -90,18 +90,18 @@ final class AutomationText {
               keys(run),
               cell(run, "/error/message")));
     }
-    return Layout.grid(rows);
+    return TextLayout.grid(rows);
   }
 
   static String keys(JsonNode run) {
     JsonNode keys = run.path("objectKeys");
     StringJoiner some = new StringJoiner(", ").setEmptyValue("no objects");
-    keys.valueStream().limit(KEYS_SHOWN).forEach(key -> some.add(Layout.cell(key)));
+    keys.valueStream().limit(KEYS_SHOWN).forEach(key -> some.add(TextLayout.cell(key)));
     return some + (keys.size() > KEYS_SHOWN ? " and " + (keys.size() - KEYS_SHOWN) + " more" : "");
   }
 
   static String cell(JsonNode object, String path) {
-    return Layout.cell(object.at(path));
+    return TextLayout.cell(object.at(path));
   }
 
   private static String next(JsonNode automation) {

@@ -4,7 +4,7 @@ import static dev.culvert.cli.automations.AutomationText.cell;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -107,7 +107,7 @@ public final class TraceCommand implements Runnable {
   }
 
   private static String value(JsonNode value) {
-    return value.isValueNode() && !value.isNull() ? Layout.cell(value) : "null";
+    return value.isValueNode() && !value.isNull() ? TextLayout.cell(value) : "null";
   }
 
   private static String effect(JsonNode effect) {

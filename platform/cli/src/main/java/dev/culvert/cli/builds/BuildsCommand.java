@@ -3,7 +3,7 @@ package dev.culvert.cli.builds;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -81,6 +81,6 @@ public final class BuildsCommand {
             : "";
     ObjectNode rest = report.deepCopy();
     rest.remove(List.of("error", "downstream", "warnings", "settled"));
-    return BuildText.summary(report) + cause + "\n\n" + Layout.details(rest);
+    return BuildText.summary(report) + cause + "\n\n" + TextLayout.details(rest);
   }
 }

@@ -51,15 +51,15 @@ public final class Cli {
   public Request api(String... segments) {
     List<String> path = new ArrayList<>(List.of("ontologies", ontology().orElse("-")));
     path.addAll(List.of(segments));
-    return new Request(Login.find(environment), path);
+    return new Request(SavedLogin.find(environment), path);
   }
 
   public String serverUrl() {
-    return Login.find(environment).url();
+    return SavedLogin.find(environment).url();
   }
 
   public Request globalApi(String... segments) {
-    return new Request(Login.find(environment), List.of(segments));
+    return new Request(SavedLogin.find(environment), List.of(segments));
   }
 
   /** The bytes of a file, or of standard input for "-". */
@@ -111,16 +111,16 @@ public final class Cli {
 
   /** Prints the reply under {@code --json}, and else the text. */
   public void print(JsonNode reply, Supplier<String> text) {
-    println(json ? Trees.write(reply, true) : Layout.harmless(text.get()));
+    println(json ? JsonTrees.write(reply, true) : TextLayout.harmless(text.get()));
   }
 
   public void printDetails(JsonNode reply) {
-    print(reply, () -> Layout.details(reply));
+    print(reply, () -> TextLayout.details(reply));
   }
 
   /** Prints a listing, or if it is empty, how to fill it. */
   public void printTable(JsonNode rows, String whenEmpty, String... columns) {
-    print(rows, () -> rows.isEmpty() ? whenEmpty : Layout.table(rows, columns));
+    print(rows, () -> rows.isEmpty() ? whenEmpty : TextLayout.table(rows, columns));
   }
 
   /** Writes a line to standard output as it is. */
@@ -142,13 +142,13 @@ public final class Cli {
 
   /** The same under {@code --json} too, for what the output has no place to say. */
   public void warn(String text) {
-    writeError(Layout.harmless(text) + "\n");
+    writeError(TextLayout.harmless(text) + "\n");
   }
 
   /** Rewrites the one line of progress, if standard error is a terminal. "" clears it. */
   public void progress(String text) {
     if (environment.errIsTerminal()) {
-      writeError("\r\033[K" + Layout.harmless(text));
+      writeError("\r\033[K" + TextLayout.harmless(text));
     }
   }
 

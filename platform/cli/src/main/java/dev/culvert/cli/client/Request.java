@@ -24,7 +24,7 @@ public final class Request {
 
   private static final int CONNECT_MILLIS = 10_000;
 
-  private final Login login;
+  private final SavedLogin login;
   private final StringJoiner path = new StringJoiner("/", "/api/v1/", "");
   private final StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
   private final Map<String, String> headers = new LinkedHashMap<>();
@@ -32,7 +32,7 @@ public final class Request {
   private int silenceMillis;
   private @Nullable HttpURLConnection answered;
 
-  public Request(Login login, List<String> segments) {
+  public Request(SavedLogin login, List<String> segments) {
     this.login = login;
     for (String segment : segments) {
       if (segment.isEmpty()) {
@@ -64,7 +64,7 @@ public final class Request {
   }
 
   public Request body(JsonNode json) {
-    return body(Trees.write(json, false).getBytes(UTF_8))
+    return body(JsonTrees.write(json, false).getBytes(UTF_8))
         .header("Content-Type", "application/json");
   }
 
@@ -124,7 +124,7 @@ public final class Request {
 
   private JsonNode json(String method) {
     try (InputStream in = send(method)) {
-      return Trees.read(in);
+      return JsonTrees.read(in);
     } catch (JsonProcessingException e) {
       throw stranger(HttpURLConnection.HTTP_OK);
     } catch (IOException e) {
@@ -161,7 +161,7 @@ public final class Request {
   private CommandFailure refusal(HttpURLConnection http) throws IOException {
     try (InputStream in = http.getErrorStream()) {
       if (in != null
-          && Trees.read(in) instanceof ObjectNode reply
+          && JsonTrees.read(in) instanceof ObjectNode reply
           && reply.path("error").has("code")) {
         return new CommandFailure(reply);
       }

@@ -33,11 +33,11 @@ import picocli.CommandLine.Parameters;
     })
 public final class ConnectivityCommand {
   private final Cli cli;
-  private final Entries entries;
+  private final ConnectivityText entries;
 
   public ConnectivityCommand(Cli cli) {
     this.cli = cli;
-    entries = new Entries(cli);
+    entries = new ConnectivityText(cli);
   }
 
   @Command(
@@ -95,7 +95,7 @@ public final class ConnectivityCommand {
   void putImport(
       @Parameters(paramLabel = "CONNECTION") String connection, @Mixin DefinitionFile file) {
     JsonNode saved = file.into(cli.api("connections", connection, "imports"), cli).post();
-    entries.printPut(saved, file.dryRun(), Entries.executeCommand(saved));
+    entries.printPut(saved, file.dryRun(), ConnectivityText.executeCommand(saved));
   }
 
   @Command(

@@ -23,7 +23,7 @@ final class EgressCommand {
         "  agents: [site-box]"
       })
   void create(@Mixin DefinitionFile file) {
-    new Entries(cli)
+    new ConnectivityText(cli)
         .printPut(
             file.into(cli.api("egress-policies"), cli).post(),
             file.dryRun(),

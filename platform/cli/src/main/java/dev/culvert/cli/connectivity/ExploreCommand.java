@@ -3,8 +3,8 @@ package dev.culvert.cli.connectivity;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Layout;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.TextLayout;
+import dev.culvert.cli.client.JsonTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -97,7 +97,7 @@ final class ExploreCommand implements Runnable {
   }
 
   private void createImports(List<String> tables) {
-    ObjectNode selection = Trees.object();
+    ObjectNode selection = JsonTrees.object();
     tables.forEach(selection.putArray("tables")::add);
     JsonNode imports =
         cli.api("connections", connection, "table-imports")
@@ -110,13 +110,13 @@ final class ExploreCommand implements Runnable {
     cli.note(
         dryRun
             ? "This was a dry run: nothing has changed."
-            : "Next: " + Entries.executeCommand(imports.path(0)));
+            : "Next: " + ConnectivityText.executeCommand(imports.path(0)));
   }
 
   private static String text(JsonNode detail) {
     StringJoiner text = new StringJoiner("\n");
-    text.add(Layout.table(detail.path("columns"), "name", "sourceType", "type", "nullable"));
-    text.add("\nPrimary key: " + Layout.cell(detail.path("primaryKey")));
+    text.add(TextLayout.table(detail.path("columns"), "name", "sourceType", "type", "nullable"));
+    text.add("\nPrimary key: " + TextLayout.cell(detail.path("primaryKey")));
     for (JsonNode key : detail.path("foreignKeys")) {
       text.add(
           "Foreign key: (%s) to %s (%s)"
@@ -132,13 +132,13 @@ final class ExploreCommand implements Runnable {
       for (JsonNode row : detail.path("rows")) {
         cells.add(names.stream().map(name -> cell(row, name)).toList());
       }
-      text.add("\n" + Layout.grid(cells));
+      text.add("\n" + TextLayout.grid(cells));
     }
     return text.toString();
   }
 
   private static String cell(JsonNode object, String field) {
-    return Layout.cell(object.path(field));
+    return TextLayout.cell(object.path(field));
   }
 
   private void refuseIf(boolean wrong, String message) {

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -43,11 +43,11 @@ final class TestCommand implements Runnable {
       boolean warning = check.path("warning").asBoolean();
       String outcome = !check.path("ok").asBoolean() ? "FAILED" : warning ? "warning" : "ok";
       rows.add(
-          List.of(outcome, Layout.cell(check.path("name")), Layout.cell(check.path("detail"))));
+          List.of(outcome, TextLayout.cell(check.path("name")), TextLayout.cell(check.path("detail"))));
       if (warning) {
-        rows.add(List.of("", "", Layout.cell(check.path("hint"))));
+        rows.add(List.of("", "", TextLayout.cell(check.path("hint"))));
       }
     }
-    return Layout.grid(rows);
+    return TextLayout.grid(rows);
   }
 }

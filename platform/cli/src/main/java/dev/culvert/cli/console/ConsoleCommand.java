@@ -2,7 +2,7 @@ package dev.culvert.cli.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -22,7 +22,7 @@ public final class ConsoleCommand implements Runnable {
         cli.globalApi("console-links").query("ontology", cli.ontology().orElse(null)).post();
     String url = cli.serverUrl() + link.path("path").asText();
     long seconds = link.path("validSeconds").asLong();
-    cli.print(Trees.object().put("url", url).put("validSeconds", seconds), () -> url);
+    cli.print(JsonTrees.object().put("url", url).put("validSeconds", seconds), () -> url);
     cli.note(
         "Open it within " + seconds / 60 + " minutes. It works once, with this token's rights.");
   }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.DefinitionFile;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import dev.culvert.cli.client.Request;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -127,7 +127,7 @@ public final class DatasetsCommand {
   private static String describe(JsonNode dataset) {
     ObjectNode rest = dataset.deepCopy();
     JsonNode columns = rest.remove("columns");
-    return Layout.details(rest)
-        + (columns.isEmpty() ? "" : "\n\n" + Layout.table(columns, "name", "type"));
+    return TextLayout.details(rest)
+        + (columns.isEmpty() ? "" : "\n\n" + TextLayout.table(columns, "name", "type"));
   }
 }

@@ -3,7 +3,7 @@ package dev.culvert.cli.datasets;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.Request;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,7 +32,7 @@ public final class StorageCommand {
       description =
           "Keep the ontology's new datasets in a place of its own, and those that were copied there.")
   void set(@Parameters(paramLabel = "DIR|s3://BUCKET/PREFIX") String location) {
-    print(patient(cli.api("storage")).body(Trees.object().put("location", location)).put());
+    print(patient(cli.api("storage")).body(JsonTrees.object().put("location", location)).put());
   }
 
   @Command(description = "Keep the ontology's new datasets in the platform's storage again.")

@@ -3,7 +3,7 @@ package dev.culvert.cli.health;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.DefinitionFile;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -65,7 +65,7 @@ public final class HealthCommand {
                 ? "No checks. Add some: culvert health put "
                     + report.path("apiName").asText()
                     + " --file F"
-                : Layout.table(checks, "type", "status", "since", "detail"));
+                : TextLayout.table(checks, "type", "status", "since", "detail"));
     report.path("warnings").forEach(warning -> cli.note("warning: " + warning.asText()));
   }
 }

@@ -2,7 +2,7 @@ package dev.culvert.cli.nodes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -54,7 +54,7 @@ public final class NodesCommand {
     JsonNode relay =
         cli.globalApi("nodes")
             .body(
-                Trees.object()
+                JsonTrees.object()
                     .put("name", name)
                     .put("address", address)
                     .put("workerAddress", workerAddress))

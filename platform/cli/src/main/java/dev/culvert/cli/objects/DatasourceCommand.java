@@ -7,7 +7,7 @@ import dev.culvert.cli.builds.BuildText;
 import dev.culvert.cli.builds.BuildWaiter;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import dev.culvert.cli.client.Request;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public final class DatasourceCommand {
   private static String describe(JsonNode bindings) {
     StringJoiner lines = new StringJoiner("\n");
     lines.add(
-        Layout.table(
+        TextLayout.table(
             bindings,
             "objectType",
             "type",
@@ -111,7 +111,7 @@ public final class DatasourceCommand {
       }
       if (!binding.path("rejections").isEmpty()) {
         lines.add("\n" + subject + ": the latest rejected rows");
-        lines.add(Layout.table(binding.path("rejections"), "key", "reason"));
+        lines.add(TextLayout.table(binding.path("rejections"), "key", "reason"));
       }
     }
     return lines.toString();

@@ -1,7 +1,7 @@
 package dev.culvert.cli.objects;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,24 +22,24 @@ final class ObjectText {
     List<List<String>> rows = new ArrayList<>(List.of(headings));
     for (JsonNode object : objects) {
       List<String> cells = new ArrayList<>();
-      object.path("properties").forEach(value -> cells.add(Layout.cell(value)));
+      object.path("properties").forEach(value -> cells.add(TextLayout.cell(value)));
       cells.add(withVanished && object.path("sourceVanished").asBoolean() ? "(vanished)" : "");
       rows.add(cells);
     }
-    return Layout.grid(rows);
+    return TextLayout.grid(rows);
   }
 
   static String details(JsonNode object) {
     List<List<String>> rows = new ArrayList<>();
     for (Map.Entry<String, JsonNode> property : object.path("properties").properties()) {
-      rows.add(List.of("  " + property.getKey(), Layout.cell(property.getValue())));
+      rows.add(List.of("  " + property.getKey(), TextLayout.cell(property.getValue())));
     }
     return "%s, version %s%s\n%s"
         .formatted(
-            Layout.cell(object.path("key")),
+            TextLayout.cell(object.path("key")),
             object.path("version").asText(),
             object.path("sourceVanished").asBoolean() ? ", vanished from its source" : "",
-            Layout.grid(rows));
+            TextLayout.grid(rows));
   }
 
   static String history(JsonNode changes) {
@@ -53,8 +53,8 @@ final class ObjectText {
       for (JsonNode property : change.path("changed")) {
         String name = property.asText();
         JsonNode before = change.path("before");
-        String old = before.isNull() ? "" : Layout.cell(before.path(name)) + " -> ";
-        values.add(name + ": " + old + Layout.cell(change.path("after").path(name)));
+        String old = before.isNull() ? "" : TextLayout.cell(before.path(name)) + " -> ";
+        values.add(name + ": " + old + TextLayout.cell(change.path("after").path(name)));
       }
       rows.add(
           List.of(
@@ -63,6 +63,6 @@ final class ObjectText {
               change.path("change").asText(),
               values.toString()));
     }
-    return Layout.grid(rows);
+    return TextLayout.grid(rows);
   }
 }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
 import dev.culvert.cli.client.Request;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ public final class ObjectsCommand {
       @Parameters(paramLabel = "TYPE") String type,
       @Parameters(paramLabel = "KEY") String key,
       @Option(names = "--fresh", description = FRESH) boolean fresh) {
-    ObjectNode lookup = Trees.object().put("key", key);
+    ObjectNode lookup = JsonTrees.object().put("key", key);
     Request request = cli.api("object-lookups", type).query("fresh", fresh).body(lookup);
     try {
       JsonNode object = request.post();
@@ -115,7 +115,7 @@ public final class ObjectsCommand {
               paramLabel = "N",
               description = "Fail if the object has changed since this version.")
           @Nullable Long ifVersion) {
-    ObjectNode edit = Trees.object().put("key", key).put("ifVersion", ifVersion);
+    ObjectNode edit = JsonTrees.object().put("key", key).put("ifVersion", ifVersion);
     if (set != null) {
       set.forEach(edit.putObject("set")::put);
     }

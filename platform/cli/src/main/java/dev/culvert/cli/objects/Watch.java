@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.CommandFailure;
 import dev.culvert.cli.client.Request;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -80,7 +80,7 @@ final class Watch {
       } else if (line.isEmpty()) {
         if (data != null && error) {
           throw new CommandFailure(
-              (ObjectNode) Trees.read(new ByteArrayInputStream(data.getBytes(UTF_8))));
+              (ObjectNode) JsonTrees.read(new ByteArrayInputStream(data.getBytes(UTF_8))));
         } else if (data != null) {
           cli.println(data);
         }

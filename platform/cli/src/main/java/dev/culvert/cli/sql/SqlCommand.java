@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import dev.culvert.cli.objects.Staleness;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,9 +44,9 @@ public final class SqlCommand implements Runnable {
         answer
             .path("columns")
             .valueStream()
-            .map(column -> Layout.cell(column.path("name")))
+            .map(column -> TextLayout.cell(column.path("name")))
             .toList());
-    answer.path("rows").forEach(row -> lines.add(row.valueStream().map(Layout::cell).toList()));
-    return Layout.grid(lines);
+    answer.path("rows").forEach(row -> lines.add(row.valueStream().map(TextLayout::cell).toList()));
+    return TextLayout.grid(lines);
   }
 }

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.culvert.agent.publisher.PipeCommand;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.DefinitionFile;
-import dev.culvert.cli.client.Trees;
+import dev.culvert.cli.client.JsonTrees;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class StreamsCommand {
           @Nullable String dataset,
       @Option(names = "--dry-run", description = "Check it, and change nothing.") boolean dryRun,
       @Option(names = "--force", description = DefinitionFile.FORCE) boolean force) {
-    ObjectNode definition = Trees.object().put("apiName", name).put("dataset", dataset);
+    ObjectNode definition = JsonTrees.object().put("apiName", name).put("dataset", dataset);
     key.stream().map(String::strip).forEach(definition.putArray("key")::add);
     cli.printDetails(
         cli.api("streams").query("dryRun", dryRun).query("force", force).body(definition).put());

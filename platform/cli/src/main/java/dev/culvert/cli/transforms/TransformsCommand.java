@@ -6,7 +6,7 @@ import dev.culvert.cli.builds.BuildText;
 import dev.culvert.cli.builds.BuildWaiter;
 import dev.culvert.cli.client.Cli;
 import dev.culvert.cli.client.DefinitionFile;
-import dev.culvert.cli.client.Layout;
+import dev.culvert.cli.client.TextLayout;
 import java.util.List;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
@@ -89,7 +89,7 @@ public final class TransformsCommand {
     if (!changed.isEmpty()) {
       lines.add(
           "Changed since the last full build: "
-              + Layout.cell(changed)
+              + TextLayout.cell(changed)
               + ". Catch up: culvert transforms build "
               + transform.path("apiName").asText()
               + " --full");
@@ -98,7 +98,7 @@ public final class TransformsCommand {
     rest.remove(List.of("lastBuild", "changedSnapshotInputs", "sql"));
     return lines
         + "\n\n"
-        + Layout.details(rest)
+        + TextLayout.details(rest)
         + "\n\n"
         + transform.path("sql").asText().strip().replace("\r\n", "\n");
   }

@@ -1,7 +1,7 @@
 package dev.culvert.serve.backup;
 
 import dev.culvert.cli.Version;
-import dev.culvert.cli.client.Login;
+import dev.culvert.cli.client.SavedLogin;
 import dev.culvert.serve.DataDirectory;
 import dev.culvert.serve.PrivateCluster;
 import dev.culvert.store.backups.BackupHold;
@@ -143,7 +143,7 @@ final class Backup {
               .toList();
     }
     for (String name :
-        Stream.concat(Stream.of(DataDirectory.FORMAT_FILE, Login.ADMIN_TOKEN_FILE), keys.stream())
+        Stream.concat(Stream.of(DataDirectory.FORMAT_FILE, SavedLogin.ADMIN_TOKEN_FILE), keys.stream())
             .toList()) {
       if (Entries.isFile(name) && Files.isRegularFile(data.resolve(name))) {
         archive.add(name, data.resolve(name));
