@@ -40,7 +40,11 @@ final class LeftoverChecks {
                 """))
         .as("sessions at the source")
         .isEmpty();
-    assertThat(rig.cli().json("connectivity agent show", ChaosRig.AGENT).required("openTunnels").asInt())
+    assertThat(
+            rig.cli()
+                .json("connectivity agent show", ChaosRig.AGENT)
+                .required("openTunnels")
+                .asInt())
         .as("open tunnels")
         .isZero();
     assertThat(

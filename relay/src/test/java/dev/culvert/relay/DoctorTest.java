@@ -99,7 +99,8 @@ class DoctorTest {
   @Test
   void aProxyThatDropsAlpn() throws Exception {
     reachRelayAt(
-        rig.own(NetworkFaults.tlsServer(NetworkFaults.presenting(rig.certify(new Peer.Relay())))).port());
+        rig.own(NetworkFaults.tlsServer(NetworkFaults.presenting(rig.certify(new Peer.Relay()))))
+            .port());
     assertFails("tls", "drops ALPN", "exemption from TLS inspection");
   }
 
@@ -108,7 +109,8 @@ class DoctorTest {
     reachRelayAt(rig.own(new Rig()).port());
     assertFails("tls", "is not the platform's relay", "new token");
     reachRelayAt(
-        rig.own(NetworkFaults.tlsServer(NetworkFaults.presenting(site.credentials().identity()))).port());
+        rig.own(NetworkFaults.tlsServer(NetworkFaults.presenting(site.credentials().identity())))
+            .port());
     assertFails("tls", "is not the platform's relay", "new token");
   }
 

@@ -81,7 +81,10 @@ final class LocalStream {
     return unchanged;
   }
 
-  /** Whether this run has learnt that the local stream, up to the checkpoint, is what the platform has. */
+  /**
+   * Whether this run has learnt that the local stream, up to the checkpoint, is what the platform
+   * has.
+   */
   boolean isVerified() {
     return verified;
   }

@@ -99,8 +99,7 @@ final class Sender {
       } else if (untilHeartbeat <= 0 && inFlight.size() < BATCHES_IN_FLIGHT) {
         send(PublishBatch.getDefaultInstance());
       } else if (rate.delay(now) > 0) {
-        signal.await(
-            () -> session.hasNews() || mayReport(), Math.min(rate.delay(now), heartbeat));
+        signal.await(() -> session.hasNews() || mayReport(), Math.min(rate.delay(now), heartbeat));
       } else {
         signal.await(
             () -> session.hasNews() || mayReport() || maySend(),

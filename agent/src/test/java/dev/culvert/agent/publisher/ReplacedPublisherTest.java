@@ -70,7 +70,8 @@ class ReplacedPublisherTest {
     try (StateDirectory ours = StateDirectory.open(old.state, stream.key.streamRid());
         StateDirectory theirs = StateDirectory.open(other.state, stream.key.streamRid())) {
       ours.save(
-          ours.checkpoint().storedAt(theirs.checkpoint().platform(), theirs.checkpoint().version()));
+          ours.checkpoint()
+              .storedAt(theirs.checkpoint().platform(), theirs.checkpoint().version()));
     }
     Files.delete(old.state.resolve("runs"));
     old.cutOff = false;

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import dev.culvert.bench.Report;
-import dev.culvert.relay.Listener;
-import dev.culvert.relay.Rig;
 import dev.culvert.packaging.harness.Cluster;
 import dev.culvert.packaging.harness.Node;
 import dev.culvert.proto.trust.Peer;
 import dev.culvert.proto.trust.RenewingIdentity;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.proto.wire.Liveness;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
 import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.store.database.Database;
 import dev.culvert.testing.PostgresServer;

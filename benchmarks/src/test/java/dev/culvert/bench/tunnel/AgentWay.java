@@ -1,8 +1,8 @@
 package dev.culvert.bench.tunnel;
 
+import dev.culvert.packaging.harness.Installed;
 import dev.culvert.relay.Listener;
 import dev.culvert.relay.Rig;
-import dev.culvert.packaging.harness.Installed;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Scratch;
 import dev.culvert.worker.tunnel.TunnelRoute;

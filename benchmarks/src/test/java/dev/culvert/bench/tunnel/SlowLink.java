@@ -2,9 +2,9 @@ package dev.culvert.bench.tunnel;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.culvert.proto.wire.TcpDialer;
 import dev.culvert.relay.Listener;
 import dev.culvert.relay.Rig;
-import dev.culvert.proto.wire.TcpDialer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.culvert.bench.tunnel;
 
-import dev.culvert.relay.Rig;
 import dev.culvert.proto.wire.TcpDialer;
+import dev.culvert.relay.Rig;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Program;
 import dev.culvert.testing.Scratch;

@@ -1,14 +1,14 @@
 package dev.culvert.packaging.agents;
 
-import dev.culvert.relay.Listener;
-import dev.culvert.relay.Rig;
-import dev.culvert.relay.NetworkFaults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.NetworkFaults;
+import dev.culvert.relay.Rig;
 import dev.culvert.testing.Daemon;
 import dev.culvert.testing.Outcome;
 import dev.culvert.testing.Program;
@@ -124,7 +124,8 @@ class AgentProgramTest {
     Listener proxy = rig.own(NetworkFaults.webProxy(relay, rig.port()));
     Listener echo = rig.own(Listener.echo());
     Files.writeString(hosts, "");
-    Path login = Files.writeString(folder.resolve("login"), "\uFEFF" + NetworkFaults.LOGIN + "\r\n");
+    Path login =
+        Files.writeString(folder.resolve("login"), "\uFEFF" + NetworkFaults.LOGIN + "\r\n");
     agent("enroll", "--allow", Rig.local(echo.port()), "--proxy-login-file", login)
         .env("HTTPS_PROXY", "http://127.0.0.1:" + proxy.port())
         .input(Rig.via(rig.register("proxied"), relay).encode())

@@ -1,15 +1,15 @@
 package dev.culvert.packaging.agents;
 
-import dev.culvert.relay.Listener;
-import dev.culvert.relay.Rig;
-import dev.culvert.relay.RigRelay;
-import dev.culvert.relay.Site;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.culvert.agent.doctor.Diagnosis;
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
+import dev.culvert.relay.RigRelay;
+import dev.culvert.relay.Site;
 import dev.culvert.relay.port.RelaySettings;
 import dev.culvert.server.streams.StreamCatalog;
 import dev.culvert.store.errors.CulvertException;

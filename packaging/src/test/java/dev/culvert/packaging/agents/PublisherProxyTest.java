@@ -1,13 +1,13 @@
 package dev.culvert.packaging.agents;
 
-import dev.culvert.relay.NetworkFaults;
-import dev.culvert.relay.Listener;
-import dev.culvert.relay.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.packaging.harness.Platform;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.NetworkFaults;
+import dev.culvert.relay.Rig;
 import dev.culvert.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;

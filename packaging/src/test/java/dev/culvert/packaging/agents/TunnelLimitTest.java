@@ -1,11 +1,11 @@
 package dev.culvert.packaging.agents;
 
-import dev.culvert.relay.Listener;
-import dev.culvert.relay.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.packaging.harness.Installed;
 import dev.culvert.packaging.limits.Tries;
+import dev.culvert.relay.Listener;
+import dev.culvert.relay.Rig;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.testing.Scratch;

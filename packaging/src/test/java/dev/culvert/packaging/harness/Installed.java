@@ -6,7 +6,8 @@ import java.util.Map;
 
 /** The built programs. */
 public final class Installed {
-  public static final Path CULVERT = Path.of("../packaging/target/culvert/bin/culvert").toAbsolutePath().normalize();
+  public static final Path CULVERT =
+      Path.of("../packaging/target/culvert/bin/culvert").toAbsolutePath().normalize();
   public static final Path AGENT =
       Path.of("../packaging/target/culvert-agent/bin/culvert-agent").toAbsolutePath().normalize();
 

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /** Apache Spark with Iceberg's runtime, on a class path of its own that no module depends on. */
 public final class SparkJvm {
-  private static final Path FILES = Path.of("../packaging/src/test/resources/spark").toAbsolutePath().normalize();
+  private static final Path FILES =
+      Path.of("../packaging/src/test/resources/spark").toAbsolutePath().normalize();
 
   private final List<String> classPath = new ArrayList<>();
 

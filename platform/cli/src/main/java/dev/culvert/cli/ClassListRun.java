@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs a few commands at packaging time, so that the JVM can list the
- * classes that they load. The launcher has those archived, and every later command starts quickly.
+ * Runs a few commands at packaging time, so that the JVM can list the classes that they load. The
+ * launcher has those archived, and every later command starts quickly.
  */
 public final class ClassListRun {
   private static final List<String> LINES =

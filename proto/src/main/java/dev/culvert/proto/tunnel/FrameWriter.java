@@ -47,7 +47,8 @@ final class FrameWriter {
     }
     long packedAt = System.nanoTime();
     send(frame.position(0));
-    compression.spent(length, start - blockSentAt, packedAt - start, sentAt - packedAt, receiverBehind);
+    compression.spent(
+        length, start - blockSentAt, packedAt - start, sentAt - packedAt, receiverBehind);
     blockSentAt = sentAt;
   }
 

@@ -29,9 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A channel to whichever of several like processes answers. It pings each, and keeps
- * to one until that fails: gRPC's own balancers would go on calling a process that is frozen, or
- * cut off from the database.
+ * A channel to whichever of several like processes answers. It pings each, and keeps to one until
+ * that fails: gRPC's own balancers would go on calling a process that is frozen, or cut off from
+ * the database.
  */
 public final class FailoverChannel extends Channel implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FailoverChannel.class);
@@ -68,7 +68,8 @@ public final class FailoverChannel extends Channel implements AutoCloseable {
     CompletableFuture<Boolean> found = new CompletableFuture<>();
     CompletableFuture<?>[] pings =
         pingAll().stream()
-            .map(ping -> ping.thenAccept(answered -> pick().ifPresent(link -> found.complete(true))))
+            .map(
+                ping -> ping.thenAccept(answered -> pick().ifPresent(link -> found.complete(true))))
             .toArray(CompletableFuture[]::new);
     CompletableFuture.anyOf(found, CompletableFuture.allOf(pings)).join();
     if (pick().isEmpty()) {

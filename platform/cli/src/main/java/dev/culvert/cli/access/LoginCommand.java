@@ -2,8 +2,8 @@ package dev.culvert.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.SavedLogin;
 import dev.culvert.cli.client.Request;
+import dev.culvert.cli.client.SavedLogin;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -43,7 +43,8 @@ final class TestCommand implements Runnable {
       boolean warning = check.path("warning").asBoolean();
       String outcome = !check.path("ok").asBoolean() ? "FAILED" : warning ? "warning" : "ok";
       rows.add(
-          List.of(outcome, TextLayout.cell(check.path("name")), TextLayout.cell(check.path("detail"))));
+          List.of(
+              outcome, TextLayout.cell(check.path("name")), TextLayout.cell(check.path("detail"))));
       if (warning) {
         rows.add(List.of("", "", TextLayout.cell(check.path("hint"))));
       }

@@ -2,8 +2,8 @@ package dev.culvert.cli.datasets;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.cli.client.Cli;
-import dev.culvert.cli.client.Request;
 import dev.culvert.cli.client.JsonTrees;
+import dev.culvert.cli.client.Request;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -143,7 +143,8 @@ final class Backup {
               .toList();
     }
     for (String name :
-        Stream.concat(Stream.of(DataDirectory.FORMAT_FILE, SavedLogin.ADMIN_TOKEN_FILE), keys.stream())
+        Stream.concat(
+                Stream.of(DataDirectory.FORMAT_FILE, SavedLogin.ADMIN_TOKEN_FILE), keys.stream())
             .toList()) {
       if (Entries.isFile(name) && Files.isRegularFile(data.resolve(name))) {
         archive.add(name, data.resolve(name));

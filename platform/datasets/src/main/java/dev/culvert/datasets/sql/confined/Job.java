@@ -211,6 +211,13 @@ final class Job {
           SqlMessages.writeRows(out, batch, allocator);
         }
       }
+    } catch (SQLException | UncheckedIOException e) {
+      // When one of DuckDB's threads fails, a fetch may learn only that the others were stopped.
+      // A query that is not streamed reports the error itself.
+      if (String.valueOf(e.getMessage()).contains("Interrupted!")) {
+        sandbox.value("SELECT bit_xor(hash(*COLUMNS(*)))::VARCHAR FROM (" + sql + ")");
+      }
+      throw e;
     }
     SqlMessages.write(out, new SqlMessages.Done());
   }
