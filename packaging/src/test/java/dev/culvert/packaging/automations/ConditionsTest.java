@@ -11,7 +11,7 @@ import dev.culvert.packaging.limits.Tries;
 import dev.culvert.server.automations.AutomationRunner;
 import dev.culvert.server.automations.AutomationView;
 import dev.culvert.server.automations.Trace;
-import dev.culvert.server.automations.conditions.Feeds;
+import dev.culvert.server.automations.conditions.AutomationCursors;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.store.errors.ErrorCode;
@@ -64,7 +64,7 @@ class ConditionsTest {
             expected.add((was ? (is ? "modified " : "removed ") : "added ") + key);
           }
           store.publish(qty < 0 ? key : key + "=" + qty);
-          DATABASE.inTransaction(handle -> store.follower.catchUp(handle, store.type.rid()));
+          DATABASE.inTransaction(handle -> store.evaluator.catchUp(handle, store.type.rid()));
         }
       }
     }
@@ -288,7 +288,7 @@ class ConditionsTest {
 
   private AutomationRunner engine() {
     return new AutomationRunner(
-        DATABASE, store.follower, store.timetable, store.performer, Limits.DEFAULTS, store.clock);
+        DATABASE, store.evaluator, store.schedules, store.performer, Limits.DEFAULTS, store.clock);
   }
 
   private List<String> keys(String automation) {
@@ -299,7 +299,7 @@ class ConditionsTest {
     DATABASE.execute(
         handle -> {
           TypeState type = Store.STATES.get(handle, store.type.rid());
-          Feeds.pinAll(handle, Store.STATES);
+          AutomationCursors.pinAll(handle, Store.STATES);
           handle.execute(
               "UPDATE " + type.changeTable() + " SET time = now() - make_interval(days => ?)",
               days);

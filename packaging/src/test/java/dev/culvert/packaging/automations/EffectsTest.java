@@ -204,8 +204,8 @@ class EffectsTest {
     try (AutomationRunner engine =
         new AutomationRunner(
             DATABASE,
-            store.follower,
-            store.timetable,
+            store.evaluator,
+            store.schedules,
             store.performer,
             Limits.DEFAULTS,
             store.clock)) {

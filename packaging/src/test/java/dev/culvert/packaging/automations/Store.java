@@ -17,16 +17,16 @@ import dev.culvert.server.automations.AutomationCatalog;
 import dev.culvert.server.automations.AutomationView;
 import dev.culvert.server.automations.AutomationViews;
 import dev.culvert.server.automations.RunHistory;
-import dev.culvert.server.automations.Traces;
-import dev.culvert.server.automations.conditions.Follower;
-import dev.culvert.server.automations.conditions.Timetable;
+import dev.culvert.server.automations.TraceReader;
+import dev.culvert.server.automations.conditions.ChangeEvaluator;
+import dev.culvert.server.automations.conditions.ScheduleEvaluator;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.automations.effects.Actions;
+import dev.culvert.server.automations.effects.EffectExecutor;
 import dev.culvert.server.automations.effects.FunctionCalls;
-import dev.culvert.server.automations.effects.Performer;
 import dev.culvert.server.automations.effects.SigningSecrets;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.server.mail.Address;
@@ -104,13 +104,13 @@ final class Store {
 
   final Scope scope;
   final String mailbox = UUID.randomUUID() + "@example.com";
-  final Follower follower;
-  final Timetable timetable;
-  final Performer performer;
+  final ChangeEvaluator evaluator;
+  final ScheduleEvaluator schedules;
+  final EffectExecutor performer;
   final AutomationViews views;
   final AutomationCatalog catalog;
   final RunHistory history;
-  final Traces traces = new Traces(DATABASE, STATES);
+  final TraceReader traces = new TraceReader(DATABASE, STATES);
   final Clock clock = ((InstantSource) () -> this.now).withZone(ZoneOffset.UTC);
   Resource type;
 
@@ -143,10 +143,10 @@ final class Store {
             null,
             Address.of("culvert@example.com"),
             Mailer.PATIENCE);
-    follower = new Follower(STATES, PROGRAMS, limits, clock);
-    timetable = new Timetable(DATABASE, SNAPSHOTS, PROGRAMS, clock);
+    evaluator = new ChangeEvaluator(STATES, PROGRAMS, limits, clock);
+    schedules = new ScheduleEvaluator(DATABASE, SNAPSHOTS, PROGRAMS, clock);
     performer =
-        new Performer(
+        new EffectExecutor(
             DATABASE,
             new Actions(STATES, PROGRAMS),
             new FunctionCalls(DATABASE, SECRETS, limits, clock),
@@ -154,7 +154,8 @@ final class Store {
             limits,
             clock);
     views = new AutomationViews(DATABASE, STATES, PROGRAMS, true, clock);
-    catalog = new AutomationCatalog(DATABASE, views, PROGRAMS, follower, timetable, SECRETS, clock);
+    catalog =
+        new AutomationCatalog(DATABASE, views, PROGRAMS, evaluator, schedules, SECRETS, clock);
     history = new RunHistory(DATABASE, limits, clock);
   }
 
@@ -223,10 +224,10 @@ final class Store {
     boolean more = true;
     while (more) {
       more = false;
-      DATABASE.inTransaction(handle -> follower.catchUp(handle, type.rid()));
+      DATABASE.inTransaction(handle -> evaluator.catchUp(handle, type.rid()));
       for (Automation automation :
           DATABASE.query(handle -> Automations.list(handle, scope.ontologyRid()))) {
-        timetable.runDue(automation.rid());
+        schedules.runDue(automation.rid());
         while (performer.performNext(automation.rid())) {
           more = true;
         }

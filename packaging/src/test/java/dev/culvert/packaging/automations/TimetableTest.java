@@ -53,7 +53,7 @@ class TimetableTest {
             .atMost(Duration.ofMinutes(1))
             .until(() -> thread.getState() != Thread.State.RUNNABLE);
       }
-      store.timetable.runDue(reminder);
+      store.schedules.runDue(reminder);
       assertThat(store.runs("reminder")).hasSize(1);
       assertThat(waiting).noneMatch(FutureTask::isDone);
     } finally {
@@ -98,7 +98,7 @@ class TimetableTest {
   private FutureTask<Boolean> turn(String rid) {
     return new FutureTask<>(
         () -> {
-          store.timetable.runDue(rid);
+          store.schedules.runDue(rid);
           return true;
         });
   }

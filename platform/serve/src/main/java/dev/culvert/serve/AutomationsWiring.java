@@ -7,14 +7,14 @@ import dev.culvert.server.automations.AutomationRoutes;
 import dev.culvert.server.automations.AutomationRunner;
 import dev.culvert.server.automations.AutomationViews;
 import dev.culvert.server.automations.RunHistory;
-import dev.culvert.server.automations.Traces;
-import dev.culvert.server.automations.conditions.Feeds;
-import dev.culvert.server.automations.conditions.Follower;
-import dev.culvert.server.automations.conditions.Timetable;
+import dev.culvert.server.automations.TraceReader;
+import dev.culvert.server.automations.conditions.AutomationCursors;
+import dev.culvert.server.automations.conditions.ChangeEvaluator;
+import dev.culvert.server.automations.conditions.ScheduleEvaluator;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.automations.effects.Actions;
+import dev.culvert.server.automations.effects.EffectExecutor;
 import dev.culvert.server.automations.effects.FunctionCalls;
-import dev.culvert.server.automations.effects.Performer;
 import dev.culvert.server.automations.effects.SigningSecrets;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.database.Database;
@@ -27,7 +27,7 @@ final class AutomationsWiring {
   private final AutomationViews views;
   private final AutomationCatalog catalog;
   private final RunHistory runs;
-  private final Traces traces;
+  private final TraceReader traces;
 
   AutomationsWiring(Assembly assembly, SigningSecrets secrets) {
     Database database = assembly.database();
@@ -36,28 +36,31 @@ final class AutomationsWiring {
     Clock clock = Clock.systemUTC();
     TypeStates states = new TypeStates();
     Programs programs = new Programs();
-    Follower follower = new Follower(states, programs, limits, clock);
-    Timetable timetable =
-        new Timetable(database, assembly.own(new Snapshots(database, states)), programs, clock);
+    ChangeEvaluator evaluator = new ChangeEvaluator(states, programs, limits, clock);
+    ScheduleEvaluator schedules =
+        new ScheduleEvaluator(
+            database, assembly.own(new Snapshots(database, states)), programs, clock);
 
     views = new AutomationViews(database, states, programs, mailer != null, clock);
-    catalog = new AutomationCatalog(database, views, programs, follower, timetable, secrets, clock);
+    catalog =
+        new AutomationCatalog(database, views, programs, evaluator, schedules, secrets, clock);
     runs = new RunHistory(database, limits, clock);
-    traces = new Traces(database, states);
+    traces = new TraceReader(database, states);
     new AutomationRoutes(catalog, views, runs, traces).addTo(assembly.api());
 
     FunctionCalls functions = new FunctionCalls(database, secrets, limits, clock);
-    Performer performer =
-        new Performer(database, new Actions(states, programs), functions, mailer, limits, clock);
+    EffectExecutor performer =
+        new EffectExecutor(
+            database, new Actions(states, programs), functions, mailer, limits, clock);
     performer.bindTo(assembly.metrics());
     assembly
-        .own(new AutomationRunner(database, follower, timetable, performer, limits, clock))
+        .own(new AutomationRunner(database, evaluator, schedules, performer, limits, clock))
         .start();
     assembly.every(Duration.ofMinutes(10), "expire-runs", runs::expire);
     assembly.every(
         Duration.ofMinutes(1),
         "pin-unread-changes",
-        () -> database.execute(handle -> Feeds.pinAll(handle, states)));
+        () -> database.execute(handle -> AutomationCursors.pinAll(handle, states)));
   }
 
   AutomationViews views() {
@@ -72,7 +75,7 @@ final class AutomationsWiring {
     return runs;
   }
 
-  Traces traces() {
+  TraceReader traces() {
     return traces;
   }
 }

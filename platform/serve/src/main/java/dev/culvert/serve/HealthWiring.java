@@ -3,8 +3,8 @@ package dev.culvert.serve;
 import dev.culvert.server.health.HealthCatalog;
 import dev.culvert.server.health.HealthRoutes;
 import dev.culvert.server.health.Monitor;
-import dev.culvert.server.mail.Delivery;
 import dev.culvert.server.mail.Mailer;
+import dev.culvert.server.mail.OutboxSender;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.tasks.LocalTask;
 import java.time.Clock;
@@ -34,8 +34,8 @@ final class HealthWiring {
     assembly.every(Duration.ofHours(1), "tidy-health", monitor::tidy);
     if (mailer != null) {
       assembly.own(
-          new LocalTask("send mail", POLL, new Delivery(database, mailer)::sendNext)
-              .start(database.notifications(), Delivery.TOPIC));
+          new LocalTask("send mail", POLL, new OutboxSender(database, mailer)::sendNext)
+              .start(database.notifications(), OutboxSender.TOPIC));
     }
     return health;
   }

@@ -3,8 +3,8 @@ package dev.culvert.server.automations;
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import dev.culvert.objects.types.ObjectTypeDefinition;
-import dev.culvert.server.automations.conditions.Follower;
-import dev.culvert.server.automations.conditions.Timetable;
+import dev.culvert.server.automations.conditions.ChangeEvaluator;
+import dev.culvert.server.automations.conditions.ScheduleEvaluator;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.definition.Automations;
@@ -41,8 +41,8 @@ public final class AutomationCatalog {
   private final Database database;
   private final AutomationViews views;
   private final Programs programs;
-  private final Follower follower;
-  private final Timetable timetable;
+  private final ChangeEvaluator evaluator;
+  private final ScheduleEvaluator schedules;
   private final SigningSecrets secrets;
   private final Clock clock;
 
@@ -50,15 +50,15 @@ public final class AutomationCatalog {
       Database database,
       AutomationViews views,
       Programs programs,
-      Follower follower,
-      Timetable timetable,
+      ChangeEvaluator evaluator,
+      ScheduleEvaluator schedules,
       SigningSecrets secrets,
       Clock clock) {
     this.database = database;
     this.views = views;
     this.programs = programs;
-    this.follower = follower;
-    this.timetable = timetable;
+    this.evaluator = evaluator;
+    this.schedules = schedules;
     this.secrets = secrets;
     this.clock = clock;
   }
@@ -69,7 +69,7 @@ public final class AutomationCatalog {
     return dryRun ? view.with(matching(scope, definition.condition()), null) : view;
   }
 
-  /** While it is paused it pulls nothing, its runs wait, and changes and times pass it by. */
+  /** While it is paused it starts no import, its runs wait, and it skips changes and times. */
   public AutomationView setPaused(Scope scope, String reference, boolean paused) {
     return database.inTransaction(
         handle -> {
@@ -136,7 +136,7 @@ public final class AutomationCatalog {
               before.filter(each -> follows(each.definition())).map(Automation::typeRid).stream(),
               type.filter(each -> follows(definition)).map(Resource::rid).stream())
           .distinct()
-          .forEach(typeRid -> follower.settle(handle, typeRid));
+          .forEach(typeRid -> evaluator.settle(handle, typeRid));
     }
     Resource resource =
         Resources.put(handle, scope, ResourceKind.AUTOMATION, name, definition).resource();
@@ -206,7 +206,7 @@ public final class AutomationCatalog {
     try {
       return database
           .query(handle -> type(handle, scope, condition))
-          .map(type -> timetable.count(type, condition))
+          .map(type -> schedules.count(type, condition))
           .orElse(0L);
     } catch (CulvertException e) {
       if (e.code() != ErrorCode.INVALID_DEFINITION) {
@@ -221,12 +221,12 @@ public final class AutomationCatalog {
     Resources.lock(handle, scope.ontologyRid());
     Automation automation = Automations.get(handle, scope, reference);
     if (automation.typeRid() != null && follows(automation.definition())) {
-      follower.settle(handle, automation.typeRid());
+      evaluator.settle(handle, automation.typeRid());
     }
     return automation;
   }
 
-  /** A change to a timed one waits for its scan, and must not hold the type's feed meanwhile. */
+  /** A change to a timed one waits for its scan, and must not hold the type's cursor meanwhile. */
   private static boolean follows(AutomationDefinition definition) {
     return definition.condition() instanceof Condition.ObjectSet;
   }

@@ -17,10 +17,10 @@ public final class AutomationRoutes {
   private final AutomationCatalog catalog;
   private final AutomationViews views;
   private final RunHistory runs;
-  private final Traces traces;
+  private final TraceReader traces;
 
   public AutomationRoutes(
-      AutomationCatalog catalog, AutomationViews views, RunHistory runs, Traces traces) {
+      AutomationCatalog catalog, AutomationViews views, RunHistory runs, TraceReader traces) {
     this.catalog = catalog;
     this.views = views;
     this.runs = runs;

@@ -3,11 +3,11 @@ package dev.culvert.server.automations;
 import static dev.culvert.store.tasks.KeyedExecutor.THREAD_PER_KEY;
 import static java.util.Objects.requireNonNull;
 
-import dev.culvert.server.automations.conditions.Feeds;
-import dev.culvert.server.automations.conditions.Follower;
-import dev.culvert.server.automations.conditions.Timetable;
+import dev.culvert.server.automations.conditions.AutomationCursors;
+import dev.culvert.server.automations.conditions.ChangeEvaluator;
+import dev.culvert.server.automations.conditions.ScheduleEvaluator;
 import dev.culvert.server.automations.definition.Automations;
-import dev.culvert.server.automations.effects.Performer;
+import dev.culvert.server.automations.effects.EffectExecutor;
 import dev.culvert.server.automations.runs.Attempts;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.database.Notifications;
@@ -45,9 +45,9 @@ public final class AutomationRunner implements AutoCloseable {
 
   public AutomationRunner(
       Database database,
-      Follower follower,
-      Timetable timetable,
-      Performer performer,
+      ChangeEvaluator evaluator,
+      ScheduleEvaluator schedules,
+      EffectExecutor performer,
       Limits limits,
       Clock clock) {
     this.database = database;
@@ -61,7 +61,7 @@ public final class AutomationRunner implements AutoCloseable {
             "automation-changes",
             THREAD_PER_KEY,
             type -> {
-              database.inTransaction(handle -> follower.catchUp(handle, type)).forEach(runs::wake);
+              database.inTransaction(handle -> evaluator.catchUp(handle, type)).forEach(runs::wake);
               return false;
             });
     times =
@@ -69,7 +69,7 @@ public final class AutomationRunner implements AutoCloseable {
             "automation-times",
             THREAD_PER_KEY,
             rid -> {
-              timetable.runDue(rid);
+              schedules.runDue(rid);
               runs.wake(rid);
               return false;
             });
@@ -102,11 +102,12 @@ public final class AutomationRunner implements AutoCloseable {
   }
 
   private void tick(Handle handle) {
-    List<Feeds.Followed> followed = Feeds.followed(handle);
-    watchOnly(followed.stream().map(Feeds.Followed::typeRid).collect(Collectors.toSet()));
+    List<AutomationCursors.Followed> followed = AutomationCursors.followed(handle);
+    watchOnly(
+        followed.stream().map(AutomationCursors.Followed::typeRid).collect(Collectors.toSet()));
     followed.stream()
-        .filter(Feeds.Followed::behind)
-        .map(Feeds.Followed::typeRid)
+        .filter(AutomationCursors.Followed::behind)
+        .map(AutomationCursors.Followed::typeRid)
         .forEach(changes::wake);
     Automations.due(handle, clock.instant()).forEach(times::wake);
     Attempts.waiting(handle, clock.instant()).forEach(effects::wake);

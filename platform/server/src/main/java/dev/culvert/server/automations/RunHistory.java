@@ -3,7 +3,7 @@ package dev.culvert.server.automations;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.runs.Run;
-import dev.culvert.server.automations.runs.Runs;
+import dev.culvert.server.automations.runs.RunStore;
 import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
@@ -43,24 +43,24 @@ public final class RunHistory {
       long limit) {
     return database.query(
         handle ->
-            Runs.list(
+            RunStore.list(
                 handle,
                 Automations.get(handle, scope, automation).rid(),
                 status,
-                before == null ? null : Runs.get(handle, scope.ontologyRid(), before),
+                before == null ? null : RunStore.get(handle, scope.ontologyRid(), before),
                 limit));
   }
 
   public Run show(Scope scope, String rid) {
-    return database.query(handle -> Runs.get(handle, scope.ontologyRid(), rid));
+    return database.query(handle -> RunStore.get(handle, scope.ontologyRid(), rid));
   }
 
   /** Has a failed run try again the effects that have not succeeded, as they are defined now. */
   public Run replay(Scope scope, String rid) {
     return database.inTransaction(
         handle -> {
-          Run run = Runs.get(handle, scope.ontologyRid(), rid);
-          if (!Runs.replay(handle, run.rid(), clock.instant())) {
+          Run run = RunStore.get(handle, scope.ontologyRid(), rid);
+          if (!RunStore.replay(handle, run.rid(), clock.instant())) {
             String why =
                 run.cause() == Run.Cause.STOPPED
                     ? "only records why its automation stopped"
@@ -72,7 +72,7 @@ public final class RunHistory {
           }
           Audit.record(handle, scope, "automation.replay", run.rid(), run.automation());
           Notifications.send(handle, Automations.TOPIC);
-          return Runs.get(handle, scope.ontologyRid(), rid);
+          return RunStore.get(handle, scope.ontologyRid(), rid);
         });
   }
 
@@ -80,7 +80,7 @@ public final class RunHistory {
     return database.inTransaction(
         handle -> {
           Automation automation = Automations.get(handle, scope, reference);
-          int replayed = Runs.replayAll(handle, automation.rid(), clock.instant());
+          int replayed = RunStore.replayAll(handle, automation.rid(), clock.instant());
           if (replayed > 0) {
             Resources.audit(handle, scope, "replay", automation.resource());
             Notifications.send(handle, Automations.TOPIC);
@@ -93,8 +93,8 @@ public final class RunHistory {
   public void expire() {
     database.execute(
         handle -> {
-          Runs.expire(handle, Run.Status.SUCCEEDED, daysAgo(Limit.OBJECT_CHANGE_DAYS));
-          Runs.expire(handle, Run.Status.FAILED, daysAgo(Limit.BUILD_DAYS));
+          RunStore.expire(handle, Run.Status.SUCCEEDED, daysAgo(Limit.OBJECT_CHANGE_DAYS));
+          RunStore.expire(handle, Run.Status.FAILED, daysAgo(Limit.BUILD_DAYS));
         });
   }
 

@@ -82,7 +82,7 @@ public final class Mailer {
   public void send(Mail mail) {
     boolean accepted = false;
     try (Transport transport = session.getTransport("smtp")) {
-      MimeMessage message = Messages.compose(session, from, mail);
+      MimeMessage message = MimeMessages.compose(session, from, mail);
       transport.connect(url.server().host(), url.server().port(), url.user(), password);
       transport.sendMessage(message, message.getAllRecipients());
       accepted = true;

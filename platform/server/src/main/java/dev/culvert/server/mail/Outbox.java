@@ -26,7 +26,7 @@ public final class Outbox {
   public record Unsent(long count, @Nullable Failure error) {}
 
   /** One recipient's copy, and how often it has failed. */
-  record Letter(long number, Mail mail, int failures) {}
+  record QueuedMail(long number, Mail mail, int failures) {}
 
   private Outbox() {}
 
@@ -63,8 +63,8 @@ public final class Outbox {
         kept.toSeconds());
   }
 
-  /** Takes a letter that is due. Nobody else gets it within the term, unless it is given back. */
-  static Optional<Letter> claim(Handle handle, Duration term) {
+  /** Takes a mail that is due. Nobody else gets it within the term, unless it is given back. */
+  static Optional<QueuedMail> claim(Handle handle, Duration term) {
     return handle
         .select(
             """
@@ -81,16 +81,17 @@ public final class Outbox {
             term.toSeconds())
         .map(
             (row, context) ->
-                new Letter(row.getLong(1), Json.read(row.getString(2), Mail.class), row.getInt(3)))
+                new QueuedMail(
+                    row.getLong(1), Json.read(row.getString(2), Mail.class), row.getInt(3)))
         .findOne();
   }
 
-  static void sent(Handle handle, Letter letter) {
-    handle.execute("DELETE FROM mail_outbox WHERE id = ?", letter.number());
+  static void sent(Handle handle, QueuedMail queued) {
+    handle.execute("DELETE FROM mail_outbox WHERE id = ?", queued.number());
   }
 
-  /** A letter that was refused for good no longer holds up those after it. */
-  static void failed(Handle handle, Letter letter, CulvertException why, Duration pause) {
+  /** A mail that was refused for good no longer holds up those after it. */
+  static void failed(Handle handle, QueuedMail queued, CulvertException why, Duration pause) {
     handle.execute(
         """
         UPDATE mail_outbox
@@ -101,7 +102,7 @@ public final class Outbox {
         Json.write(why.failure()),
         !why.isRetryable(),
         pause.toSeconds(),
-        letter.number());
+        queued.number());
   }
 
   static void makeAllDue(Handle handle) {

@@ -12,8 +12,8 @@ import dev.culvert.proto.v1.PublishBatch;
 import dev.culvert.proto.v1.PublishHello;
 import dev.culvert.proto.v1.PublishWelcome;
 import dev.culvert.proto.v1.RowHashes;
-import dev.culvert.server.streams.Positions.Standing;
 import dev.culvert.server.streams.PublishKeys.Grant;
+import dev.culvert.server.streams.SpoolPositions.Standing;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -35,14 +35,16 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 
-/** One publisher's hold on its stream. Each call is one transaction, and they come one by one. */
+/**
+ * One publisher's session with its stream. Each call is one transaction, and they come one by one.
+ */
 final class PublishSession {
   private static final int HASHES_A_PAGE = 20_000;
   private static final UUID BEFORE_ALL = new UUID(Long.MIN_VALUE, Long.MIN_VALUE);
 
   private final Database database;
   private final Limits limits;
-  private final Consumers consumers;
+  private final StreamConsumers consumers;
   private final String keyRid;
   private final Stream stream;
   private final RowParser parser;
@@ -50,7 +52,7 @@ final class PublishSession {
   private long session;
   private long version;
 
-  PublishSession(Database database, Limits limits, Consumers consumers, Grant grant) {
+  PublishSession(Database database, Limits limits, StreamConsumers consumers, Grant grant) {
     this.database = database;
     this.limits = limits;
     this.consumers = consumers;
@@ -66,7 +68,7 @@ final class PublishSession {
   PublishWelcome.Builder open(PublishHello hello) {
     return database.inTransaction(
         handle -> {
-          Standing standing = Positions.lock(handle, stream);
+          Standing standing = SpoolPositions.lock(handle, stream);
           PublishKeys.requireLive(handle, keyRid);
           run = hello.getRun();
           if (hello.getLastSession() > 0
@@ -76,12 +78,12 @@ final class PublishSession {
           }
           session = Math.max(standing.session(), hello.getLastSession()) + 1;
           version = standing.version();
-          return PublisherRuns.enter(handle, stream, hello)
+          return StreamPublishers.enter(handle, stream, hello)
               .setStreamName(stream.apiName())
               .setSession(session)
               .setVersion(version)
               .setLastRefusal(standing.lastRefusal())
-              .addAllStored(Positions.open(handle, stream, session, run));
+              .addAllStored(SpoolPositions.open(handle, stream, session, run));
         });
   }
 
@@ -91,7 +93,7 @@ final class PublishSession {
     database.useTransaction(
         handle -> {
           hold(handle);
-          Positions.heartbeat(handle, stream);
+          SpoolPositions.heartbeat(handle, stream);
           StreamRows.hashesAfter(handle, stream, from, HASHES_A_PAGE)
               .forEach(each -> page.put(each.id(), each.hash()));
           RejectedKeys.after(handle, stream, from, HASHES_A_PAGE)
@@ -109,32 +111,32 @@ final class PublishSession {
     database.useTransaction(
         handle -> {
           hold(handle);
-          PublisherRuns.report(handle, stream, adapter);
-          Positions.heartbeat(handle, stream);
+          StreamPublishers.report(handle, stream, adapter);
+          SpoolPositions.heartbeat(handle, stream);
         });
     return PublishAck.newBuilder().setVersion(version).build();
   }
 
   /** May run while an earlier batch is stored. */
-  List<Change> read(PublishBatch batch) {
+  List<ParsedChange> read(PublishBatch batch) {
     return batch.getChangesList().stream()
-        .flatMap(each -> Change.read(each, parser).stream())
+        .flatMap(each -> ParsedChange.read(each, parser).stream())
         .toList();
   }
 
-  PublishAck store(PublishBatch batch, List<Change> changes) {
-    Effect stored =
+  PublishAck store(PublishBatch batch, List<ParsedChange> changes) {
+    BatchOutcome stored =
         database.inTransaction(
             handle -> {
               Standing standing = hold(handle);
               long spooledBy = batch.getThrough().getRun();
-              if (spooledBy != run && PublisherRuns.isOverwritten(handle, stream, spooledBy)) {
+              if (spooledBy != run && StreamPublishers.isOverwritten(handle, stream, spooledBy)) {
                 throw outOfDate();
               }
-              Effect effect = apply(handle, standing, changes);
-              effect.countRejected(batch.getChangesCount() - changes.size());
-              Positions.advance(handle, stream, version + 1, batch.getThrough(), effect);
-              return effect;
+              BatchOutcome outcome = apply(handle, standing, changes);
+              outcome.countRejected(batch.getChangesCount() - changes.size());
+              SpoolPositions.advance(handle, stream, version + 1, batch.getThrough(), outcome);
+              return outcome;
             });
     PublishAck.Builder ack = PublishAck.newBuilder().setVersion(++version);
     ack.addAllRefused(stored.refused());
@@ -142,31 +144,32 @@ final class PublishSession {
     return ack.build();
   }
 
-  private Effect apply(Handle handle, Standing standing, List<Change> changes) {
-    Set<UUID> ids = changes.stream().map(Change::id).collect(toSet());
+  private BatchOutcome apply(Handle handle, Standing standing, List<ParsedChange> changes) {
+    Set<UUID> ids = changes.stream().map(ParsedChange::id).collect(toSet());
     List<Hashed> held = StreamRows.hashes(handle, stream, ids);
     List<UUID> rejected =
         standing.rejectedKeys() == 0 ? List.of() : RejectedKeys.among(handle, stream, ids);
-    Effect effect = new Effect(limits, standing, held, rejected);
+    BatchOutcome outcome = new BatchOutcome(limits, standing, held, rejected);
     String chain = Rids.newChain(stream.ontologyRid());
-    for (List<Change> part : Change.inParts(changes, held)) {
-      Set<UUID> toDelete = part.stream().filter(Change::deletes).map(Change::id).collect(toSet());
-      effect.startPart(toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
-      part.forEach(effect::apply);
-      if (!effect.events().isEmpty()) {
-        effect.countRejected(write(handle, effect, chain, standing.hasDataset()));
+    for (List<ParsedChange> part : ParsedChange.inParts(changes, held)) {
+      Set<UUID> toDelete =
+          part.stream().filter(ParsedChange::deletes).map(ParsedChange::id).collect(toSet());
+      outcome.startPart(toDelete.isEmpty() ? List.of() : StreamRows.rows(handle, stream, toDelete));
+      part.forEach(outcome::apply);
+      if (!outcome.events().isEmpty()) {
+        outcome.countRejected(write(handle, outcome, chain, standing.hasDataset()));
       }
     }
-    RejectedKeys.update(handle, stream, effect.newlyRejected(), effect.noLongerRejected());
-    return effect;
+    RejectedKeys.update(handle, stream, outcome.newlyRejected(), outcome.noLongerRejected());
+    return outcome;
   }
 
   /** Returns how many rows did not fit an object type. */
-  private int write(Handle handle, Effect effect, String chain, boolean hasDataset) {
-    List<Stored> put = effect.put();
-    StreamRows.put(handle, stream, put, effect.places());
-    if (!effect.deleted().isEmpty()) {
-      StreamRows.delete(handle, stream, effect.deleted());
+  private int write(Handle handle, BatchOutcome outcome, String chain, boolean hasDataset) {
+    List<Stored> put = outcome.put();
+    StreamRows.put(handle, stream, put, outcome.places());
+    if (!outcome.deleted().isEmpty()) {
+      StreamRows.delete(handle, stream, outcome.deleted());
     }
     if (hasDataset) {
       DatasetBacklog.add(
@@ -174,15 +177,15 @@ final class PublishSession {
           stream,
           version + 1,
           put.stream().map(Stored::id).toList(),
-          effect.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
+          outcome.events().stream().filter(RowChange::deleted).map(RowChange::json).toList());
     }
-    return consumers.apply(handle, stream.rid(), effect.events(), chain);
+    return consumers.apply(handle, stream.rid(), outcome.events(), chain);
   }
 
   /** Locks the stream, which must be as this session left it. */
   private Standing hold(Handle handle) {
     StreamRows.useIndexes(handle);
-    Standing standing = Positions.lock(handle, stream);
+    Standing standing = SpoolPositions.lock(handle, stream);
     PublishKeys.requireLive(handle, keyRid);
     if (standing.run() != run && standing.session() >= session) {
       throw superseded();

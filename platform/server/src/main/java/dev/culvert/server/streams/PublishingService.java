@@ -41,7 +41,7 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
 
   private final Database database;
   private final Limits limits;
-  private final Consumers consumers;
+  private final StreamConsumers consumers;
   private final PublishLimits announced;
   private final LongAdder batches = new LongAdder();
   private final LongAdder rows = new LongAdder();
@@ -54,7 +54,7 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
           .<Integer, PublishRate>build()
           .asMap();
 
-  public PublishingService(Database database, Limits limits, Consumers consumers) {
+  public PublishingService(Database database, Limits limits, StreamConsumers consumers) {
     this.database = database;
     this.limits = limits;
     this.consumers = consumers;
@@ -108,7 +108,7 @@ public final class PublishingService extends PublishingGrpc.PublishingImplBase
         return () -> reply.setAck(open.heartbeat(batch.getAdapter()));
       }
       checkLimits(open.stream(), batch);
-      List<Change> changes = open.read(batch);
+      List<ParsedChange> changes = open.read(batch);
       return () -> {
         reply.setAck(open.store(batch, changes));
         batches.increment();

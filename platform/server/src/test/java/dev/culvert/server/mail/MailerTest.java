@@ -207,7 +207,7 @@ class MailerTest {
                 .forEach(
                     subject ->
                         Outbox.add(handle, "a", Mail.of(Instant.EPOCH, List.of(OPS), subject, "")));
-            Outbox.Letter first = Outbox.claim(handle, Duration.ZERO).orElseThrow();
+            Outbox.QueuedMail first = Outbox.claim(handle, Duration.ZERO).orElseThrow();
             assertThat(Outbox.claim(handle, Duration.ofHours(1)))
                 .as("its sender was killed")
                 .contains(first);

@@ -13,7 +13,7 @@ import dev.culvert.objects.writing.BulkEdits;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.automations.runs.Attempt;
-import dev.culvert.server.automations.runs.Depths;
+import dev.culvert.server.automations.runs.ChainDepths;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Resource;
@@ -60,7 +60,7 @@ public final class Actions {
         BulkEdits.apply(
             handle, reader, run.keys(), object -> values(assignments, object), run.chainId());
     if (changed > 0) {
-      Depths.record(handle, type, changed, run.depth());
+      ChainDepths.record(handle, type, changed, run.depth());
     }
     return Optional.of("objects changed: " + changed);
   }

@@ -86,7 +86,7 @@ public final class Attempts {
                     row.getObject("digest_of", Long.class),
                     Rows.instant(row, "fired_at"),
                     row.getInt("failures"),
-                    Runs.outcomes(row.getString("outcomes")),
+                    RunStore.outcomes(row.getString("outcomes")),
                     failed(handle, row.getString("failed_rid"))))
         .findOne();
   }

@@ -8,7 +8,7 @@ import dev.culvert.server.automations.AutomationCatalog;
 import dev.culvert.server.automations.AutomationView;
 import dev.culvert.server.automations.AutomationViews;
 import dev.culvert.server.automations.RunHistory;
-import dev.culvert.server.automations.Traces;
+import dev.culvert.server.automations.TraceReader;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.server.console.Form;
@@ -44,14 +44,14 @@ public final class AutomationPages {
   private final AutomationViews automations;
   private final AutomationCatalog catalog;
   private final RunHistory runs;
-  private final Traces traces;
+  private final TraceReader traces;
   private final Drafts drafts;
 
   public AutomationPages(
       AutomationViews automations,
       AutomationCatalog catalog,
       RunHistory runs,
-      Traces traces,
+      TraceReader traces,
       Drafts drafts) {
     this.automations = automations;
     this.catalog = catalog;

@@ -7,12 +7,12 @@ import java.util.TreeMap;
 import org.jdbi.v3.core.Handle;
 
 /** How deep in its chain each of a type's changes lies: 0, unless an action made it. */
-public final class Depths {
+public final class ChainDepths {
   private record Edit(long first, long last, int depth) {}
 
   private final NavigableMap<Long, Edit> byLast = new TreeMap<>();
 
-  private Depths() {}
+  private ChainDepths() {}
 
   /**
    * Call it in the transaction that makes the changes, which follow the state's last. If no
@@ -31,9 +31,9 @@ public final class Depths {
         before.rid());
   }
 
-  /** Hands over those of the changes that the state has seen, to the one who now reads them. */
-  public static Depths take(Handle handle, TypeState type, long after) {
-    Depths depths = new Depths();
+  /** Removes and returns the depths of the changes up to the state's last. */
+  public static ChainDepths take(Handle handle, TypeState type, long after) {
+    ChainDepths depths = new ChainDepths();
     handle
         .select(
             """

@@ -8,13 +8,13 @@ import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /** The one cursor that all the automations of a type share. */
-public final class Feeds {
+public final class AutomationCursors {
   /** A followed type, and whether it has changes that are unread. */
   public record Followed(String typeRid, boolean behind) {}
 
-  record Feed(ChangeCursor read, long generation) {}
+  record Position(ChangeCursor read, long generation) {}
 
-  private Feeds() {}
+  private AutomationCursors() {}
 
   public static List<Followed> followed(Handle handle) {
     return handle
@@ -28,12 +28,12 @@ public final class Feeds {
         .list();
   }
 
-  static Optional<Feed> lock(Handle handle, String typeRid) {
+  static Optional<Position> lock(Handle handle, String typeRid) {
     return handle
         .select("SELECT * FROM automation_feed WHERE type_rid = ? FOR UPDATE", typeRid)
         .map(
             (row, context) ->
-                new Feed(
+                new Position(
                     new ChangeCursor(typeRid, row.getLong("read_change")),
                     row.getLong("generation")))
         .findOne();

@@ -22,7 +22,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what the changes of one batch, taken in order, do to a stream. It stores nothing. */
-final class Effect {
+final class BatchOutcome {
   private final Limits limits;
   private final Map<UUID, Long> hashes = new HashMap<>();
   private final Map<UUID, String> places = new HashMap<>();
@@ -46,7 +46,11 @@ final class Effect {
    * @param held what it has for the keys of the batch
    * @param rejectedBefore those keys of the batch whose latest row was rejected
    */
-  Effect(Limits limits, Positions.Standing standing, List<Hashed> held, List<UUID> rejectedBefore) {
+  BatchOutcome(
+      Limits limits,
+      SpoolPositions.Standing standing,
+      List<Hashed> held,
+      List<UUID> rejectedBefore) {
     this.limits = limits;
     this.rows = standing.rows();
     this.rejectedBefore = new HashSet<>(rejectedBefore);
@@ -74,7 +78,7 @@ final class Effect {
     toDelete.forEach(each -> lastValues.put(each.id(), each.row()));
   }
 
-  void apply(Change change) {
+  void apply(ParsedChange change) {
     refused.remove(change.id());
     rejectedKeys.remove(change.id());
     Row row = change.row();

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
-import dev.culvert.server.automations.runs.Bursts;
+import dev.culvert.server.automations.runs.DigestGrouping;
 import dev.culvert.server.mail.Mail;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.json.Json;
@@ -20,14 +20,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes an automation's mail. */
-final class Digest {
+final class DigestMail {
   @JsonIgnoreProperties(ignoreUnknown = true)
   private record Listed(
       String key, @Nullable String change, Map<String, @Nullable Object> properties) {}
 
-  private Digest() {}
+  private DigestMail() {}
 
-  /** Takes the objects of further runs as {@link Bursts#gathered} gives them. */
+  /** Takes the objects of further runs as {@link DigestGrouping#gathered} gives them. */
   static Mail of(Attempt run, List<String> gathered, Effect.Email email, String id) {
     String text = run.failed() == null ? objects(run, gathered) : failure(run, run.failed());
     return new Mail(
@@ -52,7 +52,7 @@ final class Digest {
     List<Listed> listed =
         Stream.concat(Stream.of(run.objects()), gathered.stream())
             .flatMap(json -> Stream.of(Json.read(json, Listed[].class)))
-            .limit(Bursts.LISTED)
+            .limit(DigestGrouping.LISTED)
             .toList();
     for (Listed object : listed) {
       text.append('\n').append(line(object.key()));

@@ -20,20 +20,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row null if the key's row is to go, or if the publisher set its new one aside
  */
-record Change(UUID id, @Nullable Row row, boolean setAside) {
+record ParsedChange(UUID id, @Nullable Row row, boolean setAside) {
   private static final int PART_BYTES = 8 << 20;
 
   /**
    * Splits a batch by the size of the rows that it replaces, since those are read: a thousand
    * deletions are small to send, and may each stand for a megabyte.
    */
-  static List<List<Change>> inParts(List<Change> changes, List<Hashed> held) {
+  static List<List<ParsedChange>> inParts(List<ParsedChange> changes, List<Hashed> held) {
     if (held.stream().mapToLong(Hashed::bytes).sum() < PART_BYTES) {
       return List.of(changes);
     }
     Map<UUID, Integer> sizes = new HashMap<>();
     held.forEach(each -> sizes.put(each.id(), each.bytes()));
-    List<List<Change>> parts = new ArrayList<>();
+    List<List<ParsedChange>> parts = new ArrayList<>();
     int start = 0;
     long bytes = 0;
     for (int end = 1; end <= changes.size(); end++) {
@@ -52,16 +52,16 @@ record Change(UUID id, @Nullable Row row, boolean setAside) {
   }
 
   /** Empty if it is neither a row of the stream nor a key. */
-  static Optional<Change> read(PublishedChange published, RowParser parser) {
+  static Optional<ParsedChange> read(PublishedChange published, RowParser parser) {
     if (published.getDeleted().size() == KeyId.BYTES) {
-      return Optional.of(new Change(KeyId.of(published.getDeleted()).toUuid(), null, false));
+      return Optional.of(new ParsedChange(KeyId.of(published.getDeleted()).toUuid(), null, false));
     }
     if (published.getRejected().size() == KeyId.BYTES) {
-      return Optional.of(new Change(KeyId.of(published.getRejected()).toUuid(), null, true));
+      return Optional.of(new ParsedChange(KeyId.of(published.getRejected()).toUuid(), null, true));
     }
     try {
       Row row = parser.parse(ByteBuffer.wrap(published.getRow().toByteArray()));
-      return Optional.of(new Change(row.id().toUuid(), row.deleted() ? null : row, false));
+      return Optional.of(new ParsedChange(row.id().toUuid(), row.deleted() ? null : row, false));
     } catch (BadRowException e) {
       return Optional.empty();
     }

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 
 /** Which session holds a stream, and how far its publishers' spools have been stored. */
-final class Positions {
+final class SpoolPositions {
   /** A copy of a state directory from longer ago than this many runs may send its spool again. */
   static final int RUNS_KEPT = 1000;
 
@@ -19,7 +19,7 @@ final class Positions {
       boolean hasDataset,
       long rejectedKeys) {}
 
-  private Positions() {}
+  private SpoolPositions() {}
 
   /** Takes the lock of {@code Streams.lock}. */
   static Standing lock(Handle handle, Stream stream) {
@@ -74,7 +74,7 @@ final class Positions {
   }
 
   static void advance(
-      Handle handle, Stream stream, long version, SpoolPosition through, Effect effect) {
+      Handle handle, Stream stream, long version, SpoolPosition through, BatchOutcome outcome) {
     handle.execute(
         """
         WITH position AS (
@@ -91,11 +91,11 @@ final class Positions {
         through.getOffset(),
         version,
         version,
-        effect.rows(),
-        effect.eventCount(),
-        effect.rejected(),
-        effect.refused().isEmpty() ? 0 : version,
-        effect.largestRow(),
+        outcome.rows(),
+        outcome.eventCount(),
+        outcome.rejected(),
+        outcome.refused().isEmpty() ? 0 : version,
+        outcome.largestRow(),
         stream.id());
   }
 }

@@ -8,10 +8,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends what is in the {@link Outbox}, at least once each. Any number of servers may. */
-public final class Delivery {
+public final class OutboxSender {
   public static final String TOPIC = Outbox.TOPIC;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Delivery.class);
+  private static final Logger LOG = LoggerFactory.getLogger(OutboxSender.class);
 
   /** After this, the mail of a server that was killed while sending is sent by another. */
   private static final Duration TERM = Duration.ofMinutes(2);
@@ -22,27 +22,27 @@ public final class Delivery {
   private final Mailer mailer;
 
   /** Ends every pause, since a restart is how the mail settings are put right. */
-  public Delivery(Database database, Mailer mailer) {
+  public OutboxSender(Database database, Mailer mailer) {
     this.database = database;
     this.mailer = mailer;
     database.execute(Outbox::makeAllDue);
   }
 
-  /** Tries one letter, and returns whether any was due. */
+  /** Tries one mail, and returns whether any was due. */
   public boolean sendNext() {
-    Outbox.Letter letter = database.query(handle -> Outbox.claim(handle, TERM)).orElse(null);
-    if (letter == null) {
+    Outbox.QueuedMail queued = database.query(handle -> Outbox.claim(handle, TERM)).orElse(null);
+    if (queued == null) {
       return false;
     }
     try {
-      mailer.send(letter.mail());
+      mailer.send(queued.mail());
     } catch (CulvertException e) {
-      Duration pause = pause(letter.failures() + 1, e.isRetryable());
+      Duration pause = pause(queued.failures() + 1, e.isRetryable());
       LOG.warn("{}; trying again in {} s", e.getMessage(), pause.toSeconds());
-      database.execute(handle -> Outbox.failed(handle, letter, e, pause));
+      database.execute(handle -> Outbox.failed(handle, queued, e, pause));
       return true;
     }
-    database.execute(handle -> Outbox.sent(handle, letter));
+    database.execute(handle -> Outbox.sent(handle, queued));
     return true;
   }
 

@@ -12,9 +12,9 @@ import dev.culvert.server.automations.definition.Condition;
 import dev.culvert.server.automations.definition.Evaluation;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.automations.runs.Activity;
-import dev.culvert.server.automations.runs.Firing;
 import dev.culvert.server.automations.runs.Match;
 import dev.culvert.server.automations.runs.Run;
+import dev.culvert.server.automations.runs.RunBatcher;
 import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.database.Database;
@@ -33,7 +33,7 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Does what is due by the clock. However many times were missed, it does each thing once. */
-public final class Timetable {
+public final class ScheduleEvaluator {
   /** Automations that are evaluated at the same time share one import, however quick it is. */
   private static final Duration JUST_IMPORTED = Duration.ofMinutes(1);
 
@@ -42,12 +42,13 @@ public final class Timetable {
   private final Programs programs;
   private final Clock clock;
 
-  // Each turn holds a connection, and many automations are due at once. Those that read all of a
+  // Each evaluation holds a connection, and many automations are due at once. Those that read all
+  // of a
   // type's objects queue apart, so that they delay no other.
-  private final Semaphore shortTurns = new Semaphore(2, true);
-  private final Semaphore longTurns = new Semaphore(2, true);
+  private final Semaphore quickPermits = new Semaphore(2, true);
+  private final Semaphore scanPermits = new Semaphore(2, true);
 
-  public Timetable(Database database, Snapshots snapshots, Programs programs, Clock clock) {
+  public ScheduleEvaluator(Database database, Snapshots snapshots, Programs programs, Clock clock) {
     this.database = database;
     this.snapshots = snapshots;
     this.programs = programs;
@@ -60,8 +61,8 @@ public final class Timetable {
             .query(handle -> Automations.find(handle, automationRid))
             .filter(each -> each.typeRid() != null && hasCome(each.nextTimeAt(), clock.instant()))
             .isPresent();
-    Semaphore turns = scans ? longTurns : shortTurns;
-    turns.acquire();
+    Semaphore permits = scans ? scanPermits : quickPermits;
+    permits.acquire();
     // The objects are read in a transaction of their own, which must not nest into this one.
     try (Handle own = database.openHandle()) {
       own.useTransaction(
@@ -70,7 +71,7 @@ public final class Timetable {
                   .filter(automation -> !automation.paused())
                   .ifPresent(automation -> runDue(handle, automation, clock.instant())));
     } finally {
-      turns.release();
+      permits.release();
     }
   }
 
@@ -103,22 +104,23 @@ public final class Timetable {
 
   private void fire(Handle handle, Automation automation, Optional<Resource> type, Instant now) {
     String chain = Rids.newChain(automation.resource().ontologyRid());
-    Firing firing = new Firing(handle, automation, Run.Cause.TIME, chain, 1, now);
+    RunBatcher batcher = new RunBatcher(handle, automation, Run.Cause.TIME, chain, 1, now);
     Condition condition = automation.definition().condition();
     try {
-      type.flatMap(each -> scan(each, condition, object -> firing.add(Match.of(object))))
+      type.flatMap(each -> scan(each, condition, object -> batcher.add(Match.of(object))))
           .ifPresent(members -> members.saveErrors(handle, automation));
-      firing.finish();
+      batcher.finish();
     } catch (CulvertException e) {
       if (e.code() != ErrorCode.INVALID_DEFINITION) {
         throw e;
       }
-      Firing.stopped(handle, automation, Rules.misfit(e), now);
+      RunBatcher.stopped(handle, automation, CompiledConditions.misfit(e), now);
     }
   }
 
   /** Empty if the type has never synced. */
-  private Optional<Members> scan(Resource type, Condition condition, Consumer<ObjectView> action) {
+  private Optional<SetMembership> scan(
+      Resource type, Condition condition, Consumer<ObjectView> action) {
     return snapshots.readAll(
         Principal.Service.AUTOMATIONS,
         type,
@@ -127,11 +129,11 @@ public final class Timetable {
           if (layout == null) {
             return Optional.empty();
           }
-          Members members = new Members(programs.where(layout.definition(), condition));
+          SetMembership members = new SetMembership(programs.where(layout.definition(), condition));
           reader.forEach(
               false,
               object -> {
-                if (members.include(new Members.Candidate(object.properties()))) {
+                if (members.include(new SetMembership.Candidate(object.properties()))) {
                   action.accept(object);
                 }
               });

@@ -9,7 +9,7 @@ import dev.culvert.objects.types.TypeLayout;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.runs.Run;
-import dev.culvert.server.automations.runs.Runs;
+import dev.culvert.server.automations.runs.RunStore;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Builds;
@@ -28,11 +28,11 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a chain from the builds, the change logs and the runs. */
-public final class Traces {
+public final class TraceReader {
   private final Database database;
   private final TypeStates states;
 
-  public Traces(Database database, TypeStates states) {
+  public TraceReader(Database database, TypeStates states) {
     this.database = database;
     this.states = states;
   }
@@ -51,14 +51,14 @@ public final class Traces {
       return Builds.get(handle, scope.ontologyRid(), reference).chainId();
     }
     return reference.startsWith("ri.run.")
-        ? Runs.get(handle, scope.ontologyRid(), reference).chainId()
+        ? RunStore.get(handle, scope.ontologyRid(), reference).chainId()
         : reference;
   }
 
   private Trace read(Handle handle, Scope scope, String chainId, int limit) {
     String ontologyRid = scope.ontologyRid();
     List<Build> builds = Builds.ofChain(handle, ontologyRid, chainId);
-    List<Run> runs = Runs.ofChain(handle, ontologyRid, chainId, limit + 1L);
+    List<Run> runs = RunStore.ofChain(handle, ontologyRid, chainId, limit + 1L);
     Trace.Origin writer = null;
     List<Trace.TypeChanges> changes = new ArrayList<>();
     for (Resource type : Resources.list(handle, ontologyRid, ResourceKind.OBJECT_TYPE)) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Makes one digest of many causes in quick succession, such as the publishes of a stream's first
  * load. A few objects at a time are mailed at once.
  */
-public final class Bursts {
+public final class DigestGrouping {
   /** How many objects a digest lists. */
   public static final int LISTED = 50;
 
@@ -34,7 +34,7 @@ public final class Bursts {
 
   private record Waiting(long causes, long objects, @Nullable Instant latest) {}
 
-  private Bursts() {}
+  private DigestGrouping() {}
 
   /**
    * In a transaction, before a run's mail is first tried. Returns the run with its digest settled,

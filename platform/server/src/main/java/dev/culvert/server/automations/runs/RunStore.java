@@ -15,7 +15,7 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** The history of runs. */
-public final class Runs {
+public final class RunStore {
   private static final String REPLAY =
       """
       UPDATE automation_run
@@ -23,7 +23,7 @@ public final class Runs {
       WHERE status = 'FAILED' AND cause <> 'STOPPED' AND
       """;
 
-  private Runs() {}
+  private RunStore() {}
 
   public static Run get(Handle handle, String ontologyRid, String rid) {
     return select(handle, "ontology_rid = ? AND r.rid = ?", ontologyRid, Rids.printable(rid))

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 
 /** Those that follow a stream in the transaction that stores each batch: its object types. */
-public interface Consumers {
+public interface StreamConsumers {
   /** Returns how many of the rows did not fit. */
   int apply(Handle transaction, String streamRid, List<RowChange> changes, String chainId);
 }

@@ -8,8 +8,8 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Which publishers a stream has had, and how the present one's adapter does. */
-final class PublisherRuns {
-  private PublisherRuns() {}
+final class StreamPublishers {
+  private StreamPublishers() {}
 
   /**
    * Enters a run, and returns a welcome with the times by which it can tell that it was replaced.
@@ -29,7 +29,7 @@ final class PublisherRuns {
             """)
         .bind("id", stream.id())
         .bind("run", hello.getRun())
-        .bind("kept", Positions.RUNS_KEPT)
+        .bind("kept", SpoolPositions.RUNS_KEPT)
         .execute();
     if (hello.hasAdapter()) {
       report(handle, stream, hello.getAdapter());

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells which objects are in an automation's set. One for which {@code where} has no value is not.
  */
-final class Members {
+final class SetMembership {
   /** An object whose values are each converted once, however many expressions read them. */
   static final class Candidate {
     private final PropertyValues properties;
@@ -37,7 +37,7 @@ final class Members {
   private long errors;
   private String latestError = "";
 
-  Members(Expression where) {
+  SetMembership(Expression where) {
     this.where = where;
   }
 
@@ -46,7 +46,7 @@ final class Members {
     return test(object, true);
   }
 
-  /** Of an object as it was, whose failure had its turn to be counted then. */
+  /** Of an object as it was, whose failure was counted then. */
   boolean included(@Nullable Candidate object) {
     return test(object, false);
   }

@@ -4,7 +4,7 @@ import dev.culvert.proto.wire.Backoff;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.runs.Attempt;
 import dev.culvert.server.automations.runs.Attempts;
-import dev.culvert.server.automations.runs.Bursts;
+import dev.culvert.server.automations.runs.DigestGrouping;
 import dev.culvert.server.automations.runs.Run;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.database.Database;
@@ -33,17 +33,17 @@ import org.slf4j.LoggerFactory;
  * record of it. A call or a mail is recorded afterwards, so a crash between the two repeats it,
  * under the same id.
  */
-public final class Performer implements MeterBinder {
-  private static final Logger LOG = LoggerFactory.getLogger(Performer.class);
+public final class EffectExecutor implements MeterBinder {
+  private static final Logger LOG = LoggerFactory.getLogger(EffectExecutor.class);
   private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofHours(1));
 
   /** A run this small waits for no other, whatever becomes of theirs. */
   private static final int SMALL_RUN_KILOBYTES = 16;
 
   /** On their way to a function, a run's objects are in the heap some eight times over. */
-  private final int roomKilobytes = (int) (Runtime.getRuntime().maxMemory() / 32 / 1024);
+  private final int budgetKilobytes = (int) (Runtime.getRuntime().maxMemory() / 32 / 1024);
 
-  private final Semaphore room = new Semaphore(roomKilobytes, true);
+  private final Semaphore heapBudget = new Semaphore(budgetKilobytes, true);
   private final Database database;
   private final Actions actions;
   private final FunctionCalls functions;
@@ -54,7 +54,7 @@ public final class Performer implements MeterBinder {
   private final LongAdder retried = new LongAdder();
   private final LongAdder failed = new LongAdder();
 
-  public Performer(
+  public EffectExecutor(
       Database database,
       Actions actions,
       FunctionCalls functions,
@@ -87,15 +87,15 @@ public final class Performer implements MeterBinder {
     if (bytes.isEmpty()) {
       return false;
     }
-    int kilobytes = (int) Math.min(bytes.get() >> 10, roomKilobytes);
+    int kilobytes = (int) Math.min(bytes.get() >> 10, budgetKilobytes);
     if (kilobytes <= SMALL_RUN_KILOBYTES) {
       return attemptNext(automationRid);
     }
-    room.acquire(kilobytes);
+    heapBudget.acquire(kilobytes);
     try {
       return attemptNext(automationRid);
     } finally {
-      room.release(kilobytes);
+      heapBudget.release(kilobytes);
     }
   }
 
@@ -152,7 +152,7 @@ public final class Performer implements MeterBinder {
     boolean tried = run.outcomes().stream().anyMatch(outcome -> outcome.type().equals("email"));
     return tried || run.failed() != null
         ? Optional.of(run)
-        : database.inTransaction(handle -> Bursts.gather(handle, run, clock.instant()));
+        : database.inTransaction(handle -> DigestGrouping.gather(handle, run, clock.instant()));
   }
 
   private Optional<Attempt> act(Attempt run, int index, Effect.Action action) {
@@ -176,8 +176,8 @@ public final class Performer implements MeterBinder {
           "the platform has no mail server",
           "Start culvert serve with --smtp and --mail-from, then replay the run.");
     }
-    List<String> gathered = database.query(handle -> Bursts.gathered(handle, run));
-    mailer.send(Digest.of(run, gathered, (Effect.Email) effect, run.idOf(index)));
+    List<String> gathered = database.query(handle -> DigestGrouping.gathered(handle, run));
+    mailer.send(DigestMail.of(run, gathered, (Effect.Email) effect, run.idOf(index)));
     return with(run, index, Run.Status.SUCCEEDED, "taken by the mail server");
   }
 

@@ -10,8 +10,8 @@ import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.definition.Programs;
-import dev.culvert.server.automations.runs.Depths;
-import dev.culvert.server.automations.runs.Firing;
+import dev.culvert.server.automations.runs.ChainDepths;
+import dev.culvert.server.automations.runs.RunBatcher;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -30,17 +30,17 @@ import org.jdbi.v3.core.Handle;
  * transaction under the cursor's lock, so each change fires once, whoever reads it. That
  * transaction reads up to a commit, so it never splits a cause.
  */
-public final class Follower {
+public final class ChangeEvaluator {
   private final TypeStates states;
-  private final Rules rules;
+  private final CompiledConditions rules;
   private final Limits limits;
   private final Clock clock;
 
-  public Follower(TypeStates states, Programs programs, Limits limits, Clock clock) {
+  public ChangeEvaluator(TypeStates states, Programs programs, Limits limits, Clock clock) {
     this.states = states;
     this.limits = limits;
     this.clock = clock;
-    rules = new Rules(programs);
+    rules = new CompiledConditions(programs);
   }
 
   /**
@@ -48,45 +48,46 @@ public final class Follower {
    * that has happened so far is judged by the automations as they were, and nothing by the new.
    */
   public void settle(Handle handle, String typeRid) {
-    Feeds.create(handle, typeRid);
+    AutomationCursors.create(handle, typeRid);
     catchUp(handle, typeRid);
-    Feeds.nextGeneration(handle, typeRid);
+    AutomationCursors.nextGeneration(handle, typeRid);
   }
 
   /** In a transaction. Returns the rids of the automations that have new runs. */
   public Set<String> catchUp(Handle handle, String typeRid) {
-    Feeds.Feed feed = Feeds.lock(handle, typeRid).orElse(null);
-    if (feed == null) {
+    AutomationCursors.Position position = AutomationCursors.lock(handle, typeRid).orElse(null);
+    if (position == null) {
       return Set.of();
     }
     TypeState type = states.get(handle, typeRid);
-    if (feed.read().change() == type.lastChange()) {
+    if (position.read().change() == type.lastChange()) {
       return Set.of();
     }
     Instant now = clock.instant();
-    List<Rules.Rule> all = rules.of(handle, feed, requireNonNull(type.layout()), now);
-    Depths depths = Depths.take(handle, type, feed.read().change());
-    Pass pass = new Pass(handle, all, limits, now);
+    List<CompiledConditions.Rule> all =
+        rules.of(handle, position, requireNonNull(type.layout()), now);
+    ChainDepths depths = ChainDepths.take(handle, type, position.read().change());
+    ChangeMatcher matcher = new ChangeMatcher(handle, all, limits, now);
     Resource resource = Resources.byRid(handle, typeRid).orElseThrow(TypeStates::deleted);
     ObjectReader reader = ObjectReader.on(handle, Principal.Service.AUTOMATIONS, resource, type);
-    ChangeCursor at = feed.read();
+    ChangeCursor at = position.read();
     while (!all.isEmpty() && at.change() < type.lastChange()) {
       ChangeLog.Page page;
       try {
         page = reader.changesAfter(at);
       } catch (CulvertException e) {
         Failure lost = lost(type.lastChange() - at.change());
-        all.forEach(rule -> Firing.stopped(handle, rule.automation(), lost, now));
+        all.forEach(rule -> RunBatcher.stopped(handle, rule.automation(), lost, now));
         break;
       }
       long number = at.change();
       for (Change change : page.changes()) {
-        pass.see(change, depths.of(++number) + 1);
+        matcher.see(change, depths.of(++number) + 1);
       }
       at = page.next();
     }
-    Feeds.advance(handle, reader.end());
-    return pass.finish();
+    AutomationCursors.advance(handle, reader.end());
+    return matcher.finish();
   }
 
   private static Failure lost(long changes) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes the runs of one automation for one cause: a run for each batch, of which the first mails.
  */
-public final class Firing {
+public final class RunBatcher {
   private static final int BATCH_OBJECTS = 1_000;
   private static final int BATCH_CHARACTERS = 1 << 20;
 
@@ -36,7 +36,7 @@ public final class Firing {
   private long digestOf;
   private @Nullable String firstRun;
 
-  public Firing(
+  public RunBatcher(
       Handle handle,
       Automation automation,
       Run.Cause cause,
@@ -58,7 +58,7 @@ public final class Firing {
   /** Records, as a failed run in a chain of its own, why the automation could not act. */
   public static void stopped(Handle handle, Automation automation, Failure why, Instant now) {
     String chain = Rids.newChain(automation.resource().ontologyRid());
-    new Firing(handle, automation, Run.Cause.STOPPED, chain, 1, now).fail(why);
+    new RunBatcher(handle, automation, Run.Cause.STOPPED, chain, 1, now).fail(why);
   }
 
   public void add(Match match) {
@@ -93,7 +93,7 @@ public final class Firing {
     }
   }
 
-  /** Ends a firing whose cause is {@code STOPPED}. */
+  /** Ends it with a failed run, where the cause is {@code STOPPED}. */
   public void fail(Failure why) {
     finish();
     handle.execute(

@@ -13,11 +13,11 @@ import java.util.Base64;
 import java.util.Date;
 
 /** Gives a mail the form in which it travels. */
-final class Messages {
+final class MimeMessages {
   /** Of up to four bytes each, which keeps an encoded word within its 75 characters. */
   private static final int CHARACTERS_IN_WORD = 9;
 
-  private Messages() {}
+  private MimeMessages() {}
 
   static MimeMessage compose(Session session, Address from, Mail mail) throws MessagingException {
     MimeMessage message =

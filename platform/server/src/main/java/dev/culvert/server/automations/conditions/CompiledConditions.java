@@ -8,7 +8,7 @@ import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Automations;
 import dev.culvert.server.automations.definition.Condition;
 import dev.culvert.server.automations.definition.Programs;
-import dev.culvert.server.automations.runs.Firing;
+import dev.culvert.server.automations.runs.RunBatcher;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
@@ -20,7 +20,7 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 
 /** The object-set conditions of each type, kept compiled until one of them or the type changes. */
-final class Rules {
+final class CompiledConditions {
   /** An automation that can be evaluated. */
   record Rule(Automation automation, List<Condition.Move> on, Expression where) {}
 
@@ -30,16 +30,17 @@ final class Rules {
   private final Cache<String, Loaded> byType =
       CacheBuilder.newBuilder().expireAfterAccess(Duration.ofHours(1)).build();
 
-  Rules(Programs programs) {
+  CompiledConditions(Programs programs) {
     this.programs = programs;
   }
 
-  /** With the feed locked. An automation that no longer fits the type gets one failed run. */
-  List<Rule> of(Handle handle, Feeds.Feed feed, TypeLayout layout, Instant now) {
-    String typeRid = feed.read().typeRid();
+  /** With the cursor locked. An automation that no longer fits the type gets one failed run. */
+  List<Rule> of(
+      Handle handle, AutomationCursors.Position position, TypeLayout layout, Instant now) {
+    String typeRid = position.read().typeRid();
     Loaded known = byType.getIfPresent(typeRid);
     if (known != null
-        && known.generation() == feed.generation()
+        && known.generation() == position.generation()
         && known.layoutVersion() == layout.version()) {
       return known.rules();
     }
@@ -56,7 +57,7 @@ final class Rules {
       } catch (CulvertException e) {
         broken = synced || automation.broken();
         if (broken && !automation.broken()) {
-          Firing.stopped(handle, automation, misfit(e), now);
+          RunBatcher.stopped(handle, automation, misfit(e), now);
         }
       }
       if (broken != automation.broken()) {
@@ -66,7 +67,7 @@ final class Rules {
     }
     // What was written may yet be rolled back, and must then be written again.
     if (!wrote) {
-      byType.put(typeRid, new Loaded(feed.generation(), layout.version(), rules));
+      byType.put(typeRid, new Loaded(position.generation(), layout.version(), rules));
     }
     return rules;
   }

@@ -4,9 +4,9 @@ import dev.culvert.objects.changes.Change;
 import dev.culvert.objects.types.PropertyValues;
 import dev.culvert.server.automations.definition.Automation;
 import dev.culvert.server.automations.definition.Condition;
-import dev.culvert.server.automations.runs.Firing;
 import dev.culvert.server.automations.runs.Match;
 import dev.culvert.server.automations.runs.Run;
+import dev.culvert.server.automations.runs.RunBatcher;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
@@ -21,11 +21,11 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of a type's new changes, which turns them into runs in bounded memory. */
-final class Pass {
+final class ChangeMatcher {
   /** Many automations that match different objects would each hold a batch of their own. */
   private static final long MOST_HELD_CHARACTERS = 8 << 20;
 
-  private record Watcher(Rules.Rule rule, Members members) {}
+  private record Watcher(CompiledConditions.Rule rule, SetMembership members) {}
 
   private record Group(int watcher, int depth) {}
 
@@ -33,16 +33,17 @@ final class Pass {
   private final List<Watcher> watchers;
   private final Limits limits;
   private final Instant now;
-  private final Map<Group, Firing> open = new LinkedHashMap<>();
+  private final Map<Group, RunBatcher> open = new LinkedHashMap<>();
   private final Set<String> fired = new HashSet<>();
   private String chainId = "";
   private long newCharacters;
 
-  Pass(Handle handle, List<Rules.Rule> rules, Limits limits, Instant now) {
+  ChangeMatcher(Handle handle, List<CompiledConditions.Rule> rules, Limits limits, Instant now) {
     this.handle = handle;
     this.limits = limits;
     this.now = now;
-    watchers = rules.stream().map(rule -> new Watcher(rule, new Members(rule.where()))).toList();
+    watchers =
+        rules.stream().map(rule -> new Watcher(rule, new SetMembership(rule.where()))).toList();
   }
 
   /** The depth is that of the runs that the change sets off. */
@@ -55,9 +56,9 @@ final class Pass {
       endCause();
       chainId = change.chainId();
     }
-    Members.Candidate before =
+    SetMembership.Candidate before =
         change.change() == Change.Kind.RESTORED ? null : candidate(change.before());
-    Members.Candidate after = candidate(change.after());
+    SetMembership.Candidate after = candidate(change.after());
     Map<Condition.Move, Match> matches = new EnumMap<>(Condition.Move.class);
     for (int i = 0; i < watchers.size(); i++) {
       Condition.Move move = move(watchers.get(i), change, before, after);
@@ -69,8 +70,9 @@ final class Pass {
     matches.values().forEach(match -> newCharacters += match.json().length());
     if (newCharacters > MOST_HELD_CHARACTERS) {
       newCharacters = 0;
-      if (open.values().stream().mapToLong(Firing::heldCharacters).sum() > MOST_HELD_CHARACTERS) {
-        open.values().forEach(Firing::spill);
+      if (open.values().stream().mapToLong(RunBatcher::heldCharacters).sum()
+          > MOST_HELD_CHARACTERS) {
+        open.values().forEach(RunBatcher::spill);
       }
     }
   }
@@ -86,10 +88,10 @@ final class Pass {
   private static Condition.@Nullable Move move(
       Watcher watcher,
       Change change,
-      Members.@Nullable Candidate before,
-      Members.@Nullable Candidate after) {
+      SetMembership.@Nullable Candidate before,
+      SetMembership.@Nullable Candidate after) {
     List<Condition.Move> on = watcher.rule().on();
-    Members members = watcher.members();
+    SetMembership members = watcher.members();
     if (change.change() == Change.Kind.CHANGED && !members.dependOn(change.changed())) {
       return on.contains(Condition.Move.MODIFIED) && members.include(after)
           ? Condition.Move.MODIFIED
@@ -103,28 +105,28 @@ final class Pass {
         : null;
   }
 
-  private static Members.@Nullable Candidate candidate(@Nullable PropertyValues values) {
-    return values == null ? null : new Members.Candidate(values);
+  private static SetMembership.@Nullable Candidate candidate(@Nullable PropertyValues values) {
+    return values == null ? null : new SetMembership.Candidate(values);
   }
 
-  private Firing begin(Group group) {
+  private RunBatcher begin(Group group) {
     Automation automation = watchers.get(group.watcher()).rule().automation();
     fired.add(automation.rid());
     Run.Cause cause = tooDeep(group) ? Run.Cause.STOPPED : Run.Cause.CHANGES;
-    return new Firing(handle, automation, cause, chainId, group.depth(), now);
+    return new RunBatcher(handle, automation, cause, chainId, group.depth(), now);
   }
 
   private void endCause() {
     open.forEach(
-        (group, firing) -> {
+        (group, batcher) -> {
           if (tooDeep(group)) {
             String what = "the depth of a chain of automations that set each other off";
             Failure limit = limits.exceeded(Limit.AUTOMATION_DEPTH, what).failure();
-            firing.fail(
+            batcher.fail(
                 new Failure(
                     limit.code(), limit.message(), "See the loop: culvert trace " + chainId));
           } else {
-            firing.finish();
+            batcher.finish();
           }
         });
     open.clear();
