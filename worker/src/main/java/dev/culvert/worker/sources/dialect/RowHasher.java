@@ -21,15 +21,15 @@ public final class RowHasher {
   }
 
   public void putByte(int value) {
-    room(1).put((byte) value);
+    reserve(1).put((byte) value);
   }
 
   public void putInt(int value) {
-    room(Integer.BYTES).putInt(value);
+    reserve(Integer.BYTES).putInt(value);
   }
 
   public void putLong(long value) {
-    room(Long.BYTES).putLong(value);
+    reserve(Long.BYTES).putLong(value);
   }
 
   public void putAscii(String text) {
@@ -37,7 +37,7 @@ public final class RowHasher {
   }
 
   public void putBytes(byte[] bytes, int offset, int length) {
-    if (room(length).remaining() < length) {
+    if (reserve(length).remaining() < length) {
       sha256.update(bytes, offset, length);
     } else {
       pending.put(bytes, offset, length);
@@ -49,7 +49,7 @@ public final class RowHasher {
     return Longs.fromByteArray(sha256.digest());
   }
 
-  private ByteBuffer room(int bytes) {
+  private ByteBuffer reserve(int bytes) {
     if (pending.remaining() < bytes) {
       flush();
     }

@@ -27,10 +27,13 @@ final class ExactSelect {
       changed |= !value.equals(column);
       values.add(value + " AS " + column);
     }
-    // MySQL may reach a merged subquery's TIMESTAMP through the wall clock. MariaDB does not.
-    String select =
-        session.isMariaDb() || session.hasFixedOffset() ? "SELECT " : "SELECT /*+ NO_MERGE(q) */ ";
-    return changed ? select + values + " FROM (" + MysqlSubquery.of(sql) + ") AS q" : sql;
+    return changed ? selectFrom(values.toString(), sql, session) : sql;
+  }
+
+  /** MySQL may reach a merged subquery's TIMESTAMP through the wall clock. MariaDB does not. */
+  static String selectFrom(String values, String sql, SessionSettings session) {
+    String hint = session.isMariaDb() || session.hasFixedOffset() ? "" : "/*+ NO_MERGE(q) */ ";
+    return "SELECT " + hint + values + " FROM (" + MysqlSubquery.of(sql) + ") AS q";
   }
 
   /** Whether the query's field arrives as {@link Instants#micros}. In UTC there is no need. */

@@ -1,8 +1,15 @@
 package dev.culvert.worker.sources.mysql;
 
+import com.google.common.base.Strings;
 import dev.culvert.worker.sources.dialect.CatalogQueries;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -63,7 +70,29 @@ final class MysqlCatalog {
           "(?:^|, )(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|ALTER|INDEX|TRIGGER|EVENT|FILE|SUPER"
               + "|CREATE(?: VIEW| ROUTINE| USER)?)(?=,|$)");
 
+  private static final String VIEW_DEFINITIONS =
+      """
+      SELECT table_schema, view_definition, table_schema = database()
+      FROM information_schema.views
+      WHERE locate(CONVERT(concat('/', lower(table_name), '/') USING utf8mb4), ?) > 0
+      """;
+
   private MysqlCatalog() {}
+
+  /** Of the views that have these lower-case names. Without SHOW VIEW a definition is empty. */
+  static List<String> viewDefinitions(Connection jdbc, Set<String> names) throws SQLException {
+    List<String> definitions = new ArrayList<>();
+    try (PreparedStatement statement = jdbc.prepareStatement(VIEW_DEFINITIONS)) {
+      statement.setString(1, "/" + String.join("/", names) + "/");
+      ResultSet views = statement.executeQuery();
+      while (views.next()) {
+        if (views.getBoolean(3) || names.contains(views.getString(1).toLowerCase(Locale.ROOT))) {
+          definitions.add(Strings.nullToEmpty(views.getString(2)));
+        }
+      }
+    }
+    return definitions;
+  }
 
   /** Takes only privileges and objects from each line, since its end may hold a password's hash. */
   static List<String> writeRights(List<String> grants) {

@@ -15,8 +15,10 @@ import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -33,6 +35,7 @@ final class MysqlConnection implements SourceConnection {
   private final LoginContext login;
   private final String tag;
   private final Set<BuildWarning> warnings = new LinkedHashSet<>();
+  private final Map<String, String> queryOfDigest = new HashMap<>();
   private @Nullable SessionSettings settings;
 
   MysqlConnection(JdbcConnection jdbc, LoginContext login) {
@@ -75,8 +78,14 @@ final class MysqlConnection implements SourceConnection {
     return Objects.requireNonNull(settings);
   }
 
-  void warn(BuildWarning warning) {
-    warnings.add(warning);
+  /** The casts that a digest adds are not the user's, so its warnings are judged by the query. */
+  void addDigest(String digest, String query) {
+    queryOfDigest.put(digest, query);
+  }
+
+  /** Call it once the statement's last row has arrived. */
+  void checkWarnings(String sql) throws SQLException {
+    warnings.addAll(ServerWarnings.check(jdbc, queryOfDigest.getOrDefault(sql, sql)));
   }
 
   @Override

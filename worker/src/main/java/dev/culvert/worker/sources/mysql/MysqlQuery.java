@@ -56,7 +56,7 @@ record MysqlQuery(MysqlConnection connection, String sql, List<Field> announced)
     return row -> {
       boolean more = rows.next(row);
       if (!more) {
-        ServerWarnings.check(jdbc, sql).forEach(connection::warn);
+        connection.checkWarnings(sql);
       }
       return more;
     };
@@ -64,7 +64,9 @@ record MysqlQuery(MysqlConnection connection, String sql, List<Field> announced)
 
   @Override
   public Optional<RowEncoding> encoding(List<Column> columns, long salt) {
-    return Optional.of(MysqlRowEncoding.of(this, columns, salt));
+    RowEncoding encoding = MysqlRowEncoding.of(this, columns, salt);
+    connection.addDigest(encoding.digestQuery(), sql);
+    return Optional.of(encoding);
   }
 
   private List<String> shape(List<Field> fields) {

@@ -27,9 +27,8 @@ import java.util.StringJoiner;
 record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) implements RowEncoding {
   private static final String DIGEST =
       """
-      SELECT count(*) AS n, IFNULL(sum(CAST(
+      count(*) AS n, IFNULL(sum(CAST(
         CONV(LEFT(SHA2(CONCAT_WS(',', %s), 256), 16), 16, 10) AS UNSIGNED)), 0) AS total
-      FROM (%s) AS q
       """;
   private static final String NULL = "N";
   private static final int LONGEST_PLAIN_STRING = 1024;
@@ -64,7 +63,10 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
       values.add(expression(form, field, column.type(), query.connection().settings()));
     }
     return new MysqlRowEncoding(
-        DIGEST.formatted(values, MysqlSubquery.of(query.sql())), salt, forms);
+        ExactSelect.selectFrom(
+            DIGEST.formatted(values), query.sql(), query.connection().settings()),
+        salt,
+        forms);
   }
 
   private static Form form(Field field, ColumnType type) {

@@ -3,6 +3,7 @@ package dev.culvert.worker.sources.mysql;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.worker.sources.dialect.QueryReach;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Where another database fails a query, this one alters a value and only warns. The warnings are
@@ -32,13 +34,17 @@ final class ServerWarnings {
   private static final Pattern CAST_TO_NUMBER =
       Pattern.compile("(?i)(\\bas|,)\\s*(dec|decimal|double|float|real)\\s*[()]");
 
+  private static final String CONVERT_WHAT_FITS =
+      "Convert to a type that holds the value, or use CASE to convert only those that fit."
+          + " To shorten a text, use LEFT.";
+
   private ServerWarnings() {}
 
   /**
    * Fails if the query that has just ended lost anything, and returns what else is worth saying.
    */
   static List<BuildWarning> check(Connection jdbc, String sql) throws SQLException {
-    boolean casts = CAST_TO_NUMBER.matcher(sql).find();
+    String ambiguous = null;
     Map<Integer, BuildWarning> byCode = new LinkedHashMap<>();
     int kept = 0;
     try (Statement statement = jdbc.createStatement();
@@ -47,13 +53,20 @@ final class ServerWarnings {
         int code = warnings.getInt("Code");
         String said = warnings.getString("Message");
         if (!isHarmless(code, said)) {
-          failIfLossy(code, said, casts);
+          if (code == 1292 && AS_IN_COMPARING.matcher(said).find()) {
+            ambiguous = said;
+          } else {
+            failIfLossy(code, said);
+          }
           byCode.merge(
               code,
               new BuildWarning(CODE, null, 1, "the source warned: " + said),
               (first, next) -> new BuildWarning(CODE, null, first.count() + 1, first.message()));
         }
       }
+    }
+    if (ambiguous != null) {
+      failIfCast(jdbc, sql, ambiguous);
     }
     List<BuildWarning> worthSaying = new ArrayList<>(byCode.values());
     if (kept >= MAX_KEPT) {
@@ -77,7 +90,7 @@ final class ServerWarnings {
     };
   }
 
-  private static void failIfLossy(int code, String said, boolean casts) {
+  private static void failIfLossy(int code, String said) {
     switch (code) {
       case 1931 ->
           throw new CulvertException(
@@ -97,15 +110,23 @@ final class ServerWarnings {
               "Convert from the character set that this row is really in, or keep its bytes with"
                   + " CAST(name AS BINARY).");
       // A number, time or text that was clamped, cut or made null.
-      case 1264, 1265, 1292, 1367, 1411, 1441, 1916, 1917, 1918 -> {
-        if (code != 1292 || casts || !AS_IN_COMPARING.matcher(said).find()) {
-          throw altered(
-              said,
-              "Convert to a type that holds the value, or use CASE to convert only those that fit."
-                  + " To shorten a text, use LEFT.");
-        }
-      }
+      case 1264, 1265, 1292, 1367, 1411, 1441, 1916, 1917, 1918 ->
+          throw altered(said, CONVERT_WHAT_FITS);
       default -> {}
+    }
+  }
+
+  /** A cast and a comparison warn in the same words, so only the SQL tells them apart. */
+  private static void failIfCast(Connection jdbc, String sql, String said) throws SQLException {
+    List<String> views =
+        QueryReach.of(sql, names -> MysqlCatalog.viewDefinitions(jdbc, names)).definitions();
+    if (Stream.concat(Stream.of(sql), views.stream()).anyMatch(CAST_TO_NUMBER.asPredicate())) {
+      throw altered(said, CONVERT_WHAT_FITS);
+    } else if (views.contains("")) {
+      throw altered(
+          said,
+          "Mend the value, or compare it with a text in quotes. If the query's views cast no text to"
+              + " a number, grant the account SHOW VIEW on them, and this is only a warning.");
     }
   }
 

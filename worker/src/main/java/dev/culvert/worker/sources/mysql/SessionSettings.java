@@ -46,13 +46,15 @@ final class SessionSettings {
         'max_statement_time', 'max_execution_time')
       """;
 
-  private final Map<String, String> found = new HashMap<>();
+  private final Map<String, String> found;
 
-  private SessionSettings() {}
+  SessionSettings(Map<String, String> found) {
+    this.found = new HashMap<>(found);
+  }
 
   /** Reads the variables, overrides those that it must, and bounds how long a query may take. */
   static SessionSettings apply(Statement statement, SessionOptions options) throws SQLException {
-    SessionSettings settings = new SessionSettings();
+    SessionSettings settings = new SessionSettings(Map.of());
     // This limit would cut SHOW short too.
     settings.read(statement, "SELECT 'sql_select_limit', @@sql_select_limit LIMIT 1");
     statement.execute("SET SESSION sql_select_limit = " + NO_LIMIT);

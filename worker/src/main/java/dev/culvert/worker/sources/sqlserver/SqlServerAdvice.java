@@ -9,18 +9,6 @@ import java.util.List;
 
 /** What a connection's test says of a SQL Server database. */
 final class SqlServerAdvice {
-  /** Before SQL Server 2016 there are no policies, and no views of them. */
-  private static final String FILTERED_TABLES =
-      """
-      IF OBJECT_ID('sys.security_policies') IS NULL SELECT '' WHERE 1 = 0
-      ELSE SELECT TOP (3) OBJECT_SCHEMA_NAME(f.target_object_id) + '.'
-                          + OBJECT_NAME(f.target_object_id) + ' (policy ' + p.name + ')'
-           FROM sys.security_policies p JOIN sys.security_predicates f ON f.object_id = p.object_id
-           WHERE p.is_enabled = 1 AND f.predicate_type = 0
-             AND OBJECT_NAME(f.target_object_id) IS NOT NULL
-           ORDER BY 1
-      """;
-
   private static final String READ_ONLY =
       "SELECT DB_NAME() WHERE DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_ONLY'";
 
@@ -30,7 +18,8 @@ final class SqlServerAdvice {
       Statement statement, boolean snapshot, boolean readCommittedSnapshot) throws SQLException {
     List<ConnectionCheck> checks =
         new ArrayList<>(List.of(isolation(snapshot, readCommittedSnapshot)));
-    List<String> filtered = texts(statement, FILTERED_TABLES);
+    List<String> filtered =
+        SecurityPolicies.all(statement).stream().limit(3).map(Object::toString).toList();
     if (!filtered.isEmpty()) {
       checks.add(
           ConnectionCheck.warning(
@@ -66,7 +55,7 @@ final class SqlServerAdvice {
         "Ask its administrator to run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON.");
   }
 
-  private static List<String> texts(Statement statement, String sql) throws SQLException {
+  static List<String> texts(Statement statement, String sql) throws SQLException {
     List<String> texts = new ArrayList<>();
     try (ResultSet rows = statement.executeQuery(sql)) {
       while (rows.next()) {

@@ -8,6 +8,7 @@ import dev.culvert.worker.sources.dialect.JdbcRows;
 import dev.culvert.worker.sources.dialect.SessionOptions;
 import dev.culvert.worker.sources.dialect.SourceClock;
 import dev.culvert.worker.sources.dialect.SourceConnection;
+import dev.culvert.worker.sources.dialect.TablesRead;
 import dev.culvert.worker.sources.values.SourceColumn;
 import dev.culvert.worker.sources.values.ValueSink;
 import java.sql.Connection;
@@ -184,6 +185,11 @@ final class SqlServerConnection implements SourceConnection {
           }
         }
       };
+    }
+
+    @Override
+    public TablesRead tablesRead() throws SQLException {
+      return new TablesRead(SecurityPolicies.readBy(statement, sql), List.of());
     }
 
     private Rows start(BitSet asText) throws SQLException {

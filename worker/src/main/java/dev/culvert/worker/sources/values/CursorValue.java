@@ -1,7 +1,6 @@
 package dev.culvert.worker.sources.values;
 
 import dev.culvert.store.errors.CulvertException;
-import dev.culvert.worker.sources.session.SourceSession;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -12,8 +11,8 @@ import java.time.format.DateTimeParseException;
 /** The value that an APPEND import binds to each {@code ?}. */
 public sealed interface CursorValue {
   /**
-   * Tells the kind from the spelling, which is enough to {@link SourceSession#describe} a query
-   * before its column's type is known. Takes a number, or a date or time as in ISO 8601.
+   * Tells the kind from the spelling, which is enough to describe a query before its column's type
+   * is known. Takes a number, or a date or time as in ISO 8601.
    */
   static CursorValue parse(String text) {
     String value = text.strip().replace(' ', 'T');

@@ -10,6 +10,7 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.worker.sources.dialect.SourceClock;
 import dev.culvert.worker.sources.dialect.SourceConfig;
+import dev.culvert.worker.sources.session.ResultDigests;
 import dev.culvert.worker.sources.session.SourceQuery;
 import dev.culvert.worker.sources.session.SourceRead;
 import dev.culvert.worker.sources.session.SourceSession;
@@ -17,6 +18,7 @@ import dev.culvert.worker.sources.suite.DigestChecks;
 import dev.culvert.worker.sources.suite.HugeRowChecks;
 import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.suite.SourceSuite;
+import dev.culvert.worker.sources.values.SourceColumn;
 import dev.culvert.worker.sources.values.ValueLoss;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -239,6 +241,48 @@ abstract class MysqlSuite extends SourceSuite implements DigestChecks, HugeRowCh
       assertThat(session.warnings())
           .singleElement()
           .satisfies(warning -> assertThat(warning.message()).contains("12,5x"));
+    }
+  }
+
+  @Test
+  void aLossyCastInAViewFailsTheReadAndAComparisonThereDoesNot() {
+    createLegacy();
+    erp()
+        .sql(
+            """
+        CREATE VIEW priced AS SELECT id, CAST(word AS DECIMAL(9,2)) AS price FROM legacy;
+        CREATE VIEW `Price List` AS SELECT * FROM priced;
+        CREATE VIEW twelve AS SELECT id FROM legacy WHERE word = 12
+        """);
+    String user = "viewer" + erp().database;
+    erp().createReader(user);
+    SourceConfig reader = erp().source(erp().url(), user, PASSWORD, erp().server.port());
+    SourceQuery cast = new SourceQuery("SELECT * FROM `Price List`");
+    SourceQuery compared = new SourceQuery("SELECT * FROM twelve");
+
+    assertThat(failure(() -> SourceFixture.read(reader, cast)).code())
+        .isEqualTo(ErrorCode.VALUE_NOT_REPRESENTABLE);
+    assertThat(failure(() -> SourceFixture.read(reader, compared)).failure().hint())
+        .contains("SHOW VIEW");
+
+    erp().sql("GRANT SHOW VIEW ON %s.* TO %s@'%%'".formatted(erp().database, user));
+    assertThat(failure(() -> SourceFixture.read(reader, cast)).failure().hint()).contains("CASE");
+    assertThat(SourceFixture.read(reader, compared)).hasSize(1);
+  }
+
+  @Test
+  void theDigestsOwnCastsDoNotMakeAComparisonFail() {
+    createLegacy();
+    SourceQuery query = new SourceQuery("SELECT id, id / 2 AS half FROM legacy WHERE word = 12");
+    try (SourceSession session = erp().open()) {
+      ResultDigests digests =
+          new ResultDigests(
+              session,
+              query,
+              session.describe(query).stream().map(SourceColumn::column).toList(),
+              7);
+
+      assertThat(digests.ofSource()).isEqualTo(digests.of(session.read(query), () -> {}));
     }
   }
 

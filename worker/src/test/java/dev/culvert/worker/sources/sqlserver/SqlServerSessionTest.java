@@ -14,8 +14,10 @@ import dev.culvert.testing.tds.TdsReply;
 import dev.culvert.testing.tds.TdsType;
 import dev.culvert.worker.sources.dialect.SourceClock;
 import dev.culvert.worker.sources.session.SourceQuery;
+import dev.culvert.worker.sources.session.SourceRead;
 import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.suite.Calls;
+import dev.culvert.worker.sources.suite.SourceFixture;
 import dev.culvert.worker.sources.values.CursorValue;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,7 +51,7 @@ class SqlServerSessionTest {
     assertThat(requests.subList(2, 8))
         .containsExactly(begin, "SET FMTONLY ON", QUERY, "SET FMTONLY OFF", begin, QUERY);
     assertThat(requests).hasSize(9).last().asString().endsWith("ROLLBACK TRANSACTION");
-    awaitDeparture();
+    awaitDisconnect();
   }
 
   @ParameterizedTest
@@ -98,9 +100,7 @@ class SqlServerSessionTest {
   @Test
   void theTestNamesARowSecurityPolicyAndAReplica() {
     erp.server.answer("fn_my_permissions", new TdsReply().column("", TdsType.nvarchar(99)));
-    erp.server.answer(
-        "security_policies",
-        new TdsReply().column("", TdsType.nvarchar(99)).row("dbo.pay (policy own)"));
+    erp.server.answer("security_policies", policies().row("dbo", "pay", "own"));
     erp.server.answer("Updateability", new TdsReply().column("", TdsType.nvarchar(99)).row("erp"));
     assertThat(new Calls(erp.source()).test(false).getChecksList())
         .filteredOn(WireSourceCheck::getWarning)
@@ -108,6 +108,34 @@ class SqlServerSessionTest {
         .satisfiesExactly(
             policy -> assertThat(policy).contains("row-level security", "dbo.pay (policy own)"),
             replica -> assertThat(replica).contains("rowversion"));
+  }
+
+  @Test
+  void aReadNamesTheFilteredTablesThatItReachesThroughViews() {
+    erp.server
+        .answer(
+            "security_policies",
+            policies()
+                .row("dbo", "Bonus", "own")
+                .row("dbo", "Pay Slip", "own")
+                .row("dbo", "sample_old", "own"))
+        .answer("N'sample'", definition("CREATE VIEW sample AS SELECT n FROM dbo.[Staff]"))
+        .answer("N'staff'", definition("CREATE VIEW Staff AS SELECT n FROM [Pay Slip] -- it's"));
+    try (SourceSession session = erp.session()) {
+      SourceRead read = session.read(new SourceQuery(QUERY));
+      assertThat(SourceFixture.texts(read)).hasSize(1);
+
+      assertThat(read.tables().rowSecurity()).containsExactly("dbo.Pay Slip (policy own)");
+    }
+  }
+
+  private static TdsReply policies() {
+    TdsType text = TdsType.nvarchar(99);
+    return new TdsReply().column("schema", text).column("table", text).column("policy", text);
+  }
+
+  private static TdsReply definition(String sql) {
+    return new TdsReply().column("", TdsType.nvarchar(99)).row(sql);
   }
 
   @Test
@@ -243,7 +271,7 @@ class SqlServerSessionTest {
         cancelling.join();
       }
       await().atMost(PATIENCE).until(() -> erp.server.attentions() == count);
-      awaitDeparture();
+      awaitDisconnect();
     }
   }
 
@@ -251,7 +279,7 @@ class SqlServerSessionTest {
   void anEndlessResultIsStreamedAndLeftUnread() {
     erp.answer(manyRows().forever());
     assertThat(erp.rows()).hasSize(10_000);
-    awaitDeparture();
+    awaitDisconnect();
   }
 
   @Test
@@ -268,7 +296,7 @@ class SqlServerSessionTest {
         .replaceFirst("(?s).*ISOLATION LEVEL ([^\n]*).*", "$1");
   }
 
-  private void awaitDeparture() {
+  private void awaitDisconnect() {
     await().atMost(PATIENCE).until(() -> erp.server.openConnections() == 0);
   }
 
