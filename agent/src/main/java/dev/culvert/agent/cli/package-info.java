@@ -1,0 +1,2 @@
+/** The commands of {@code culvert-agent}. */
+package dev.culvert.agent.cli;

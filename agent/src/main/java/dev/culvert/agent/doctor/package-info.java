@@ -1,0 +1,2 @@
+/** The checks behind {@code culvert-agent doctor}. */
+package dev.culvert.agent.doctor;

@@ -1,0 +1,2 @@
+/** Commands that register and revoke agents. */
+package dev.culvert.cli.agents;

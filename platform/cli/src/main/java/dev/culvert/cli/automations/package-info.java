@@ -1,0 +1,2 @@
+/** Commands for automations, their runs and traces. */
+package dev.culvert.cli.automations;

@@ -1,0 +1,2 @@
+/** Commands for egress policies, connections and imports. */
+package dev.culvert.cli.connectivity;

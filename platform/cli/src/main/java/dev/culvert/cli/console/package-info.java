@@ -1,0 +1,2 @@
+/** The command that prints a link into the console. */
+package dev.culvert.cli.console;

@@ -1,0 +1,2 @@
+/** Commands for datasets and their storage. */
+package dev.culvert.cli.datasets;

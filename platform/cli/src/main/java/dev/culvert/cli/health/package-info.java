@@ -1,0 +1,2 @@
+/** Commands for health checks. */
+package dev.culvert.cli.health;

@@ -1,0 +1,2 @@
+/** Commands for the platform's own processes and keys. */
+package dev.culvert.cli.nodes;

@@ -1,0 +1,2 @@
+/** Commands for streams and their publish keys. */
+package dev.culvert.cli.streams;

@@ -1,0 +1,2 @@
+/** Commands for transforms. */
+package dev.culvert.cli.transforms;

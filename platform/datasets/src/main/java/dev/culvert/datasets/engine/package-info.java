@@ -1,0 +1,2 @@
+/** DuckDB inside the platform's process, for comparing and for writing Parquet. */
+package dev.culvert.datasets.engine;

@@ -1,0 +1,2 @@
+/** One Iceberg table's schema, files, key indexes and versions. */
+package dev.culvert.datasets.table;

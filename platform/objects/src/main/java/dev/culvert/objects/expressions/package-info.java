@@ -1,0 +1,2 @@
+/** CEL, for derived properties and automations. */
+package dev.culvert.objects.expressions;

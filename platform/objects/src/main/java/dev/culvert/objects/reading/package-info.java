@@ -1,0 +1,2 @@
+/** The one reader of objects and their history. */
+package dev.culvert.objects.reading;

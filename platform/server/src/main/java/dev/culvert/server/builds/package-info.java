@@ -1,0 +1,2 @@
+/** The API of builds, and waiting for one. */
+package dev.culvert.server.builds;

@@ -1,0 +1,2 @@
+/** The API of object types and objects, with subscriptions. */
+package dev.culvert.server.objects;

@@ -1,0 +1,2 @@
+/** The API of {@code culvert sql}. */
+package dev.culvert.server.sql;

@@ -1,0 +1,2 @@
+/** The API of transforms. */
+package dev.culvert.server.transforms;

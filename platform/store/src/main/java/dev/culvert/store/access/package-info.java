@@ -1,0 +1,2 @@
+/** Ontologies, tokens, roles and the audit log. */
+package dev.culvert.store.access;

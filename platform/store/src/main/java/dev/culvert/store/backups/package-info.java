@@ -1,0 +1,2 @@
+/** What keeps files from being deleted during a backup. */
+package dev.culvert.store.backups;

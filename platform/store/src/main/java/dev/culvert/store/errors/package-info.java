@@ -1,0 +1,2 @@
+/** Errors as users see them: a code, the cause and the next step. */
+package dev.culvert.store.errors;

@@ -1,0 +1,2 @@
+/** The versions of what is stored. */
+package dev.culvert.store.formats;

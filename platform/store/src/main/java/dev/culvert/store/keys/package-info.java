@@ -1,0 +1,2 @@
+/** The keys that seal secrets, and their rotation. */
+package dev.culvert.store.keys;

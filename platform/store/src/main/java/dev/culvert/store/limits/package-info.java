@@ -1,0 +1,2 @@
+/** The platform's limits, each a setting. */
+package dev.culvert.store.limits;

@@ -1,0 +1,2 @@
+/** The processes that use the database. */
+package dev.culvert.store.nodes;

@@ -1,0 +1,2 @@
+/** Transforms, as defined and stored. */
+package dev.culvert.store.transforms;

@@ -1,0 +1,2 @@
+/** Columns' types, and the text of values. */
+package dev.culvert.store.types;

@@ -1,0 +1,2 @@
+/** Certificates, grants and the TLS between the parts. */
+package dev.culvert.proto.trust;

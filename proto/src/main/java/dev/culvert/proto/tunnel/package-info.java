@@ -1,0 +1,2 @@
+/** A tunnel's frames, compression and connection. */
+package dev.culvert.proto.tunnel;

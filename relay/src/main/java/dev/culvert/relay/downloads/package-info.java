@@ -1,0 +1,2 @@
+/** Serves the agent's package to sites. */
+package dev.culvert.relay.downloads;

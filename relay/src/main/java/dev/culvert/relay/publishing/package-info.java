@@ -1,0 +1,2 @@
+/** Passes publishers' calls on to the server. */
+package dev.culvert.relay.publishing;

@@ -1,0 +1,2 @@
+/** Claims builds, runs their attempts and commits them. */
+package dev.culvert.worker.builds;

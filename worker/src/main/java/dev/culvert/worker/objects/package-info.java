@@ -1,0 +1,2 @@
+/** Builds an object sync. */
+package dev.culvert.worker.objects;

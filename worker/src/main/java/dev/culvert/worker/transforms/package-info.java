@@ -1,0 +1,2 @@
+/** Builds a transform: plan, compute and commit. */
+package dev.culvert.worker.transforms;
