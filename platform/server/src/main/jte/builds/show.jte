@@ -11,7 +11,7 @@
 !{Build build = report.build();}
 @template.frame.page(ui, ui.t("build.title", build.target()), lead = ui.t("buildKind." + build.kind()) + " · " + ui.wording().exact(build.queuedAt()), actions = @`
   <a class="button" href="${ui.to("traces", build.chainId())}">${ui.t("trace.title")}</a>
-  <a class="button" href="${ui.link(Runs.targetKind(build), build.target())}">${ui.t("do.open", build.target())}</a>
+  <a class="button" href="${ui.link(build.kind().target(), build.target())}">${ui.t("do.open", build.target())}</a>
 `, content = @`
   @template.parts.live(ui, report.settled() ? 0 : 1, content = @`
     @template.builds.outcome(ui, build, false)

@@ -145,11 +145,11 @@ public final class Agents {
             SELECT resource.*, coalesce(agent.revoked, false) AS revoked,
                    rid IN (SELECT rid FROM suspension) AS suspended
             FROM resource LEFT JOIN agent USING (rid)
-            WHERE ontology_rid = :ontology AND kind = 'AGENT' AND (CAST(:rid AS text) IS NULL OR rid = :rid)
+            WHERE ontology_rid = :ontology AND kind = :kind AND (CAST(:rid AS text) IS NULL OR rid = :rid)
             ORDER BY api_name
             """)
         .bind("ontology", ontologyRid)
-        .bind("rid", onlyRid)
+        .bind("kind", ResourceKind.AGENT.name()).bind("rid", onlyRid)
         .map(
             (row, context) ->
                 AgentState.of(

@@ -26,11 +26,11 @@ record Chain(
     Instant now,
     Duration maxAge,
     List<Step> steps,
-    List<Feed> feeds,
+    List<Feed> streams,
     Map<String, Failure> obstacles) {
 
   boolean isStale() {
-    return feeds.stream().anyMatch(Feed::isStale)
+    return streams.stream().anyMatch(Feed::isStale)
         || steps.stream()
             .anyMatch(
                 step ->
@@ -40,7 +40,7 @@ record Chain(
 
   /** When the import that has gone longest without succeeding last did. */
   Optional<Instant> sourcesReadAt() {
-    List<Step> imports = steps.stream().filter(step -> step.kind() == ResourceKind.IMPORT).toList();
+    List<Step> imports = steps.stream().filter(step -> step.kind().readsSource()).toList();
     if (imports.stream().anyMatch(step -> step.success() == null)) {
       return Optional.empty();
     }
@@ -56,7 +56,7 @@ record Chain(
    */
   List<Step> due(Instant asOf) {
     List<Step> lagging = due(asOf, maxAge);
-    return lagging.stream().anyMatch(step -> step.kind() == ResourceKind.IMPORT)
+    return lagging.stream().anyMatch(step -> step.kind().readsSource())
         ? due(asOf, maxAge.dividedBy(2))
         : lagging;
   }
@@ -72,7 +72,7 @@ record Chain(
         active.add(step.rid());
       } else if ((step.lags(asOf, age) || step.recomputesAfter(refreshed))
           && !step.isBackingOff(now)
-          && (step.kind() == ResourceKind.IMPORT
+          && (step.kind().readsSource()
               ? !obstacles.containsKey(step.rid()) && !held.contains(step.rid())
               : step.inputs().stream().noneMatch(input -> mustWaitFor(step, input, active)))) {
         active.add(step.rid());
@@ -97,7 +97,7 @@ record Chain(
     for (Step step : Lists.reverse(steps)) {
       if (above.contains(step.rid()) || step.activity() == Step.Activity.WAITING) {
         step.inputs().forEach(input -> above.add(input.producerRid()));
-        if (step.success() != null && step.setback() == null) {
+        if (step.success() != null && step.failures() == null) {
           delivered.add(step.rid());
         }
       }
@@ -113,7 +113,7 @@ record Chain(
   private static boolean mustWaitFor(Step step, Step.Input input, Set<String> active) {
     boolean coming = active.contains(input.producerRid());
     if (input.empty()) {
-      return step.kind() == ResourceKind.TRANSFORM && (input.triggers() || !coming);
+      return step.kind().needsEveryInput() && (input.triggers() || !coming);
     }
     return step.isFailing() && input.triggers() && input.unread() && coming;
   }
@@ -122,12 +122,12 @@ record Chain(
   private Set<String> aboveFailingSteps() {
     Set<String> above = new HashSet<>();
     for (Step step : Lists.reverse(steps)) {
-      boolean resting =
+      boolean paused =
           step.isBackingOff(now)
               || (step.isFailing()
                   && step.activity() != Step.Activity.IDLE
                   && step.activity() != Step.Activity.WAITING);
-      if (above.contains(step.rid()) || (resting && step.lags(now, maxAge))) {
+      if (above.contains(step.rid()) || (paused && step.lags(now, maxAge))) {
         for (Step.Input input : step.inputs()) {
           if (input.triggers() && input.producerRid() != null) {
             above.add(input.producerRid());

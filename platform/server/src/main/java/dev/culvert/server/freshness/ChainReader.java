@@ -1,5 +1,15 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.datasets.DatasetInput;
+import dev.culvert.store.transforms.Transforms;
+import dev.culvert.store.streams.StreamSummary;
+import dev.culvert.store.builds.BuildSummary;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.Arrays;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.server.objects.Freshness;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
@@ -30,68 +40,38 @@ import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a type's {@link Chain} in one statement, so that all of it is of one moment. */
+/**
+ * Reads a type's {@link Chain}. Each table's owner supplies a subquery and reads its columns. They
+ * run as one statement, so that all is of one moment even in a READ COMMITTED transaction.
+ */
 final class ChainReader {
   private static final long DEFAULT_MAX_AGE_SECONDS = 300;
 
-  /** A row for each stream and for each step, repeated for each dataset that the step reads. */
-  private static final String CHAIN =
+  /** The kinds that freshness takes account of. Every producer of datasets must be one. */
+  static final Set<ResourceKind> KINDS =
+      Stream.concat(Arrays.stream(BuildKind.values()).map(BuildKind::target), Stream.of(ResourceKind.STREAM))
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** A row for each stream and for each target, repeated for each dataset that the target reads. */
+  private static final String QUERY =
       """
       SELECT r.rid, r.kind, r.api_name, r.updated_at, statement_timestamp() AS now,
-             CASE r.kind WHEN 'OBJECT_TYPE' THEN r.definition END AS definition,
-             good.started_at, good.ended_at,
-             bad.count, bad.rid AS bad_rid, bad.ended_at AS bad_at, bad.error, bad.missed,
-             (SELECT basis FROM transform WHERE rid = r.rid),
-             (SELECT rid FROM build WHERE target_rid = r.rid AND status = 'QUEUED') AS queued,
-             (SELECT coalesce(progress, '') FROM build WHERE target_rid = r.rid AND status = 'RUNNING') AS running,
-             input.*, feed.*
+             CASE r.rid WHEN :rid THEN r.definition END AS definition,
+             (%s) AS basis, builds.*, input.*, stream.*
       FROM resource r
-      LEFT JOIN LATERAL (
-        SELECT seq, started_at, ended_at FROM build WHERE target_rid = r.rid AND status = 'SUCCEEDED'
-        ORDER BY seq DESC LIMIT 1) good ON true
-      LEFT JOIN LATERAL (
-        SELECT rid, ended_at, error, count(*) OVER (),
-               bool_or((SELECT count(*) > 0 FROM build
-                        WHERE chain_id = ANY (recent.refreshes) AND kind = 'IMPORT'
-                          AND status = 'SUCCEEDED' AND target_rid <> r.rid)) OVER () AS missed
-        FROM (
-          SELECT * FROM build
-          WHERE target_rid = r.rid AND seq > coalesce(good.seq, 0) AND status IN ('FAILED', 'CANCELLED')
-            AND ended_at > coalesce(good.ended_at, '-infinity')
-          ORDER BY seq DESC LIMIT 8) recent
-        ORDER BY seq DESC LIMIT 1) bad ON true
-      LEFT JOIN LATERAL (
-        SELECT d.rid AS dataset_rid, d.api_name AS dataset, l.relation = 'TRIGGERS' AS triggers,
-               (SELECT upstream_rid FROM resource_link WHERE downstream_rid = d.rid AND relation = 'PRODUCES') AS producer,
-               (SELECT sequence FROM dataset WHERE rid = d.rid),
-               (SELECT last_change FROM dataset WHERE rid = d.rid),
-               (SELECT read_sequence FROM dataset_pin WHERE dataset_rid = d.rid AND consumer_rid = r.rid)
-        FROM resource_link l JOIN resource d ON d.rid = l.upstream_rid AND d.kind = 'DATASET'
-        WHERE l.downstream_rid = r.rid OFFSET 0) input ON true
-      LEFT JOIN LATERAL (
-        SELECT last_heartbeat_at, version, adapter_failure,
-               rejected_keys > 0 OR EXISTS (
-                 SELECT FROM object_rejection WHERE source_rid = s.rid
-                   AND type_id = (SELECT id FROM object_type WHERE rid = ?)) AS rejected,
-               (SELECT min(version) FROM stream_dataset_batch WHERE stream_id = s.id) AS uncommitted,
-               (SELECT error FROM stream_dataset WHERE stream_id = s.id) AS dataset_error
-        FROM stream s WHERE s.rid = r.rid OFFSET 0) feed ON true
-      WHERE r.kind IN ('IMPORT', 'TRANSFORM', 'OBJECT_TYPE', 'STREAM')
-        AND r.rid = ANY (ARRAY(
-          WITH RECURSIVE above (rid) AS (
-            SELECT CAST(? AS text)
-            UNION
-            SELECT unnest(ARRAY(SELECT upstream_rid FROM resource_link WHERE downstream_rid = above.rid))
-            FROM above)
-          SELECT rid FROM above))
-      """;
+      CROSS JOIN LATERAL (%s) builds
+      LEFT JOIN LATERAL (%s OFFSET 0) input ON true
+      LEFT JOIN LATERAL (%s OFFSET 0) stream ON true
+      WHERE r.kind = ANY (:kinds) AND r.rid = ANY (ARRAY(%s))
+      """
+          .formatted(Transforms.BASIS, BuildSummary.SQL, DatasetInput.SQL, StreamSummary.SQL, Lineage.WITH_ANCESTORS);
 
   /** All that is needed of a type's definition. */
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Definition(ObjectTypeDefinition.@Nullable Freshness freshness) {}
 
   private final Map<String, Step> steps = new HashMap<>();
-  private final List<Feed> feeds = new ArrayList<>();
+  private final List<Feed> streams = new ArrayList<>();
   private final Map<String, Basis> bases = new HashMap<>();
   private Instant now = Instant.EPOCH;
   private long maxAgeSeconds = DEFAULT_MAX_AGE_SECONDS;
@@ -106,13 +86,13 @@ final class ChainReader {
   static Chain read(Handle handle, String typeRid, @Nullable Duration maxAge) {
     ChainReader reader =
         handle
-            .select(CHAIN, typeRid, typeRid)
+            .createQuery(QUERY).bind("rid", typeRid).bindArray("kinds", String.class, KINDS.stream().map(ResourceKind::name).toList())
             .reduceResultSet(new ChainReader(), (self, row, context) -> self.add(handle, row));
-    return reader.chain(
+    return reader.graph(
         handle, requireNonNullElse(maxAge, Duration.ofSeconds(reader.maxAgeSeconds)));
   }
 
-  private Chain chain(Handle handle, Duration maxAge) {
+  private Chain graph(Handle handle, Duration maxAge) {
     List<Step> ordered = inOrder();
     Map<String, Failure> obstacles = new HashMap<>();
     Set<String> producers = new HashSet<>();
@@ -121,7 +101,7 @@ final class ChainReader {
           .map(Step.Input::producerRid)
           .filter(Objects::nonNull)
           .forEach(producers::add);
-      if (step.kind() == ResourceKind.IMPORT && step.lags(now, maxAge)) {
+      if (step.kind().readsSource() && step.lags(now, maxAge)) {
         Lineage.inputs(handle, step.rid()).stream()
             .flatMap(
                 connection ->
@@ -130,13 +110,13 @@ final class ChainReader {
       }
     }
     List<Feed> onTheWay =
-        feeds.stream()
+        streams.stream()
             .map(
-                feed ->
-                    producers.contains(feed.rid())
-                        ? feed
+                stream ->
+                    producers.contains(stream.rid())
+                        ? stream
                         : new Feed(
-                            feed.rid(), feed.apiName(), feed.trouble(), feed.version(), null, null))
+                            stream.rid(), stream.apiName(), stream.problem(), stream.version(), null, null))
             .toList();
     return new Chain(now, maxAge, ordered, onTheWay, obstacles);
   }
@@ -152,7 +132,7 @@ final class ChainReader {
   private int depth(Step step, Map<String, Integer> known) {
     Integer depth = known.get(step.rid());
     if (depth == null) {
-      depth = step.kind() == ResourceKind.IMPORT ? 0 : 1;
+      depth = step.kind().readsSource() ? 0 : 1;
       for (Step.Input input : step.inputs()) {
         Step producer = steps.get(input.producerRid());
         depth = Math.max(depth, producer == null ? 0 : depth(producer, known) + 1);
@@ -166,13 +146,13 @@ final class ChainReader {
     now = Rows.instant(row, "now");
     ResourceKind kind = ResourceKind.valueOf(row.getString("kind"));
     if (kind == ResourceKind.STREAM) {
-      feeds.add(feed(row));
+      streams.add(stream(row, StreamSummary.of(row, now)));
       return this;
     }
     Step step = steps.get(row.getString("rid"));
     if (step == null) {
       Basis basis = Rows.jsonOrNull(row, "basis", Basis.class);
-      step = step(row, kind, activity(handle, row, kind), basis != null && basis.ages());
+      step = target(handle, row, BuildKind.of(kind).orElseThrow(), basis);
       bases.put(step.rid(), basis);
       steps.put(step.rid(), step);
       Definition type = Rows.jsonOrNull(row, "definition", Definition.class);
@@ -180,28 +160,26 @@ final class ChainReader {
         maxAgeSeconds = type.freshness().maxAgeSeconds();
       }
     }
-    if (row.getString("dataset") != null) {
-      step.inputs().addAll(inputs(row, bases.get(step.rid())));
-    }
+    Optional<DatasetInput> input = DatasetInput.of(row);
+ if (input.isPresent()) { step.inputs().addAll(inputs(input.get(), bases.get(step.rid()))); }
     return this;
   }
 
   /** A transform may read one dataset both for its changes and as a snapshot. */
-  private static List<Step.Input> inputs(ResultSet row, @Nullable Basis basis) throws SQLException {
-    String dataset = row.getString("dataset");
-    String datasetRid = row.getString("dataset_rid");
-    String producer = row.getString("producer");
-    boolean empty = row.getLong("sequence") == 0;
-    long lastChange = row.getLong("last_change");
+  private static List<Step.Input> inputs(DatasetInput input, @Nullable Basis basis) {
+    String dataset = input.apiName();
+    String producer = input.producerRid();
+    boolean empty = input.sequence() == 0;
+    long lastChange = input.lastChange();
     List<Step.Input> inputs = new ArrayList<>();
-    if (row.getBoolean("triggers")) {
-      boolean changed = row.getLong("read_sequence") < lastChange;
+    if (input.triggers()) {
+      boolean changed = input.readSequence() < lastChange;
       inputs.add(new Step.Input(dataset, producer, Step.OnChange.TRIGGERS, empty, changed));
     }
     boolean outdated =
         basis != null
             && !basis
-                .changedSnapshots((rid, read) -> rid.equals(datasetRid) && read < lastChange)
+                .changedSnapshots((rid, read) -> rid.equals(input.rid()) && read < lastChange)
                 .isEmpty();
     if (outdated || inputs.isEmpty()) {
       inputs.add(new Step.Input(dataset, producer, onSnapshotChange(basis), empty, outdated));
@@ -219,62 +197,43 @@ final class ChainReader {
         : Step.OnChange.RECOMPUTES;
   }
 
-  private Feed feed(ResultSet row) throws SQLException {
-    Failure error = Rows.jsonOrNull(row, "dataset_error", Failure.class);
-    String adapterFailure = row.getString("adapter_failure");
-    StreamActivity.Status status =
-        StreamActivity.Status.of(
-            Rows.instantOrNull(row, "last_heartbeat_at"), adapterFailure != null, now);
+  private static Feed stream(ResultSet row, StreamSummary stream) throws SQLException {
+    String name = row.getString("api_name");
+    Failure error = stream.datasetError();
     return new Feed(
         row.getString("rid"),
-        row.getString("api_name"),
-        Troubles.ofStream(
-            row.getString("api_name"), status, adapterFailure, row.getBoolean("rejected")),
-        row.getLong("version"),
-        row.getObject("uncommitted", Long.class),
+        name,
+        Troubles.ofStream(name, stream.status(), stream.adapterFailure(), stream.rejected()),
+        stream.version(),
+        stream.firstUncommitted(),
         error == null ? null : error.code());
   }
 
-  private static Step step(
-      ResultSet row, ResourceKind kind, Step.Activity activity, boolean readsClock)
+  private static Step target(Handle handle, ResultSet row, BuildKind kind, @Nullable Basis basis)
       throws SQLException {
-    Instant succeeded = Rows.instantOrNull(row, "ended_at");
-    Failure failure = Rows.jsonOrNull(row, "error", Failure.class);
+    BuildSummary builds = BuildSummary.of(row);
     return new Step(
         row.getString("rid"),
         kind,
         row.getString("api_name"),
         Rows.instant(row, "updated_at"),
         new ArrayList<>(),
-        succeeded == null ? null : new Step.Success(Rows.instant(row, "started_at"), succeeded),
-        failure == null
-            ? null
-            : new Step.Setback(
-                row.getInt("count"),
-                row.getString("bad_rid"),
-                Rows.instant(row, "bad_at"),
-                failure,
-                row.getBoolean("missed")),
-        activity,
-        readsClock);
+        builds.success(),
+        builds.failures(),
+        activity(handle, kind, builds),
+        basis != null && basis.ages());
   }
 
-  private static Step.Activity activity(Handle handle, ResultSet row, ResourceKind kind)
-      throws SQLException {
-    String queued = row.getString("queued");
-    String progress = row.getString("running");
-    if (progress == null) {
-      if (queued == null) {
-        return Step.Activity.IDLE;
-      }
-      return kind == ResourceKind.IMPORT || Refreshes.awaitedBy(handle, queued).isEmpty()
-          ? Step.Activity.BUILDING
-          : Step.Activity.WAITING;
+  private static Step.Activity activity(Handle handle, BuildKind kind, BuildSummary builds) {
+    if (builds.running() != null) {
+      boolean retrying = builds.running().phases().stream().anyMatch(phase -> phase.name().equals("retry"));
+      return retrying ? Step.Activity.RETRYING : Step.Activity.BUILDING;
     }
-    boolean retrying =
-        !progress.isEmpty()
-            && Json.read(progress, Progress.class).phases().stream()
-                .anyMatch(phase -> phase.name().equals("retry"));
-    return retrying ? Step.Activity.RETRYING : Step.Activity.BUILDING;
+    if (builds.queuedRid() == null) {
+      return Step.Activity.IDLE;
+    }
+    return kind.waitsForUpstream() && !Refreshes.awaitedBy(handle, builds.queuedRid()).isEmpty()
+        ? Step.Activity.WAITING
+        : Step.Activity.BUILDING;
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream that reaches a type, directly or by way of its dataset.
  *
- * @param trouble why its rows may be out of date: it is not LIVE, or a key's latest was rejected
+ * @param problem why its rows may be out of date: it is not LIVE, or a key's latest was rejected
  * @param version counts its publishes
  * @param firstUncommitted the oldest of those that its dataset lacks, if that dataset is on the way
  * @param datasetError why that dataset's last commit failed
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 record Feed(
     String rid,
     String apiName,
-    @Nullable Failure trouble,
+    @Nullable Failure problem,
     long version,
     @Nullable Long firstUncommitted,
     @Nullable ErrorCode datasetError) {
   boolean isStale() {
-    return trouble != null || datasetError != null;
+    return problem != null || datasetError != null;
   }
 
   /** Whether a commit of its dataset is on its way with a publish up to that version. */

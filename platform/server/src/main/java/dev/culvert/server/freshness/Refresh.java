@@ -1,5 +1,6 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Refreshes;
@@ -28,23 +29,23 @@ public final class Refresh {
    * Where a type stands.
    *
    * @param sourcesReadAt when the import that has gone longest without succeeding last did
-   * @param troubles what keeps it stale, upstream first, in words that a reader may see
+   * @param reasons what keeps it stale, upstream first, in words that a reader may see
    */
-  public record Standing(boolean stale, @Nullable Instant sourcesReadAt, List<Failure> troubles) {}
+  public record Status(boolean stale, @Nullable Instant sourcesReadAt, List<Failure> reasons) {}
 
   /**
    * What came of asking.
    *
    * @param builds those that this call queued; a step that is under way already needs none
-   * @param troubles as in {@link Standing}, before those builds
+   * @param reasons as in {@link Status}, before those builds
    */
-  public record Started(List<Build> builds, List<Failure> troubles) {}
+  public record Started(List<Build> builds, List<Failure> reasons) {}
 
   private Refresh() {}
 
-  public static Standing standing(Handle handle, String typeRid) {
-    Chain chain = ChainReader.read(handle, typeRid, null);
-    return new Standing(chain.isStale(), chain.sourcesReadAt().orElse(null), Troubles.of(chain));
+  public static Status status(Handle handle, String typeRid) {
+    Chain graph = ChainReader.read(handle, typeRid, null);
+    return new Status(graph.isStale(), graph.sourcesReadAt().orElse(null), Troubles.of(graph));
   }
 
   /**
@@ -57,8 +58,8 @@ public final class Refresh {
    */
   public static Started start(Handle handle, Resource type, Trigger trigger, Duration maxAge) {
     String chainId = Refreshes.begin(handle, type.ontologyRid());
-    Chain chain = ChainReader.read(handle, type.rid(), maxAge);
-    return new Started(queue(handle, chain, chain.now(), trigger, chainId), Troubles.of(chain));
+    Chain graph = ChainReader.read(handle, type.rid(), maxAge);
+    return new Started(queue(handle, graph, graph.now(), trigger, chainId), Troubles.of(graph));
   }
 
   /**
@@ -66,12 +67,12 @@ public final class Refresh {
    * queue them: those that lag, read the clock or follow a snapshot input. Upstream first.
    */
   public static List<Resource> transformsToSync(Handle handle, Resource type) {
-    Chain chain = ChainReader.read(handle, type.rid(), Duration.ZERO);
+    Chain graph = ChainReader.read(handle, type.rid(), Duration.ZERO);
     Set<String> all =
-        chain.steps().stream().map(Step::rid).collect(Collectors.toCollection(HashSet::new));
-    return chain.steps().stream()
-        .filter(step -> step.kind() == ResourceKind.TRANSFORM)
-        .filter(step -> step.lags(chain.now(), Duration.ZERO) || step.recomputesAfter(all))
+        graph.steps().stream().map(Step::rid).collect(Collectors.toCollection(HashSet::new));
+    return graph.steps().stream()
+        .filter(step -> step.kind() == BuildKind.TRANSFORM)
+        .filter(step -> step.lags(graph.now(), Duration.ZERO) || step.recomputesAfter(all))
         .flatMap(step -> Resources.byRid(handle, step.rid()).stream())
         .toList();
   }
@@ -84,17 +85,17 @@ public final class Refresh {
 
   /** Imports are locked before what follows them, as by their commits. */
   private static List<Build> queue(
-      Handle handle, Chain chain, Instant asOf, Trigger trigger, String chainId) {
-    List<Step> due = chain.due(asOf);
+      Handle handle, Chain graph, Instant asOf, Trigger trigger, String chainId) {
+    List<Step> due = graph.due(asOf);
     List<Build> builds = new ArrayList<>();
     List<Build> joined = new ArrayList<>();
-    for (Step step : chain.steps()) {
+    for (Step step : graph.steps()) {
       if (due.contains(step)) {
         Resources.byRid(handle, step.rid())
-            .flatMap(target -> request(handle, target, trigger, chainId))
+            .flatMap(target -> request(handle, step.kind(), target, trigger, chainId))
             .ifPresent(builds::add);
-      } else if (step.kind() == ResourceKind.IMPORT
-          && step.lags(asOf, chain.maxAge())
+      } else if (step.kind().readsSource()
+          && step.lags(asOf, graph.maxAge())
           && !due.isEmpty()) {
         Refreshes.join(handle, step.rid()).ifPresent(joined::add);
       }
@@ -104,13 +105,11 @@ public final class Refresh {
   }
 
   private static Optional<Build> request(
-      Handle handle, Resource target, Trigger trigger, String chainId) {
-    if (target.kind() != ResourceKind.IMPORT) {
-      return Optional.of(BuildQueue.request(handle, target, trigger, false, chainId));
-    }
-    return Imports.requestAutomatically(handle, Import.of(target), trigger, chainId)
-            instanceof Imports.Answer.Queued queued
-        ? Optional.of(queued.build())
-        : Optional.empty();
+      Handle handle, BuildKind kind, Resource target, Trigger trigger, String chainId) {
+    return switch (kind) {
+      case IMPORT -> Imports.requestAutomatically(handle, Import.of(target), trigger, chainId)
+            instanceof Imports.Answer.Queued queued ? Optional.of(queued.build()) : Optional.empty();
+      case TRANSFORM, OBJECT_SYNC -> Optional.of(BuildQueue.request(handle, target, trigger, false, chainId));
+    };
   }
 }

@@ -1,6 +1,9 @@
 package dev.culvert.server.freshness;
 
 import dev.culvert.proto.wire.Backoff;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.builds.BuildSummary.FailureStreak;
+import dev.culvert.store.builds.BuildSummary.Success;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
@@ -15,17 +18,17 @@ import org.jspecify.annotations.Nullable;
  * @param definedAt when its definition last changed
  * @param inputs the datasets that it reads; an import has none
  * @param success its last build that succeeded
- * @param setback the builds since then that failed or were cancelled
+ * @param failures the builds since then that failed or were cancelled
  * @param readsClock whether it is a transform whose result time alone can outdate
  */
 record Step(
     String rid,
-    ResourceKind kind,
+    BuildKind kind,
     String apiName,
     Instant definedAt,
     List<Input> inputs,
     @Nullable Success success,
-    @Nullable Setback setback,
+    @Nullable FailureStreak failures,
     Activity activity,
     boolean readsClock) {
   private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(10));
@@ -79,29 +82,20 @@ record Step(
     }
   }
 
-  record Success(Instant startedAt, Instant endedAt) {}
-
-  /**
-   * How many builds in a row did not succeed, and the last of them.
-   *
-   * @param missedRefresh whether other imports that started with one of them succeeded
-   */
-  record Setback(
-      int count, String buildRid, Instant endedAt, Failure failure, boolean missedRefresh) {}
 
   /** Whether it has something to do for a reader who came at that time. */
   boolean lags(Instant asOf, Duration maxAge) {
     if (success == null || isOlderThan(maxAge, asOf)) {
       return true;
     }
-    return kind == ResourceKind.IMPORT
-        ? setback != null && setback.missedRefresh()
+    return kind.readsSource()
+        ? failures != null && failures.missedRefresh()
         : !followsDefinition() || inputs.stream().anyMatch(Input::unread);
   }
 
   /** Only what reads a source or the clock ages. */
   boolean isOlderThan(Duration age, Instant asOf) {
-    return (kind == ResourceKind.IMPORT || readsClock)
+    return (kind.readsSource() || readsClock)
         && success != null
         && Duration.between(success.endedAt(), asOf).compareTo(age) > 0;
   }
@@ -118,18 +112,18 @@ record Step(
     return success != null && !success.startedAt().isBefore(definedAt);
   }
 
-  /** A change of the definition may be the cure, so earlier failures do not count. */
+  /** A change of the definition may be the fix, so earlier failures do not count. */
   boolean isFailing() {
-    return setback != null && setback.endedAt().isAfter(definedAt);
+    return failures != null && failures.endedAt().isAfter(definedAt);
   }
 
   boolean isBackingOff(Instant now) {
-    return setback != null
+    return failures != null
         && isFailing()
-        && now.isBefore(setback.endedAt().plus(BACKOFF.delay(setback.count())));
+        && now.isBefore(failures.endedAt().plus(BACKOFF.delay(failures.count())));
   }
 
   String described() {
-    return kind.noun() + " \"" + apiName + "\"";
+    return kind.target().noun() + " \"" + apiName + "\"";
   }
 }

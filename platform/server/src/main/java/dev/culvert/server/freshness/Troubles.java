@@ -1,5 +1,7 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.builds.BuildSummary;
+import dev.culvert.store.builds.BuildKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.culvert.store.errors.ErrorCode;
@@ -19,15 +21,15 @@ final class Troubles {
   private Troubles() {}
 
   /** The one that is furthest upstream comes first. */
-  static List<Failure> of(Chain chain) {
+  static List<Failure> of(Chain graph) {
     return Stream.concat(
-            chain.steps().stream()
+            graph.steps().stream()
                 .flatMap(
                     step ->
-                        step.lags(chain.now(), chain.maxAge())
-                            ? of(chain, step).stream()
+                        step.lags(graph.now(), graph.maxAge())
+                            ? of(graph, step).stream()
                             : outdated(step).stream()),
-            chain.feeds().stream().filter(Feed::isStale).map(Troubles::of))
+            graph.streams().stream().filter(Feed::isStale).map(Troubles::of))
         .toList();
   }
 
@@ -46,8 +48,8 @@ final class Troubles {
                         + " --full"));
   }
 
-  private static Optional<Failure> of(Chain chain, Step step) {
-    Failure obstacle = chain.obstacles().get(step.rid());
+  private static Optional<Failure> of(Chain graph, Step step) {
+    Failure obstacle = graph.obstacles().get(step.rid());
     if (obstacle != null) {
       // That one quotes the source's address.
       return Optional.of(
@@ -58,17 +60,17 @@ final class Troubles {
                   "See why: culvert connectivity test CONNECTION")
               : obstacle);
     }
-    Step.Setback setback = step.setback();
-    if (step.kind() == ResourceKind.OBJECT_TYPE) {
-      return Optional.ofNullable(setback).map(Step.Setback::failure);
+    BuildSummary.FailureStreak failures = step.failures();
+    if (step.kind() == BuildKind.OBJECT_SYNC) {
+      return Optional.ofNullable(failures).map(BuildSummary.FailureStreak::failure);
     }
-    if (setback != null) {
-      ErrorCode code = setback.failure().code();
+    if (failures != null) {
+      ErrorCode code = failures.failure().code();
       return Optional.of(
           new Failure(
               code,
               "the last build of " + step.described() + " ended with " + code,
-              "See why: culvert builds show " + setback.buildRid()));
+              "See why: culvert builds show " + failures.buildRid()));
     }
     return step.inputs().stream()
         .filter(input -> input.empty() && input.producerRid() == null)
@@ -82,13 +84,13 @@ final class Troubles {
                     "Define an import or a transform for that dataset."));
   }
 
-  private static Failure of(Feed feed) {
-    return feed.datasetError() == null
-        ? requireNonNull(feed.trouble())
+  private static Failure of(Feed stream) {
+    return stream.datasetError() == null
+        ? requireNonNull(stream.problem())
         : new Failure(
-            feed.datasetError(),
-            "the dataset of stream \"" + feed.apiName() + "\" cannot be written",
-            "See why: culvert streams show " + feed.apiName());
+            stream.datasetError(),
+            "the dataset of stream \"" + stream.apiName() + "\" cannot be written",
+            "See why: culvert streams show " + stream.apiName());
   }
 
   /** Null if the stream is LIVE, and the type has the latest row of each of its keys. */

@@ -1,5 +1,6 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.builds.BuildSummary;
 import dev.culvert.store.resources.ResourceKind;
 import java.time.Instant;
 import java.util.HashMap;
@@ -10,7 +11,7 @@ import java.util.Set;
 
 /**
  * What one reader with {@code --fresh} still waits for. It follows what was owed when the reader
- * came, step by step down the chain, so that changes which keep arriving do not keep it waiting.
+ * came, step by step down the graph, so that changes which keep arriving do not keep it waiting.
  */
 final class Wait {
   private final Instant cameAt;
@@ -21,21 +22,21 @@ final class Wait {
 
   Wait(Chain first) {
     cameAt = first.now();
-    first.feeds().forEach(feed -> published.put(feed.rid(), feed.version()));
+    first.streams().forEach(stream -> published.put(stream.rid(), stream.version()));
   }
 
-  /** Whether all has arrived that can. Give it each later state of the chain, in order. */
-  boolean isOver(Chain chain) {
-    for (Feed feed : chain.feeds()) {
-      if (!feed.isCommitting(published.getOrDefault(feed.rid(), 0L))) {
-        settled.putIfAbsent(feed.rid(), chain.now());
+  /** Whether all has arrived that can. Give it each later state of the graph, in order. */
+  boolean isOver(Chain graph) {
+    for (Feed stream : graph.streams()) {
+      if (!stream.isCommitting(published.getOrDefault(stream.rid(), 0L))) {
+        settled.putIfAbsent(stream.rid(), graph.now());
       }
     }
-    List<Step> due = chain.due(cameAt);
+    List<Step> due = graph.due(cameAt);
     Set<String> stuck = new HashSet<>();
     // These will not succeed now, or lie below one that will not.
     Set<String> failing = new HashSet<>();
-    for (Step step : chain.steps()) {
+    for (Step step : graph.steps()) {
       if (isStuck(step, stuck)) {
         stuck.add(step.rid());
       }
@@ -50,18 +51,18 @@ final class Wait {
       if (belowFailure && step.activity() == Step.Activity.WAITING) {
         underWay = false;
       }
-      if (inputsSettled(step) && (!underWay || hasDelivered(step, chain))) {
+      if (inputsSettled(step) && (!underWay || hasDelivered(step, graph))) {
         settled.putIfAbsent(
             step.rid(), step.success() == null ? Instant.EPOCH : step.success().endedAt());
       }
     }
-    return chain.steps().stream().allMatch(step -> settled.containsKey(step.rid()));
+    return graph.steps().stream().allMatch(step -> settled.containsKey(step.rid()));
   }
 
   /** It failed last time and is failing again, or it is a transform queued behind such a step. */
   private static boolean isStuck(Step step, Set<String> stuck) {
     return (step.isFailing() && step.activity() == Step.Activity.RETRYING)
-        || (step.kind() == ResourceKind.TRANSFORM
+        || (step.kind().needsEveryInput()
             && step.inputs().stream().anyMatch(input -> stuck.contains(input.producerRid())));
   }
 
@@ -70,15 +71,15 @@ final class Wait {
         .allMatch(input -> input.producerRid() == null || settled.containsKey(input.producerRid()));
   }
 
-  private boolean hasDelivered(Step step, Chain chain) {
-    if (!step.lags(cameAt, chain.maxAge())) {
+  private boolean hasDelivered(Step step, Chain graph) {
+    if (!step.lags(cameAt, graph.maxAge())) {
       return true;
     }
-    Step.Success success = step.success();
-    return step.kind() != ResourceKind.IMPORT
+    BuildSummary.Success success = step.success();
+    return !step.kind().readsSource()
         && success != null
         && step.followsDefinition()
-        && !step.isOlderThan(chain.maxAge(), cameAt)
+        && !step.isOlderThan(graph.maxAge(), cameAt)
         && step.inputs().stream()
             .filter(Step.Input::unread)
             .allMatch(

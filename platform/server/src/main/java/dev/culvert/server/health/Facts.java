@@ -32,7 +32,7 @@ final class Facts {
             SELECT rid FROM (
               SELECT rid, ended_at FROM build
               WHERE target_rid = (SELECT upstream_rid FROM resource_link WHERE downstream_rid = ? AND relation = 'PRODUCES')
-                AND status IN ('SUCCEEDED', 'FAILED') AND NOT (kind = 'IMPORT' AND in_full)
+                AND status IN ('SUCCEEDED', 'FAILED') AND NOT (reads_source AND in_full)
               ORDER BY seq DESC LIMIT 10) recent
             ORDER BY ended_at DESC LIMIT 1
             """,
@@ -48,11 +48,11 @@ final class Facts {
             """
             SELECT error, CASE status WHEN 'FAILED' THEN (
               SELECT count(*) FROM build f
-              WHERE f.target_rid = b.target_rid AND f.status = 'FAILED' AND NOT (f.kind = 'IMPORT' AND f.in_full)
+              WHERE f.target_rid = b.target_rid AND f.status = 'FAILED' AND NOT (f.reads_source AND f.in_full)
                 AND f.ended_at <= b.ended_at
                 AND f.ended_at > coalesce(
                   (SELECT s.ended_at FROM build s
-                   WHERE s.target_rid = b.target_rid AND s.status = 'SUCCEEDED' AND NOT (s.kind = 'IMPORT' AND s.in_full)
+                   WHERE s.target_rid = b.target_rid AND s.status = 'SUCCEEDED' AND NOT (s.reads_source AND s.in_full)
                      AND s.ended_at < b.ended_at
                    ORDER BY s.seq DESC LIMIT 1), '-infinity')) END
             FROM build b WHERE rid = ?

@@ -31,11 +31,11 @@ public final class Freshness {
 
   /** In a read, the handle sees the same moment as the objects that this goes with. */
   SyncStatus status(Handle handle, TypeState type) {
-    Refresh.Standing standing = Refresh.standing(handle, type.rid());
+    Refresh.Status status = Refresh.status(handle, type.rid());
     return new SyncStatus(
         type.syncedAt(),
-        standing.sourcesReadAt(),
-        standing.stale(),
-        standing.troubles().stream().findFirst().orElse(null));
+        status.sourcesReadAt(),
+        status.stale(),
+        status.reasons().stream().findFirst().orElse(null));
   }
 }

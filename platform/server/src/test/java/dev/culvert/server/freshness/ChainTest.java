@@ -1,5 +1,6 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.resources.ResourceKind;
 import static dev.culvert.server.freshness.Step.Activity.BUILDING;
 import static dev.culvert.server.freshness.Step.Activity.IDLE;
 import static dev.culvert.server.freshness.Step.Activity.RETRYING;
@@ -22,7 +23,7 @@ class ChainTest {
   @CsvSource({"1000, false", "1300, false", "1301, true"})
   void anImportLagsOnceItIsOlderThanTheMaximumAge(long now, boolean stale) {
     line.now = now;
-    assertThat(line.chain().isStale()).isEqualTo(stale);
+    assertThat(line.graph().isStale()).isEqualTo(stale);
     assertThat(line.due()).isEqualTo(stale ? List.of("load") : List.of());
   }
 
@@ -44,10 +45,17 @@ class ChainTest {
   }
 
   @Test
+  void noProducerOfDatasetsIsIgnored() {
+    assertThat(Stream.of(ResourceKind.values()).filter(ResourceKind::producesDataset))
+        .isNotEmpty()
+        .isSubsetOf(ChainReader.KINDS);
+  }
+
+  @Test
   void aChangedDefinitionLagsAndEndsTheBackOff() {
     line.now = 1_010;
     line.step("sum").failed(3, 1_005).definedAt = 1_002;
-    assertThat(line.chain().isStale()).isTrue();
+    assertThat(line.graph().isStale()).isTrue();
     assertThat(line.due()).isEmpty();
     line.step("sum").definedAt = 1_006;
     assertThat(line.due()).containsExactly("sum");
@@ -56,8 +64,8 @@ class ChainTest {
   @Test
   void aFailureOfAStepThatDoesNotLagIsNoTrouble() {
     line.step("load").failed(1, 1_000);
-    assertThat(line.chain().isStale()).isFalse();
-    assertThat(Troubles.of(line.chain())).isEmpty();
+    assertThat(line.graph().isStale()).isFalse();
+    assertThat(Troubles.of(line.graph())).isEmpty();
   }
 
   @Test
@@ -90,14 +98,14 @@ class ChainTest {
     Sketch cut = new Sketch("sum<orphan", "type<sum");
     cut.step("sum").success = null;
     assertThat(cut.due()).isEmpty();
-    assertThat(Troubles.of(cut.chain()).get(0).message()).contains("orphan", "no producer");
+    assertThat(Troubles.of(cut.graph()).get(0).message()).contains("orphan", "no producer");
   }
 
   @Test
   void readersAreToldTheCodeOfAFailureButNotItsText() {
     line.now = 2_000;
     line.step("load").failed(1, 1_999);
-    assertThat(Troubles.of(line.chain()).toString())
+    assertThat(Troubles.of(line.graph()).toString())
         .contains("SOURCE_QUERY_FAILED", "load", "its-build")
         .doesNotContain("Smith");
   }
@@ -105,25 +113,25 @@ class ChainTest {
   @Test
   void aWaitEndsWhenWhatWasOwedHasArrivedThoughMoreKeepsComing() {
     line.now = 2_000;
-    Wait wait = new Wait(line.chain());
-    assertThat(wait.isOver(line.chain())).isFalse();
+    Wait wait = new Wait(line.graph());
+    assertThat(wait.isOver(line.graph())).isFalse();
     line.now = 2_400;
     line.step("load").built(2_000, 2_001).activity = BUILDING;
     line.step("sum").built(1_999, 2_002).behind(BUILDING);
     line.step("type").built(2_003, 2_004).behind(BUILDING);
-    assertThat(wait.isOver(line.chain())).as("sum began before the import ended").isFalse();
+    assertThat(wait.isOver(line.graph())).as("sum began before the import ended").isFalse();
     line.step("sum").built(2_005, 2_006);
-    assertThat(wait.isOver(line.chain())).isFalse();
+    assertThat(wait.isOver(line.graph())).isFalse();
     line.step("load").built(2_007, 2_008);
     line.step("sum").built(2_009, 2_010);
     line.step("type").built(2_007, 2_008);
-    assertThat(wait.isOver(line.chain())).isTrue();
+    assertThat(wait.isOver(line.graph())).isTrue();
   }
 
   @Test
   void nobodyWaitsForWhatCannotSucceed() {
     line.now = 2_000;
-    line.feeds.add(
+    line.streams.add(
         new Feed(
             "mes",
             "mes",
@@ -146,14 +154,14 @@ class ChainTest {
   @Test
   void aWaitCoversThePublishesThatCameBeforeIt() {
     Sketch streamed = new Sketch("type<mes");
-    streamed.feeds.add(new Feed("mes", "mes", null, 7, 6L, null));
-    Wait wait = new Wait(streamed.chain());
-    assertThat(streamed.chain().isStale()).isFalse();
-    assertThat(wait.isOver(streamed.chain())).isFalse();
-    streamed.feeds.set(0, new Feed("mes", "mes", null, 9, 8L, null));
-    assertThat(wait.isOver(streamed.chain())).isTrue();
-    streamed.feeds.set(0, new Feed("mes", "mes", null, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
-    assertThat(streamed.chain().isStale()).isTrue();
+    streamed.streams.add(new Feed("mes", "mes", null, 7, 6L, null));
+    Wait wait = new Wait(streamed.graph());
+    assertThat(streamed.graph().isStale()).isFalse();
+    assertThat(wait.isOver(streamed.graph())).isFalse();
+    streamed.streams.set(0, new Feed("mes", "mes", null, 9, 8L, null));
+    assertThat(wait.isOver(streamed.graph())).isTrue();
+    streamed.streams.set(0, new Feed("mes", "mes", null, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
+    assertThat(streamed.graph().isStale()).isTrue();
     assertThat(isOverAtOnce(streamed)).isTrue();
   }
 
@@ -174,7 +182,7 @@ class ChainTest {
     two.step("b").missedRefresh = true;
     two.step("b").failed(1, 1_010);
     two.now = 1_020;
-    assertThat(two.chain().isStale()).as("however young its last success").isTrue();
+    assertThat(two.graph().isStale()).as("however young its last success").isTrue();
     two.step("type").behind(Step.Activity.WAITING);
     assertThat(isOverAtOnce(two)).isTrue();
 
@@ -188,22 +196,22 @@ class ChainTest {
     line.step("sum").readsClock = true;
     line.step("load").built(1_290, 1_291);
     line.now = 1_301;
-    assertThat(line.chain().isStale()).isTrue();
+    assertThat(line.graph().isStale()).isTrue();
     assertThat(line.due()).containsExactly("sum");
     assertThat(isOverAtOnce(line)).isFalse();
   }
 
   @ParameterizedTest
   @CsvSource({"~, false, 0, 0", "+, true, 1, 0", "!, true, 0, 1"})
-  void aChangedSnapshotInput(String mark, boolean stale, int due, int troubles) {
+  void aChangedSnapshotInput(String mark, boolean stale, int due, int problems) {
     Sketch lookup = new Sketch("items", "sum<" + mark + "items", "type<sum");
     lookup.step("sum").behind(IDLE);
-    assertThat(lookup.chain().isStale()).isEqualTo(stale);
+    assertThat(lookup.graph().isStale()).isEqualTo(stale);
     assertThat(lookup.due()).hasSize(due);
-    assertThat(Troubles.of(lookup.chain())).hasSize(troubles);
+    assertThat(Troubles.of(lookup.graph())).hasSize(problems);
   }
 
   private static boolean isOverAtOnce(Sketch sketch) {
-    return new Wait(sketch.chain()).isOver(sketch.chain());
+    return new Wait(sketch.graph()).isOver(sketch.graph());
   }
 }

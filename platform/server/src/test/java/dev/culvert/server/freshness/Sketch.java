@@ -1,8 +1,9 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.builds.BuildSummary;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.builds.BuildKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,27 +12,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A chain drawn by hand. Times are seconds, and every step starts out up to date at 1,000. */
+/** A graph drawn by hand. Times are seconds, and every step starts out up to date at 1,000. */
 final class Sketch {
   private final Map<String, Draft> steps = new LinkedHashMap<>();
-  final List<Feed> feeds = new ArrayList<>();
+  final List<Feed> streams = new ArrayList<>();
   final Map<String, Failure> obstacles = new HashMap<>();
   long now = 1_000;
 
   static final class Draft {
-    ResourceKind kind;
+    BuildKind kind;
     List<String> from;
     long definedAt;
-    Step.Success success = new Step.Success(at(999), at(1_000));
-    Step.Setback setback;
+    BuildSummary.Success success = new BuildSummary.Success(at(999), at(1_000));
+    BuildSummary.FailureStreak failures;
     Step.Activity activity = Step.Activity.IDLE;
     boolean unread;
     boolean missedRefresh;
     boolean readsClock;
 
     Draft failed(int times, long when) {
-      setback =
-          new Step.Setback(
+      failures =
+          new BuildSummary.FailureStreak(
               times,
               "its-build",
               at(when),
@@ -41,7 +42,7 @@ final class Sketch {
     }
 
     Draft built(long started, long ended) {
-      success = new Step.Success(at(started), at(ended));
+      success = new BuildSummary.Success(at(started), at(ended));
       return this;
     }
 
@@ -63,8 +64,8 @@ final class Sketch {
       draft.from = List.of(parts).subList(1, parts.length);
       draft.kind =
           parts.length == 1
-              ? ResourceKind.IMPORT
-              : parts[0].equals("type") ? ResourceKind.OBJECT_TYPE : ResourceKind.TRANSFORM;
+              ? BuildKind.IMPORT
+              : parts[0].equals("type") ? BuildKind.OBJECT_SYNC : BuildKind.TRANSFORM;
       steps.put(parts[0], draft);
     }
   }
@@ -77,7 +78,7 @@ final class Sketch {
     return steps.get(name);
   }
 
-  Chain chain() {
+  Chain graph() {
     List<Step> all = new ArrayList<>();
     steps.forEach(
         (name, draft) ->
@@ -89,14 +90,14 @@ final class Sketch {
                     at(draft.definedAt),
                     draft.from.stream().map(each -> input(each, draft)).toList(),
                     draft.success,
-                    draft.setback,
+                    draft.failures,
                     draft.activity,
                     draft.readsClock)));
-    return new Chain(at(now), Duration.ofSeconds(300), all, List.copyOf(feeds), obstacles);
+    return new Chain(at(now), Duration.ofSeconds(300), all, List.copyOf(streams), obstacles);
   }
 
   List<String> due() {
-    return chain().due(at(now)).stream().map(Step::rid).toList();
+    return graph().due(at(now)).stream().map(Step::rid).toList();
   }
 
   private Step.Input input(String written, Draft reader) {

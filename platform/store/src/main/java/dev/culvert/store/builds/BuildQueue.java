@@ -33,9 +33,7 @@ public final class BuildQueue {
   public static Build request(
       Handle handle, Resource target, Trigger trigger, boolean full, String chainId) {
     List<String> refreshes =
-        target.kind() == ResourceKind.IMPORT
-            ? List.of()
-            : Refreshes.halfDoneAbove(handle, target.rid());
+        kindOf(target).waitsForUpstream() ? Refreshes.halfDoneAbove(handle, target.rid()) : List.of();
     return notYetReading(handle, target, full)
         .orElseGet(() -> queue(handle, target, trigger, full, chainId, refreshes));
   }
@@ -75,6 +73,10 @@ public final class BuildQueue {
   /** Cancels a target's builds, as when it is deleted or its connection is paused. */
   public static void cancelAll(Handle handle, String targetRid) {
     cancelWhere(handle, "target_rid", targetRid);
+  }
+
+  private static BuildKind kindOf(Resource target) {
+    return BuildKind.of(target.kind()).orElseThrow(() -> new IllegalArgumentException(target.kind() + " cannot be built"));
   }
 
   private static void cancelWhere(Handle handle, String column, String value) {
@@ -121,16 +123,19 @@ public final class BuildQueue {
       boolean full,
       String chainId,
       List<String> refreshes) {
+ BuildKind kind = kindOf(target);
     Notifications.send(handle, Builds.TOPIC);
     return handle
         .createQuery(
             """
             INSERT INTO build (rid, ontology_rid, kind, target_rid, target, trigger, in_full,
+                               reads_source, waits_for_upstream, needs_every_input,
                                chain_id, refreshes, connection_rid)
-            VALUES (:rid, :ontology, :kind, :target, :name, :trigger, :full, :chain,
+            VALUES (:rid, :ontology, :kind, :target, :name, :trigger, :full,
+                    :readsSource, :waitsForUpstream, :needsEveryInput, :chain,
                     ARRAY(SELECT DISTINCT unnest(CAST(:refreshes AS text[]) || CAST(:chain AS text))),
                     (SELECT rid FROM resource_link JOIN resource ON rid = upstream_rid
-                     WHERE downstream_rid = :target AND kind = 'CONNECTION'))
+                     WHERE downstream_rid = :target AND kind = :connection))
             ON CONFLICT (target_rid) WHERE status = 'QUEUED' DO UPDATE
             SET in_full = build.in_full OR excluded.in_full,
                 trigger = CASE excluded.trigger WHEN 'MANUAL' THEN 'MANUAL' ELSE build.trigger END,
@@ -138,11 +143,11 @@ public final class BuildQueue {
                             ELSE ARRAY(SELECT DISTINCT unnest(build.refreshes || CAST(:refreshes AS text[]))) END
             RETURNING
             """
-                    .formatted(Refreshes.PATIENCE)
+                    .formatted(Refreshes.MAX_WAIT)
                 + Builds.COLUMNS)
         .bind("rid", Rids.create("build", target.ontologyRid()))
         .bind("ontology", target.ontologyRid())
-        .bind("kind", BuildKind.of(target.kind()).name())
+        .bind("kind", kind.name()).bind("readsSource", kind.readsSource()).bind("waitsForUpstream", kind.waitsForUpstream()).bind("needsEveryInput", kind.needsEveryInput()).bind("connection", ResourceKind.CONNECTION.name())
         .bind("target", target.rid())
         .bind("name", target.apiName())
         .bind("trigger", trigger.name())

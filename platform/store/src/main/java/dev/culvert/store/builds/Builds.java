@@ -8,6 +8,7 @@ import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.names.Rids;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
@@ -99,7 +100,7 @@ public final class Builds {
   }
 
   /** Of each of an ontology's targets, newest first: its builds in flight and its last outcome. */
-  public static List<Build> standing(Handle handle, String ontologyRid) {
+  public static List<Build> current(Handle handle, String ontologyRid) {
     return select(
         handle,
         """
@@ -107,13 +108,14 @@ public final class Builds {
                   SELECT b.rid FROM build b
                   WHERE b.target_rid = target.rid AND b.status IN ('SUCCEEDED', 'FAILED')
                   ORDER BY b.seq DESC LIMIT 1) last
-                WHERE target.ontology_rid = ? AND target.kind <> 'DATASET'
+                WHERE target.ontology_rid = ? AND target.kind = ANY (?)
                 UNION ALL
                 SELECT rid FROM build
                 WHERE ontology_rid = ? AND (status = 'QUEUED' OR status = 'RUNNING'))
         ORDER BY seq DESC
         """,
         ontologyRid,
+        Arrays.stream(BuildKind.values()).map(kind -> kind.target().name()).toArray(String[]::new),
         ontologyRid);
   }
 

@@ -56,7 +56,7 @@ public final class Claims {
           WHERE b.rid = candidate.rid AND CASE b.status
             WHEN 'RUNNING' THEN
               b.lease_until < clock_timestamp() AND b.claims < :maxClaims AND NOT b.cancel_requested
-            WHEN 'QUEUED' THEN b.kind = 'IMPORT' OR NOT EXISTS (%s)
+            WHEN 'QUEUED' THEN NOT b.waits_for_upstream OR NOT EXISTS (%s)
             END
           FOR NO KEY UPDATE OF b SKIP LOCKED) taken
       LIMIT 1
@@ -142,7 +142,7 @@ public final class Claims {
         .select(
             """
             UPDATE build
-            SET status = 'RUNNING', claims = claims + 1, reading = kind <> 'IMPORT',
+            SET status = 'RUNNING', claims = claims + 1, reading = NOT reads_source,
                 started_at = coalesce(started_at, clock_timestamp()),
                 input_sequences = coalesce(input_sequences, (
                   SELECT jsonb_object_agg(d.rid, d.sequence)

@@ -20,7 +20,7 @@ import org.jdbi.v3.core.Handle;
  */
 public final class Refreshes {
   /** How long a retry is waited for, and how long a waiting build takes on further refreshes. */
-  static final String PATIENCE = "interval '10 minutes'";
+  static final String MAX_WAIT = "interval '10 minutes'";
 
   /** The rid of everything upstream of the build {@code b}. Each step is a look-up in an index. */
   private static final String ABOVE =
@@ -66,21 +66,21 @@ public final class Refreshes {
       """;
 
   /**
-   * The builds that the queued build {@code b} waits for. A transform also waits for whatever was
+   * The builds that the queued build {@code b} waits for. One that needs every input also waits for whatever was
    * queued above it before it. A failure holds nothing back while no other part has arrived.
    */
   static final String AWAITED =
       """
       SELECT awaited.rid FROM %s, LATERAL (
         SELECT rid FROM (%s) p
-        WHERE p.refreshes && b.refreshes OR (b.kind = 'TRANSFORM' AND p.seq < b.seq)
+        WHERE p.refreshes && b.refreshes OR (b.needs_every_input AND p.seq < b.seq)
         UNION ALL
         SELECT rid FROM (%s) p
         WHERE p.since > now() - %s AND p.refreshes && b.refreshes
           AND ((SELECT count(*) > 0 FROM build_cause WHERE build_rid = b.rid) OR %s)
         OFFSET 0) awaited
       """
-          .formatted(ABOVE, IN_FLIGHT, FAILURES, PATIENCE, HALF_DONE);
+          .formatted(ABOVE, IN_FLIGHT, FAILURES, MAX_WAIT, HALF_DONE);
 
   private Refreshes() {}
 
@@ -108,7 +108,7 @@ public final class Refreshes {
             AND status <> 'SUCCEEDED' AND coalesce(ended_at, now()) > now() - %s
             FOR NO KEY UPDATE
             """
-                .formatted(PATIENCE),
+                .formatted(MAX_WAIT),
             importRid)
         .stream()
         .findFirst();
@@ -153,7 +153,7 @@ public final class Refreshes {
         .select(
             """
             SELECT DISTINCT other FROM build, unnest(refreshes) other
-            WHERE ontology_rid = ? AND chain_id = ? AND kind = 'IMPORT' AND other <> chain_id
+            WHERE ontology_rid = ? AND chain_id = ? AND reads_source AND other <> chain_id
             """,
             ontologyRid,
             Rids.printable(chainId))
@@ -198,7 +198,7 @@ public final class Refreshes {
 
   private static void collectFailures(
       Handle handle, Build build, Set<String> seen, List<Build> failures) {
-    if (build.status() != BuildStatus.QUEUED || build.kind() == BuildKind.IMPORT) {
+    if (build.status() != BuildStatus.QUEUED || !build.kind().waitsForUpstream()) {
       return;
     }
     for (Build awaited : awaitedBy(handle, build.rid())) {

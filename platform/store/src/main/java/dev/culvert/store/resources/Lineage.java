@@ -1,5 +1,6 @@
 package dev.culvert.store.resources;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -27,6 +28,17 @@ public final class Lineage {
   /** One edge of the graph. */
   public record Link(String upstreamRid, String downstreamRid, Relation relation) {}
 
+  /** A subquery for the rids of the resource {@code :rid} and of everything upstream of it. */
+  public static final String WITH_ANCESTORS =
+      """
+      WITH RECURSIVE above (rid) AS (
+        SELECT CAST(:rid AS text)
+        UNION
+        SELECT unnest(ARRAY(SELECT upstream_rid FROM resource_link WHERE downstream_rid = above.rid))
+        FROM above)
+      SELECT rid FROM above
+      """;
+
   private Lineage() {}
 
   /** Replaces what a resource reads or needs, given by rid. Refuses a cycle. */
@@ -46,6 +58,7 @@ public final class Lineage {
 
   /** Makes the dataset the producer's one output. Refuses a dataset that has another producer. */
   public static void setOutput(Handle handle, Resource producer, Resource dataset) {
+    checkArgument(producer.kind().producesDataset(), "%s produces no dataset", producer.kind());
     Optional<Resource> other =
         producer(handle, dataset.rid()).filter(each -> !each.rid().equals(producer.rid()));
     if (other.isPresent()) {

@@ -7,24 +7,36 @@ public enum ResourceKind {
   AGENT("agent", "connectivity agent list"),
   EGRESS("egress policy", "connectivity list"),
   CONNECTION("connection", "connectivity list"),
-  IMPORT("import", "connectivity list"),
+  IMPORT("import", "connectivity list", Output.DATASET),
   DATASET("dataset", "datasets list"),
-  STREAM("stream", "streams list"),
-  TRANSFORM("transform", "transforms list"),
+  STREAM("stream", "streams list", Output.DATASET),
+  TRANSFORM("transform", "transforms list", Output.DATASET),
   OBJECT_TYPE("object type", "object-types list"),
   AUTOMATION("automation", "automations list");
 
+  private enum Output {
+ NONE, DATASET }
+
   private final String noun;
   private final String listCommand;
+  private final Output output;
 
   ResourceKind(String noun, String listCommand) {
+ this(noun, listCommand, Output.NONE);
+}
+
+ResourceKind(String noun, String listCommand, Output output) {
     this.noun = noun;
     this.listCommand = listCommand;
+ this.output = output;
   }
 
   public String noun() {
     return noun;
   }
+
+  /** Whether one may be a dataset's producer in the {@link Lineage}. */
+ public boolean producesDataset() { return output == Output.DATASET; }
 
   /** The word that stands in rids and audit events, such as {@code object-type}. */
   public String slug() {

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What transforms keep beside their definitions. */
 public final class Transforms {
+  /** A subquery for the {@link Basis} of the resource {@code r}, if it is a transform. */
+  public static final String BASIS = "SELECT basis FROM transform WHERE rid = r.rid";
+
   private Transforms() {}
 
   /** After a put that changed the definition. The columns are null if they cannot be known yet. */

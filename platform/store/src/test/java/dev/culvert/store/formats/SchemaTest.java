@@ -1,5 +1,6 @@
 package dev.culvert.store.formats;
 
+import dev.culvert.store.builds.BuildKind;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +11,7 @@ import dev.culvert.testing.Program;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
 
 class SchemaTest {
@@ -60,6 +62,26 @@ class SchemaTest {
     assertThat(sql(copy, STATE)).isEqualTo("{7}|t");
     assertThat(sql(url, ACCESS)).isEqualTo("{}|1");
     assertThat(sql(copy, ACCESS)).isEqualTo("{k}|0");
+  }
+
+  @Test
+  void storedBuildsGetTheTraitsOfTheirKinds() {
+    String released = postgres.newStoreUrl();
+    Flyway.configure().dataSource(released, null, null).skipDefaultCallbacks(true).target("14").load().migrate();
+    sql(
+        released,
+        """
+        INSERT INTO ontology VALUES ('o', 'o');
+        INSERT INTO build (rid, ontology_rid, kind, target_rid, target, trigger, in_full, chain_id)
+        SELECT kind, 'o', kind, kind, kind, 'MANUAL', false, 'c'
+        FROM unnest(ARRAY['IMPORT', 'TRANSFORM', 'OBJECT_SYNC']) kind;
+        """);
+    Database.open(released).close();
+    for (BuildKind kind : List.of(BuildKind.IMPORT, BuildKind.TRANSFORM, BuildKind.OBJECT_SYNC)) {
+      String traits = "SELECT reads_source::text, waits_for_upstream::text, needs_every_input::text";
+      assertThat(sql(released, traits + " FROM build WHERE kind = '" + kind + "'"))
+          .isEqualTo("%s|%s|%s", kind.readsSource(), kind.waitsForUpstream(), kind.needsEveryInput());
+    }
   }
 
   @Test

@@ -39,11 +39,11 @@ public record Attempt(
 
   /** As a listing's {@code sync} says it. */
   public record Sync(boolean stale, @Nullable Instant sourcesReadAt, @Nullable Failure error) {
-    static Sync of(Refresh.Standing standing) {
+    static Sync of(Refresh.Status status) {
       return new Sync(
-          standing.stale(),
-          standing.sourcesReadAt(),
-          standing.troubles().stream().findFirst().orElse(null));
+          status.stale(),
+          status.sourcesReadAt(),
+          status.reasons().stream().findFirst().orElse(null));
     }
   }
 

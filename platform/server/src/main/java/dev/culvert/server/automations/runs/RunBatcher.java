@@ -52,7 +52,7 @@ public final class RunBatcher {
     sync =
         automation.typeRid() == null || !tellsOthers(automation)
             ? null
-            : Json.write(Attempt.Sync.of(Refresh.standing(handle, automation.typeRid())));
+            : Json.write(Attempt.Sync.of(Refresh.status(handle, automation.typeRid())));
   }
 
   /** Records, as a failed run in a chain of its own, why the automation could not act. */

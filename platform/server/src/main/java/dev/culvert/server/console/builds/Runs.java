@@ -46,13 +46,4 @@ public record Runs(List<Build> builds) {
         ? build.result().rowsRead()
         : build.progress().rows();
   }
-
-  /** What a build's target is. */
-  public static ResourceKind targetKind(Build build) {
-    return switch (build.kind()) {
-      case IMPORT -> ResourceKind.IMPORT;
-      case TRANSFORM -> ResourceKind.TRANSFORM;
-      case OBJECT_SYNC -> ResourceKind.OBJECT_TYPE;
-    };
-  }
 }

@@ -145,7 +145,7 @@ public final class Survey {
 
   private static void addBuilt(Findings found, Handle handle, Scope scope) {
     Map<String, List<Build>> standing =
-        Builds.standing(handle, scope.ontologyRid()).stream()
+        Builds.current(handle, scope.ontologyRid()).stream()
             .collect(Collectors.groupingBy(Build::targetRid));
     for (ResourceKind kind :
         List.of(ResourceKind.IMPORT, ResourceKind.TRANSFORM, ResourceKind.OBJECT_TYPE)) {
