@@ -1,6 +1,6 @@
 <configuration>
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
-  <conversionRule conversionWord="trace" class="dev.culvert.serve.logs.Traces"/>
+  <conversionRule conversionWord="trace" class="dev.culvert.serve.logs.StackTraceConverter"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>

@@ -1,7 +1,7 @@
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @param Ui ui
-@param Runs runs
+@param RecentBuilds runs
 @if(!runs.builds().isEmpty())
   <section>
     <header><h2>${ui.t("part.runs")}</h2><a href="${ui.to("builds")}?target=${runs.builds().get(0).targetRid()}">${ui.t("build.all")}</a></header>

@@ -1,7 +1,7 @@
 @import dev.culvert.server.builds.BuildReport
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.builds.PhaseBar
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @import dev.culvert.server.console.parts.State
 @import dev.culvert.store.builds.Build
 @import dev.culvert.store.builds.BuildWarning
@@ -37,7 +37,7 @@
       </section>
     @endif
     <dl class="card facts figures">
-      @template.parts.fact(ui.t("col.read"), ui.n(Runs.rowsRead(build)))
+      @template.parts.fact(ui.t("col.read"), ui.n(RecentBuilds.rowsRead(build)))
       @template.parts.fact(ui.t("col.added"), ui.n(build.result().rowsAdded()))
       @template.parts.fact(ui.t("col.changed"), ui.n(build.result().rowsChanged()))
       @template.parts.fact(ui.t("col.removed"), ui.n(build.result().rowsRemoved()))

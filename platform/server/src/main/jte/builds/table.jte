@@ -1,5 +1,5 @@
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @import dev.culvert.server.console.parts.State
 @import dev.culvert.store.builds.Build
 @import java.util.List
@@ -19,7 +19,7 @@
       <td>${ui.t("trigger." + build.trigger())}</td>
       <td class="wrap">@template.builds.extent(ui, build)</td>
       <td class="number">${ui.wording().duration(build.durationMillis())}</td>
-      <td class="number">${ui.n(Runs.rowsRead(build))}</td>
+      <td class="number">${ui.n(RecentBuilds.rowsRead(build))}</td>
       @template.parts.changes(ui, build.result().rowsAdded(), build.result().rowsChanged(), build.result().rowsRemoved())
     </tr>
   @endfor

@@ -1,6 +1,6 @@
 @import dev.culvert.server.connectivity.Entry
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @import dev.culvert.server.console.imports.ImportForm
 @import dev.culvert.server.console.parts.Drafts
 @import dev.culvert.store.connectivity.ImportDefinition
@@ -8,7 +8,7 @@
 @import dev.culvert.store.resources.ResourceKind
 @param Ui ui
 @param Entry.OfImport entry
-@param Runs runs
+@param RecentBuilds runs
 !{ImportDefinition definition = entry.definition();}
 !{String yaml = Drafts.yaml(definition);}
 !{String self = ui.to("imports", definition.apiName());}

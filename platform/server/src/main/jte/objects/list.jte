@@ -1,7 +1,7 @@
 @import dev.culvert.objects.reading.ObjectView
 @import dev.culvert.server.console.Ui
 @import dev.culvert.server.console.objects.ExplorerPages
-@import dev.culvert.server.console.objects.Selection
+@import dev.culvert.server.console.objects.ObjectSelection
 @import dev.culvert.server.console.parts.Cell
 @import dev.culvert.server.console.parts.State
 @import dev.culvert.server.objects.ObjectAccess
@@ -11,7 +11,7 @@
 @import java.util.Map
 @param Ui ui
 @param ExplorerPages.Summary type
-@param Selection selection
+@param ObjectSelection selection
 @param ObjectAccess.Page page
 @param Failure refusal
 !{String self = ui.to("objects", type.name());}
@@ -21,7 +21,7 @@
   @if(ui.can(Role.DEVELOPER))<a class="button" href="${ui.to("object-types", type.name())}">${ui.t("kind.OBJECT_TYPE")}</a>@endif
 `, content = @`
   <form class="toolbar" role="search" action="${self}">
-    @for(Selection.Filter filter : selection.filters())
+    @for(ObjectSelection.Filter filter : selection.filters())
       <input type="hidden" name="property" value="${filter.property()}"><input type="hidden" name="value" value="${filter.value()}">
     @endfor
     @if(selection.withVanished())<input type="hidden" name="vanished" value="true">@endif
@@ -30,7 +30,7 @@
     </select>
     <input name="value" aria-label="${ui.t("col.value")}" placeholder="${ui.t("object.valueHelp")}" autocomplete="off">
     <button>${ui.t("object.filter")}</button>
-    @for(Selection.Filter filter : selection.filters())
+    @for(ObjectSelection.Filter filter : selection.filters())
       <a class="chip" href="${self}${selection.without(filter)}" title="${ui.t("object.dropFilter")}">${type.label(filter.property())} = ${filter.value().isEmpty() ? "null" : Cell.shorten(filter.value(), 40)} ✕</a>
     @endfor
   </form>

@@ -1,19 +1,19 @@
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.overview.Graph
+@import dev.culvert.server.console.overview.GraphLayout
 @import dev.culvert.server.console.overview.Node
 @import java.util.Map
 @param Ui ui
-@param Graph graph
+@param GraphLayout graph
 @param Map<String, String> products
 <div class="card scroll canvas">
   <svg class="graph" width="${graph.width()}" height="${graph.height()}" role="group" aria-label="${ui.t("overview.lineage")}">
-    @for(Graph.Line line : graph.lines())<path class="edge ${line.state().cssClass()}" d="${line.path()}"></path>@endfor
-    @for(Graph.Box box : graph.boxes())
+    @for(GraphLayout.Line line : graph.lines())<path class="edge ${line.state().cssClass()}" d="${line.path()}"></path>@endfor
+    @for(GraphLayout.Box box : graph.boxes())
       !{Node node = box.node();}
       <a class="node ${node.state().cssClass()}" href="${ui.link(node.kind(), node.name())}">
         <title>${node.name()}</title>
         <g transform="translate(${box.x()} ${box.y()})">
-          <rect width="${Graph.BOX_WIDTH}" height="${Graph.BOX_HEIGHT}" rx="8"></rect>
+          <rect width="${GraphLayout.BOX_WIDTH}" height="${GraphLayout.BOX_HEIGHT}" rx="8"></rect>
           <text class="label" x="10" y="21">${box.label()}</text>
           <circle cx="13" cy="36" r="3"></circle>
           <text class="caption" x="21" y="40"><tspan>${ui.t("state." + node.state())}</tspan> · ${ui.t("kind." + node.kind())}</text>
@@ -23,7 +23,7 @@
       @if(dataset != null)
         <a class="product" href="${ui.to("datasets", dataset)}">
           <title>${ui.t("kind.DATASET")} ${dataset}</title>
-          <g transform="translate(${box.x() + Graph.BOX_WIDTH + 6} ${box.y() + Graph.BOX_HEIGHT / 2})">
+          <g transform="translate(${box.x() + GraphLayout.BOX_WIDTH + 6} ${box.y() + GraphLayout.BOX_HEIGHT / 2})">
             <circle r="10"></circle>
             <path d="M-5 -4h10v8h-10zM-5 -1h10M-1 -4v8"></path>
           </g>

@@ -1,9 +1,9 @@
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.overview.Pipeline
+@import dev.culvert.server.console.overview.LineageGraph
 @import dev.culvert.store.resources.ResourceKind
 @import java.util.List
 @param Ui ui
-@param Pipeline pipeline
+@param LineageGraph pipeline
 <section>
   <header><h2>${ui.t("start.title")}</h2></header>
   <ol class="tiles steps">

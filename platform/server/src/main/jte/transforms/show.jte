@@ -1,12 +1,12 @@
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @import dev.culvert.server.console.parts.Drafts
 @import dev.culvert.server.transforms.TransformView
 @import dev.culvert.store.resources.ResourceKind
 @import dev.culvert.store.transforms.TransformDefinition
 @param Ui ui
 @param TransformView transform
-@param Runs runs
+@param RecentBuilds runs
 !{TransformDefinition definition = transform.definition();}
 !{String self = ui.to("transforms", definition.apiName());}
 @template.frame.page(ui, definition.apiName(), lead = definition.displayName(), actions = @`

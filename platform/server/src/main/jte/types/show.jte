@@ -1,7 +1,7 @@
 @import dev.culvert.objects.types.ObjectTypeDefinition
 @import dev.culvert.objects.types.TypeState
 @import dev.culvert.server.console.Ui
-@import dev.culvert.server.console.builds.Runs
+@import dev.culvert.server.console.builds.RecentBuilds
 @import dev.culvert.server.console.parts.Drafts
 @import dev.culvert.server.console.parts.State
 @import dev.culvert.server.objects.Datasources
@@ -11,7 +11,7 @@
 @param Ui ui
 @param ObjectTypeCatalog.ObjectType type
 @param List<Datasources.Binding> bindings
-@param Runs runs
+@param RecentBuilds runs
 !{ObjectTypeDefinition definition = type.definition();}
 !{String self = ui.to("object-types", definition.apiName());}
 @template.frame.page(ui, definition.apiName(), lead = definition.displayName(), actions = @`

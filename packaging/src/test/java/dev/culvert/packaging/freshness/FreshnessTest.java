@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.packaging.streams.Pipe;
-import dev.culvert.server.freshness.Readers;
+import dev.culvert.server.freshness.RefreshOnRead;
 import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Trigger;
@@ -58,7 +58,7 @@ class FreshnessTest {
     room.plant.lan().stall();
 
     Resource type = room.resource();
-    List<Readers> servers = List.of(new Readers(STORE, PATIENCE), new Readers(STORE, PATIENCE));
+    List<RefreshOnRead> servers = List.of(new RefreshOnRead(STORE, PATIENCE), new RefreshOnRead(STORE, PATIENCE));
     List<CompletableFuture<Void>> elsewhere =
         servers.stream().map(server -> server.whenFresh(type)).toList();
     List<Socket> readers = new ArrayList<>();
@@ -161,7 +161,7 @@ class FreshnessTest {
     room.type("stock");
     room.restock(2);
     room.plant.lan().stall();
-    assertThat(new Readers(STORE, Duration.ofMillis(500)).whenFresh(room.resource()))
+    assertThat(new RefreshOnRead(STORE, Duration.ofMillis(500)).whenFresh(room.resource()))
         .succeedsWithin(Duration.ofSeconds(10));
     assertThat(room.read().at("/sync/stale").asBoolean()).isTrue();
   }
@@ -294,7 +294,7 @@ class FreshnessTest {
 
   /** A wait that has no limit to speak of ends, and leaves the type stale. */
   private void assertNobodyWaits() {
-    assertThat(new Readers(STORE, Duration.ofHours(1)).whenFresh(room.resource()))
+    assertThat(new RefreshOnRead(STORE, Duration.ofHours(1)).whenFresh(room.resource()))
         .succeedsWithin(Duration.ofSeconds(40));
     assertThat(room.cli.json("object-types show Stock").at("/sync/stale").asBoolean()).isTrue();
   }

@@ -4,7 +4,7 @@ import dev.culvert.server.access.RestoredAccess;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.console.Console;
 import dev.culvert.server.console.Pages;
-import dev.culvert.server.console.Sessions;
+import dev.culvert.server.console.ConsoleSessions;
 import dev.culvert.server.console.agents.AgentPages;
 import dev.culvert.server.console.automations.AutomationPages;
 import dev.culvert.server.console.builds.BuildPages;
@@ -42,9 +42,9 @@ final class ConsoleWiring {
     database = assembly.database();
     pages = assembly.pages();
     drafts = new Drafts(database, assembly.limits());
-    Sessions.addTo(assembly.api(), database);
+    ConsoleSessions.addTo(assembly.api(), database);
     assembly.every(
-        Duration.ofHours(1), "expire-console-sessions", () -> database.execute(Sessions::expire));
+        Duration.ofHours(1), "expire-console-sessions", () -> database.execute(ConsoleSessions::expire));
     new HomePages(database).addTo(pages);
     new BuildPages(database).addTo(pages);
   }

@@ -23,7 +23,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
-/** Reads a backup's {@link Entries}, and refuses one that is not whole or holds anything else. */
+/** Reads a backup's {@link ArchiveEntries}, and refuses one that is not whole or holds anything else. */
 final class ArchiveReader {
   private static final int LARGEST_TEXT = 2 << 20;
 
@@ -60,12 +60,12 @@ final class ArchiveReader {
 
   /** An {@link IOException} is the destination's. */
   void unpack(Destination destination) throws IOException {
-    for (String entry = next(); !entry.equals(Entries.END); entry = next()) {
-      if (entry.startsWith(Entries.CHECKSUMS)) {
+    for (String entry = next(); !entry.equals(ArchiveEntries.END); entry = next()) {
+      if (entry.startsWith(ArchiveEntries.CHECKSUMS)) {
         check(text());
-      } else if (entry.startsWith(Entries.DATABASE) || Entries.isFile(entry)) {
+      } else if (entry.startsWith(ArchiveEntries.DATABASE) || ArchiveEntries.isFile(entry)) {
         try (OutputStream out =
-            Entries.isFile(entry) ? destination.create(entry) : destination.appendToDump()) {
+            ArchiveEntries.isFile(entry) ? destination.create(entry) : destination.appendToDump()) {
           copy(entry, out);
         }
       } else {
@@ -84,7 +84,7 @@ final class ArchiveReader {
       throw notABackup();
     }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    copy(Entries.MANIFEST, text);
+    copy(ArchiveEntries.MANIFEST, text);
     try {
       String json = text.toString(UTF_8);
       Formats.require(
@@ -99,7 +99,7 @@ final class ArchiveReader {
     try {
       TarArchiveEntry first = tar.getNextEntry();
       return first != null
-          && first.getName().equals(Entries.MANIFEST)
+          && first.getName().equals(ArchiveEntries.MANIFEST)
           && first.getRealSize() < LARGEST_TEXT;
     } catch (IOException e) {
       if (String.valueOf(e.getMessage()).contains("Unknown frame")) {
@@ -120,7 +120,7 @@ final class ArchiveReader {
   }
 
   private void copy(String entry, OutputStream out) throws IOException {
-    if (unchecked.size() == Entries.FILES_A_LIST) {
+    if (unchecked.size() == ArchiveEntries.FILES_A_LIST) {
       throw damaged("it lacks some of its checksums");
     }
     Hasher sha256 = Hashing.sha256().newHasher();
@@ -128,7 +128,7 @@ final class ArchiveReader {
       sha256.putBytes(buffer, 0, count);
       out.write(buffer, 0, count);
     }
-    unchecked.add(Entries.checksumLine(sha256.hash(), entry));
+    unchecked.add(ArchiveEntries.checksumLine(sha256.hash(), entry));
     files++;
   }
 

@@ -20,7 +20,7 @@ import java.util.function.LongConsumer;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
-/** Writes a backup's {@link Entries}. Until {@link #finish}, what it wrote is no backup. */
+/** Writes a backup's {@link ArchiveEntries}. Until {@link #finish}, what it wrote is no backup. */
 final class ArchiveWriter {
   private static final int PIECE_BYTES = 4 << 20;
 
@@ -39,7 +39,7 @@ final class ArchiveWriter {
     tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
     time = FileTime.from(manifest.takenAt().truncatedTo(ChronoUnit.SECONDS));
     this.progress = progress;
-    add(Entries.MANIFEST, (Json.write(manifest) + "\n").getBytes(UTF_8));
+    add(ArchiveEntries.MANIFEST, (Json.write(manifest) + "\n").getBytes(UTF_8));
   }
 
   void add(String name, byte[] content) throws IOException {
@@ -55,24 +55,24 @@ final class ArchiveWriter {
   void addDatabase(InputStream dump) throws IOException {
     byte[] piece = new byte[PIECE_BYTES];
     for (int number = 0, size; (size = dump.readNBytes(piece, 0, PIECE_BYTES)) > 0; number++) {
-      add(numbered(Entries.DATABASE, number), size, new ByteArrayInputStream(piece, 0, size));
+      add(numbered(ArchiveEntries.DATABASE, number), size, new ByteArrayInputStream(piece, 0, size));
     }
   }
 
   /** Closes the output. */
   void finish() throws IOException {
     listChecksums();
-    putText(Entries.END, files + "\n");
+    putText(ArchiveEntries.END, files + "\n");
     tar.close();
   }
 
   private void add(String name, long size, InputStream content) throws IOException {
     HashingInputStream hashed = new HashingInputStream(Hashing.sha256(), content);
     put(name, size, hashed);
-    checksums.append(Entries.checksumLine(hashed.hash(), name));
+    checksums.append(ArchiveEntries.checksumLine(hashed.hash(), name));
     bytes += size;
     progress.accept(bytes);
-    if (++files % Entries.FILES_A_LIST == 0) {
+    if (++files % ArchiveEntries.FILES_A_LIST == 0) {
       listChecksums();
     }
   }
@@ -80,7 +80,7 @@ final class ArchiveWriter {
   private void listChecksums() throws IOException {
     if (!checksums.isEmpty()) {
       putText(
-          numbered(Entries.CHECKSUMS, (files - 1) / Entries.FILES_A_LIST), checksums.toString());
+          numbered(ArchiveEntries.CHECKSUMS, (files - 1) / ArchiveEntries.FILES_A_LIST), checksums.toString());
       checksums.setLength(0);
     }
   }

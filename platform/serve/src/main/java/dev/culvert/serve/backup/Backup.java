@@ -146,7 +146,7 @@ final class Backup {
         Stream.concat(
                 Stream.of(DataDirectory.FORMAT_FILE, SavedLogin.ADMIN_TOKEN_FILE), keys.stream())
             .toList()) {
-      if (Entries.isFile(name) && Files.isRegularFile(data.resolve(name))) {
+      if (ArchiveEntries.isFile(name) && Files.isRegularFile(data.resolve(name))) {
         archive.add(name, data.resolve(name));
       }
     }

@@ -50,7 +50,7 @@ public final class JsonLog extends AppenderBase<ILoggingEvent> {
     }
     line.put("logger", event.getLoggerName());
     if (event.getThrowableProxy() != null) {
-      line.put("exception", Traces.describe(event.getThrowableProxy()));
+      line.put("exception", StackTraceConverter.describe(event.getThrowableProxy()));
     }
     out.writeBytes((line + "\n").getBytes(UTF_8));
     out.flush();

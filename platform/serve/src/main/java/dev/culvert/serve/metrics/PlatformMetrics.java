@@ -54,11 +54,11 @@ public final class PlatformMetrics {
   private record Series(String name, String label) {}
 
   private final MeterRegistry metrics;
-  private final Sample<Map<Series, Double>> sample;
+  private final CachedReading<Map<Series, Double>> sample;
 
   private PlatformMetrics(MeterRegistry metrics, Database database) {
     this.metrics = metrics;
-    sample = new Sample<>(Duration.ofSeconds(2), () -> database.query(PlatformMetrics::read));
+    sample = new CachedReading<>(Duration.ofSeconds(2), () -> database.query(PlatformMetrics::read));
   }
 
   public static void bind(MeterRegistry metrics, Database database) {

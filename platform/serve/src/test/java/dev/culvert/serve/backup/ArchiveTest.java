@@ -165,7 +165,7 @@ class ArchiveTest {
     try (TarArchiveOutputStream tar = new TarArchiveOutputStream(out)) {
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
       byte[] manifest = Json.write(MANIFEST).getBytes(UTF_8);
-      TarArchiveEntry first = new TarArchiveEntry(Entries.MANIFEST);
+      TarArchiveEntry first = new TarArchiveEntry(ArchiveEntries.MANIFEST);
       first.setSize(manifest.length);
       tar.putArchiveEntry(first);
       tar.write(manifest);

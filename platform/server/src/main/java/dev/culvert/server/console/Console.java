@@ -19,14 +19,14 @@ public final class Console {
   public record Settings(boolean secure, int port, Limits limits) {}
 
   private final Pages pages;
-  private final Gate gate;
+  private final PageGuard gate;
   private final SignIn signIn;
 
   public Console(Settings settings, Database database, Pages pages, Clock clock) {
     this.pages = pages;
     SessionCookie cookie = new SessionCookie(settings.secure(), settings.port());
-    Screens screens = new Screens(clock);
-    gate = new Gate(database, settings.limits(), cookie, screens);
+    PageRenderer screens = new PageRenderer(clock);
+    gate = new PageGuard(database, settings.limits(), cookie, screens);
     signIn = new SignIn(database, cookie, screens);
     pages.global().post("/sign-out", READER, signIn::signOut);
     pages.get("/*", READER, Console::missing);

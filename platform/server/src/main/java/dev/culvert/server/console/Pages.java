@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Collects the console's pages, each with the least role that may use it. Paths are below {@code
- * /o/{ontology}}, and a handler runs only once the {@link Gate} has let its visitor through.
+ * /o/{ontology}}, and a handler runs only once the {@link PageGuard} has let its visitor through.
  */
 public final class Pages {
   static final String WITHIN_ONTOLOGY = "/o/{ontology}";

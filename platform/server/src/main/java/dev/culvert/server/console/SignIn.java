@@ -19,10 +19,10 @@ final class SignIn {
 
   private final Database database;
   private final SessionCookie cookie;
-  private final Screens screens;
+  private final PageRenderer screens;
   private final Templates views = new StaticTemplates();
 
-  SignIn(Database database, SessionCookie cookie, Screens screens) {
+  SignIn(Database database, SessionCookie cookie, PageRenderer screens) {
     this.database = database;
     this.cookie = cookie;
     this.screens = screens;
@@ -36,7 +36,7 @@ final class SignIn {
   void submit(Context http) {
     Ui ui = screens.open(http);
     try {
-      Gate.requireOwnPage(http);
+      PageGuard.requireOwnPage(http);
       Form form = Form.parse(http.body());
       String next = next(form.text("next"));
       Optional<String> session =
@@ -55,7 +55,7 @@ final class SignIn {
 
   Reply signOut(Visit visit) {
     Context http = visit.call().http();
-    database.execute(handle -> Sessions.end(handle, cookie.read(http)));
+    database.execute(handle -> ConsoleSessions.end(handle, cookie.read(http)));
     cookie.clear(http);
     return redirect(PATH);
   }
@@ -63,12 +63,12 @@ final class SignIn {
   private static Optional<String> start(Handle handle, Form form, String earlierSession) {
     Optional<Caller> caller =
         form.has("code")
-            ? Sessions.redeemLink(handle, form.text("code"))
+            ? ConsoleSessions.redeemLink(handle, form.text("code"))
             : ApiTokens.authenticate(handle, form.text("token"));
     if (caller.isPresent()) {
-      Sessions.end(handle, earlierSession);
+      ConsoleSessions.end(handle, earlierSession);
     }
-    return caller.map(holder -> Sessions.start(handle, holder));
+    return caller.map(holder -> ConsoleSessions.start(handle, holder));
   }
 
   /** Only a page of the console will do, so that no link can lead through here to another site. */

@@ -44,8 +44,8 @@ public final class Refresh {
   private Refresh() {}
 
   public static Status status(Handle handle, String typeRid) {
-    Chain graph = ChainReader.read(handle, typeRid, null);
-    return new Status(graph.isStale(), graph.sourcesReadAt().orElse(null), Troubles.of(graph));
+    UpstreamGraph graph = UpstreamGraphReader.read(handle, typeRid, null);
+    return new Status(graph.isStale(), graph.sourcesReadAt().orElse(null), StaleReasons.of(graph));
   }
 
   /**
@@ -58,8 +58,8 @@ public final class Refresh {
    */
   public static Started start(Handle handle, Resource type, Trigger trigger, Duration maxAge) {
     String chainId = Refreshes.begin(handle, type.ontologyRid());
-    Chain graph = ChainReader.read(handle, type.rid(), maxAge);
-    return new Started(queue(handle, graph, graph.now(), trigger, chainId), Troubles.of(graph));
+    UpstreamGraph graph = UpstreamGraphReader.read(handle, type.rid(), maxAge);
+    return new Started(queue(handle, graph, graph.now(), trigger, chainId), StaleReasons.of(graph));
   }
 
   /**
@@ -67,9 +67,9 @@ public final class Refresh {
    * queue them: those that lag, read the clock or follow a snapshot input. Upstream first.
    */
   public static List<Resource> transformsToSync(Handle handle, Resource type) {
-    Chain graph = ChainReader.read(handle, type.rid(), Duration.ZERO);
+    UpstreamGraph graph = UpstreamGraphReader.read(handle, type.rid(), Duration.ZERO);
     Set<String> all =
-        graph.steps().stream().map(Step::rid).collect(Collectors.toCollection(HashSet::new));
+        graph.steps().stream().map(BuildTarget::rid).collect(Collectors.toCollection(HashSet::new));
     return graph.steps().stream()
         .filter(step -> step.kind() == BuildKind.TRANSFORM)
         .filter(step -> step.lags(graph.now(), Duration.ZERO) || step.recomputesAfter(all))
@@ -80,16 +80,16 @@ public final class Refresh {
   /** As {@link #start} by the type's own {@code maxAgeSeconds}, for a reader who came then. */
   static void startForReader(Handle handle, Resource type, Instant cameAt) {
     String chainId = Refreshes.begin(handle, type.ontologyRid());
-    queue(handle, ChainReader.read(handle, type.rid(), null), cameAt, Trigger.FRESHNESS, chainId);
+    queue(handle, UpstreamGraphReader.read(handle, type.rid(), null), cameAt, Trigger.FRESHNESS, chainId);
   }
 
   /** Imports are locked before what follows them, as by their commits. */
   private static List<Build> queue(
-      Handle handle, Chain graph, Instant asOf, Trigger trigger, String chainId) {
-    List<Step> due = graph.due(asOf);
+      Handle handle, UpstreamGraph graph, Instant asOf, Trigger trigger, String chainId) {
+    List<BuildTarget> due = graph.due(asOf);
     List<Build> builds = new ArrayList<>();
     List<Build> joined = new ArrayList<>();
-    for (Step step : graph.steps()) {
+    for (BuildTarget step : graph.steps()) {
       if (due.contains(step)) {
         Resources.byRid(handle, step.rid())
             .flatMap(target -> request(handle, step.kind(), target, trigger, chainId))

@@ -16,23 +16,23 @@ import java.util.Optional;
  * @param mailedAt when each status was last mailed
  */
 record CheckState(
-    Check check,
-    Status status,
+    HealthCheck check,
+    CheckStatus status,
     String detail,
     Instant since,
-    Status told,
-    Map<Status, Instant> mailedAt) {
+    CheckStatus told,
+    Map<CheckStatus, Instant> mailedAt) {
   private static final Duration QUIET = Duration.ofHours(6);
 
   /**
    * The states of newly put checks. Each goes on from the same earlier check, or else from another
    * of its type, so that changing a limit neither repeats a mail nor loses a recovery.
    */
-  static List<CheckState> carriedOver(List<CheckState> before, List<Check> checks, Instant now) {
+  static List<CheckState> carriedOver(List<CheckState> before, List<HealthCheck> checks, Instant now) {
     List<CheckState> spare =
         new ArrayList<>(before.stream().filter(old -> !checks.contains(old.check)).toList());
     List<CheckState> states = new ArrayList<>();
-    for (Check check : checks) {
+    for (HealthCheck check : checks) {
       Optional<CheckState> earlier =
           before.stream()
               .filter(old -> old.check.equals(check))
@@ -52,16 +52,16 @@ record CheckState(
               .orElse(
                   new CheckState(
                       check,
-                      Status.PASSED,
+                      CheckStatus.PASSED,
                       "the dataset has no transaction yet",
                       now,
-                      Status.PASSED,
+                      CheckStatus.PASSED,
                       Map.of())));
     }
     return states;
   }
 
-  CheckState after(Verdict verdict, Instant now) {
+  CheckState after(CheckResult verdict, Instant now) {
     return new CheckState(
         check,
         verdict.status(),
@@ -78,7 +78,7 @@ record CheckState(
   }
 
   CheckState mailed(Instant now) {
-    Map<Status, Instant> times = new EnumMap<>(Status.class);
+    Map<CheckStatus, Instant> times = new EnumMap<>(CheckStatus.class);
     times.putAll(mailedAt);
     times.put(status, now);
     return new CheckState(check, status, detail, since, status, times);

@@ -32,20 +32,20 @@ public final class HealthCatalog {
     return database.inTransaction(
         dryRun,
         handle -> {
-          Resource subject = Subjects.forChecks(handle, scope, reference, definition.checks());
-          Watched before = Watched.lock(handle, subject.rid());
+          Resource subject = CheckTargets.forChecks(handle, scope, reference, definition.checks());
+          MonitoredResource before = MonitoredResource.lock(handle, subject.rid());
           Instant now = clock.instant();
-          Round owed = new Round(handle, datasets, before, now);
-          Watched.State state = owed.replay() ? owed.finish().state() : before.state();
-          Watched.State carried =
-              new Watched.State(
+          CheckRun owed = new CheckRun(handle, datasets, before, now);
+          MonitoredResource.State state = owed.replay() ? owed.finish().state() : before.state();
+          MonitoredResource.State carried =
+              new MonitoredResource.State(
                   CheckState.carriedOver(state.checks(), definition.checks(), now),
                   0,
                   state.rowsAt());
-          Round first = new Round(handle, datasets, new Watched(subject, definition, carried), now);
+          CheckRun first = new CheckRun(handle, datasets, new MonitoredResource(subject, definition, carried), now);
           first.checkLatest();
           first.checkTime(lastSeen -> false);
-          Watched after = first.finish();
+          MonitoredResource after = first.finish();
           if (!definition.equals(before.definition())) {
             Resources.audit(handle, scope, "set-health", subject);
           }
@@ -54,14 +54,14 @@ public final class HealthCatalog {
   }
 
   public HealthReport show(Scope scope, String reference) {
-    return database.query(handle -> show(handle, Subjects.withChecks(handle, scope, reference)));
+    return database.query(handle -> show(handle, CheckTargets.withChecks(handle, scope, reference)));
   }
 
   /** Of the resources that have checks. */
   public List<HealthReport> list(Scope scope) {
     return database.query(
         handle ->
-            Watched.list(handle, scope.ontologyRid()).stream()
+            MonitoredResource.list(handle, scope.ontologyRid()).stream()
                 .map(each -> report(handle, each))
                 .toList());
   }
@@ -70,9 +70,9 @@ public final class HealthCatalog {
   public HealthReport delete(Scope scope, String reference) {
     return database.inTransaction(
         handle -> {
-          Resource subject = Subjects.withChecks(handle, scope, reference);
+          Resource subject = CheckTargets.withChecks(handle, scope, reference);
           HealthReport last = show(handle, subject);
-          if (Watched.delete(handle, subject.rid())) {
+          if (MonitoredResource.delete(handle, subject.rid())) {
             Resources.audit(handle, scope, "delete-health", subject);
           }
           return last;
@@ -80,12 +80,12 @@ public final class HealthCatalog {
   }
 
   private HealthReport show(Handle handle, Resource subject) {
-    Watched unwatched =
-        new Watched(subject, new HealthDefinition(null, List.of()), Watched.State.NONE);
-    return report(handle, Watched.find(handle, subject.rid()).orElse(unwatched));
+    MonitoredResource unwatched =
+        new MonitoredResource(subject, new HealthDefinition(null, List.of()), MonitoredResource.State.NONE);
+    return report(handle, MonitoredResource.find(handle, subject.rid()).orElse(unwatched));
   }
 
-  private HealthReport report(Handle handle, Watched watched) {
+  private HealthReport report(Handle handle, MonitoredResource watched) {
     Outbox.Unsent unsent = Outbox.unsent(handle, watched.resource().rid());
     List<String> warnings = new ArrayList<>();
     if (!sendsMail && !watched.definition().to().isEmpty()) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The checks of one resource, and who is told when one of them changes. */
 public record HealthDefinition(
-    @JsonProperty("notify") @Nullable List<Address> recipients, List<Check> checks) {
+    @JsonProperty("notify") @Nullable List<Address> recipients, List<HealthCheck> checks) {
   private static final int MOST = 50;
 
   public HealthDefinition {
@@ -33,17 +33,17 @@ public record HealthDefinition(
    * How often the checks that go by the clock run: every minute, or oftener for a shorter limit.
    */
   Duration interval() {
-    Stream<Span> limits =
+    Stream<CheckDuration> limits =
         checks.stream()
             .flatMap(
                 check ->
-                    check instanceof Check.TimeSinceLastUpdated age
+                    check instanceof HealthCheck.TimeSinceLastUpdated age
                         ? Stream.of(age.maxAge())
-                        : check instanceof Check.Connected link
+                        : check instanceof HealthCheck.Connected link
                             ? Stream.of(link.within())
                             : Stream.empty());
     return limits
-        .map(Span::value)
+        .map(CheckDuration::value)
         .reduce(Duration.ofMinutes(1), (a, b) -> a.compareTo(b) < 0 ? a : b);
   }
 }

@@ -18,7 +18,7 @@ public record HealthReport(
     String rid,
     String apiName,
     ResourceKind kind,
-    Status status,
+    CheckStatus status,
     List<Result> checks,
     @JsonProperty("notify") List<Address> recipients,
     Outbox.Unsent unsentMail,
@@ -30,9 +30,9 @@ public record HealthReport(
    * @param since when it took this status
    */
   public record Result(
-      String type, Status status, String detail, Instant since, Check definition) {}
+      String type, CheckStatus status, String detail, Instant since, HealthCheck definition) {}
 
-  static HealthReport of(Watched watched, Outbox.Unsent unsent, List<String> warnings) {
+  static HealthReport of(MonitoredResource watched, Outbox.Unsent unsent, List<String> warnings) {
     List<Result> checks =
         watched.state().checks().stream()
             .map(
@@ -49,7 +49,7 @@ public record HealthReport(
         resource.rid(),
         resource.apiName(),
         resource.kind(),
-        checks.stream().map(Result::status).max(Comparator.naturalOrder()).orElse(Status.PASSED),
+        checks.stream().map(Result::status).max(Comparator.naturalOrder()).orElse(CheckStatus.PASSED),
         checks,
         watched.definition().to(),
         unsent,

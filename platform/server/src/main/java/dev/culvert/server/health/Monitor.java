@@ -40,7 +40,7 @@ public final class Monitor {
     return database.inTransaction(
         handle -> {
           Instant now = clock.instant();
-          Optional<Watched> due = Watched.claim(handle, now);
+          Optional<MonitoredResource> due = MonitoredResource.claim(handle, now);
           due.ifPresent(watched -> check(handle, watched, now));
           return due.isPresent();
         });
@@ -48,7 +48,7 @@ public final class Monitor {
 
   /** Forgets the events of deleted resources, and mail that no server would take for a month. */
   public void tidy() {
-    database.execute(Watched::dropOrphanedEvents);
+    database.execute(MonitoredResource::dropOrphanedEvents);
     int dropped = database.query(handle -> Outbox.expire(handle, MAIL_KEPT));
     if (dropped > 0) {
       LOG.warn(
@@ -56,8 +56,8 @@ public final class Monitor {
     }
   }
 
-  private void check(Handle handle, Watched watched, Instant now) {
-    Round round = new Round(handle, datasets, watched, now);
+  private void check(Handle handle, MonitoredResource watched, Instant now) {
+    CheckRun round = new CheckRun(handle, datasets, watched, now);
     if (!round.replay()) {
       round.checkLatest();
     }

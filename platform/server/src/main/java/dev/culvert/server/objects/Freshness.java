@@ -1,7 +1,7 @@
 package dev.culvert.server.objects;
 
 import dev.culvert.objects.types.TypeState;
-import dev.culvert.server.freshness.Readers;
+import dev.culvert.server.freshness.RefreshOnRead;
 import dev.culvert.server.freshness.Refresh;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Resource;
@@ -13,10 +13,10 @@ import org.jdbi.v3.core.Handle;
 public final class Freshness {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
 
-  private final Readers readers;
+  private final RefreshOnRead readers;
 
   public Freshness(Database database) {
-    readers = new Readers(database, LONGEST_WAIT);
+    readers = new RefreshOnRead(database, LONGEST_WAIT);
   }
 
   /** Comes before every read, outside any transaction, and every few seconds for a subscription. */

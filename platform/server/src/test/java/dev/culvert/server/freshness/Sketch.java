@@ -15,7 +15,7 @@ import java.util.Map;
 /** A graph drawn by hand. Times are seconds, and every step starts out up to date at 1,000. */
 final class Sketch {
   private final Map<String, Draft> steps = new LinkedHashMap<>();
-  final List<Feed> streams = new ArrayList<>();
+  final List<UpstreamStream> streams = new ArrayList<>();
   final Map<String, Failure> obstacles = new HashMap<>();
   long now = 1_000;
 
@@ -25,7 +25,7 @@ final class Sketch {
     long definedAt;
     BuildSummary.Success success = new BuildSummary.Success(at(999), at(1_000));
     BuildSummary.FailureStreak failures;
-    Step.Activity activity = Step.Activity.IDLE;
+    BuildTarget.Activity activity = BuildTarget.Activity.IDLE;
     boolean unread;
     boolean missedRefresh;
     boolean readsClock;
@@ -46,7 +46,7 @@ final class Sketch {
       return this;
     }
 
-    Draft behind(Step.Activity doing) {
+    Draft behind(BuildTarget.Activity doing) {
       unread = true;
       activity = doing;
       return this;
@@ -78,12 +78,12 @@ final class Sketch {
     return steps.get(name);
   }
 
-  Chain graph() {
-    List<Step> all = new ArrayList<>();
+  UpstreamGraph graph() {
+    List<BuildTarget> all = new ArrayList<>();
     steps.forEach(
         (name, draft) ->
             all.add(
-                new Step(
+                new BuildTarget(
                     name,
                     draft.kind,
                     name,
@@ -93,24 +93,24 @@ final class Sketch {
                     draft.failures,
                     draft.activity,
                     draft.readsClock)));
-    return new Chain(at(now), Duration.ofSeconds(300), all, List.copyOf(streams), obstacles);
+    return new UpstreamGraph(at(now), Duration.ofSeconds(300), all, List.copyOf(streams), obstacles);
   }
 
   List<String> due() {
-    return graph().due(at(now)).stream().map(Step::rid).toList();
+    return graph().due(at(now)).stream().map(BuildTarget::rid).toList();
   }
 
-  private Step.Input input(String written, Draft reader) {
+  private BuildTarget.Input input(String written, Draft reader) {
     String name = written.replaceFirst("[~+!]", "");
-    Step.OnChange onChange =
+    BuildTarget.OnChange onChange =
         switch (written.charAt(0)) {
-          case '~' -> Step.OnChange.NOTHING;
-          case '+' -> Step.OnChange.RECOMPUTES;
-          case '!' -> Step.OnChange.NEEDS_FULL_BUILD;
-          default -> Step.OnChange.TRIGGERS;
+          case '~' -> BuildTarget.OnChange.NOTHING;
+          case '+' -> BuildTarget.OnChange.RECOMPUTES;
+          case '!' -> BuildTarget.OnChange.NEEDS_FULL_BUILD;
+          default -> BuildTarget.OnChange.TRIGGERS;
         };
     boolean orphan = name.equals("orphan");
     boolean empty = orphan || (steps.containsKey(name) && step(name).success == null);
-    return new Step.Input(name, orphan ? null : name, onChange, empty, !empty && reader.unread);
+    return new BuildTarget.Input(name, orphan ? null : name, onChange, empty, !empty && reader.unread);
   }
 }

@@ -35,23 +35,23 @@ class CheckRulesTest {
     "1, 1, CRITICAL",
     ", 99, FAILED"
   })
-  void buildStatus(Integer criticalAfter, int failures, Status expected) {
-    Outcome last = new Outcome("b", failures == 0 ? null : ErrorCode.TIMEOUT, failures);
-    assertThat(new Check.BuildStatus(criticalAfter).judge(last).status()).isEqualTo(expected);
+  void buildStatus(Integer criticalAfter, int failures, CheckStatus expected) {
+    BuildOutcome last = new BuildOutcome("b", failures == 0 ? null : ErrorCode.TIMEOUT, failures);
+    assertThat(new HealthCheck.BuildStatus(criticalAfter).judge(last).status()).isEqualTo(expected);
   }
 
   @ParameterizedTest
   @CsvSource({"60, 999, PASSED", "61, 999, FAILED", ", 60, PASSED", ", 61, FAILED"})
-  void timeSinceLastUpdated(Long sinceRows, long sinceCreation, Status expected) {
-    Check.TimeSinceLastUpdated check = new Check.TimeSinceLastUpdated(Span.parse("1 hour"));
+  void timeSinceLastUpdated(Long sinceRows, long sinceCreation, CheckStatus expected) {
+    HealthCheck.TimeSinceLastUpdated check = new HealthCheck.TimeSinceLastUpdated(CheckDuration.parse("1 hour"));
     assertThat(check.judge(ago(sinceRows), ago(sinceCreation), NOON).status()).isEqualTo(expected);
   }
 
   @ParameterizedTest
   @CsvSource({"true, 99, PASSED", "false, 5, PASSED", "false, 6, FAILED", "false, , FAILED"})
-  void connected(boolean now, Long sinceSeen, Status expected) {
+  void connected(boolean now, Long sinceSeen, CheckStatus expected) {
     assertThat(
-            new Check.Connected(Span.parse("pt5m"))
+            new HealthCheck.Connected(CheckDuration.parse("pt5m"))
                 .judge(new OnlineStatus(now, ago(sinceSeen)), NOON)
                 .status())
         .isEqualTo(expected);
@@ -68,9 +68,9 @@ class CheckRulesTest {
         "ID | long | false | FAILED | letter case",
         "gone | long | false | FAILED | no column"
       })
-  void schemaComparison(String name, String type, boolean exact, Status expected, String detail) {
-    Verdict verdict =
-        new Check.SchemaComparison(Map.of(name, ColumnType.parse(type)), exact).judge(COLUMNS);
+  void schemaComparison(String name, String type, boolean exact, CheckStatus expected, String detail) {
+    CheckResult verdict =
+        new HealthCheck.SchemaComparison(Map.of(name, ColumnType.parse(type)), exact).judge(COLUMNS);
     assertThat(verdict.status()).isEqualTo(expected);
     assertThat(verdict.detail()).contains(detail);
   }
@@ -87,11 +87,11 @@ class CheckRulesTest {
   })
   void oneStatusIsNotMailedTwiceInSixHoursAndTheLastIsNeverLost(String runs, String mailed) {
     CheckState state =
-        CheckState.carriedOver(List.of(), List.of(new Check.BuildStatus(3)), NOON).get(0);
+        CheckState.carriedOver(List.of(), List.of(new HealthCheck.BuildStatus(3)), NOON).get(0);
     StringJoiner sent = new StringJoiner(" ");
     for (String run : runs.split(" ")) {
       Instant now = NOON.plus(Duration.ofHours(Long.parseLong(run.substring(1))));
-      state = state.after(new Verdict(Status.values()["PFC".indexOf(run.charAt(0))], ""), now);
+      state = state.after(new CheckResult(CheckStatus.values()["PFC".indexOf(run.charAt(0))], ""), now);
       if (state.needsMail(now)) {
         state = state.mailed(now);
         sent.add(run);

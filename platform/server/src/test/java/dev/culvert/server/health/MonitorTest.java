@@ -79,14 +79,14 @@ class MonitorTest {
     build(false, ErrorCode.SOURCE_QUERY_FAILED);
     build(false, null);
     build(true, ErrorCode.TIMEOUT);
-    assertThat(after(Duration.ZERO).status()).isEqualTo(Status.PASSED);
+    assertThat(after(Duration.ZERO).status()).isEqualTo(CheckStatus.PASSED);
     assertThat(mailed()).containsExactly("FAILED", "CRITICAL", "PASSED");
     assertThat(mails().toString())
         .contains("2 builds in a row", "SOURCE_QUERY_FAILED")
         .doesNotContain("Smith");
     assertThat(after(Duration.ofMinutes(2)).status())
         .as("a reconciliation does not count")
-        .isEqualTo(Status.PASSED);
+        .isEqualTo(CheckStatus.PASSED);
   }
 
   @Test
@@ -110,7 +110,7 @@ class MonitorTest {
         .isEqualTo(since);
     build(false, null);
     build(false, ErrorCode.TIMEOUT);
-    assertThat(after(Duration.ofHours(5)).status()).isEqualTo(Status.FAILED);
+    assertThat(after(Duration.ofHours(5)).status()).isEqualTo(CheckStatus.FAILED);
     assertThat(mailed()).containsExactly("FAILED", "PASSED");
     after(Duration.ofHours(1));
     after(Duration.ofHours(7));
@@ -124,11 +124,11 @@ class MonitorTest {
                     "data",
                     "{type: primaryKey, columns: [id]}, {type: schemaComparison, columns: {id: string}}")
                 .status())
-        .isEqualTo(Status.PASSED);
+        .isEqualTo(CheckStatus.PASSED);
     write("id", "Smith", "Jones");
     write("id", "Smith", "Smith", "Smith", "Jones", "Jones", null, null, "Brown");
     write("id", "Smith");
-    assertThat(after(Duration.ZERO).status()).isEqualTo(Status.PASSED);
+    assertThat(after(Duration.ZERO).status()).isEqualTo(CheckStatus.PASSED);
     assertThat(mailed()).containsExactly("FAILED", "PASSED");
     assertThat(mails().toString())
         .contains("repeated keys: 2; rows with a null in the key: 2")
@@ -137,7 +137,7 @@ class MonitorTest {
     assertThat(after(Duration.ZERO).checks())
         .allMatch(
             check ->
-                check.status() == Status.FAILED && check.detail().contains("no column \"id\""));
+                check.status() == CheckStatus.FAILED && check.detail().contains("no column \"id\""));
   }
 
   @Test
@@ -149,13 +149,13 @@ class MonitorTest {
                 "UPDATE dataset_transaction SET committed_at = now() - interval '25 hours' WHERE dataset_rid = ?",
                 dataset.rid()));
     assertThat(put("data", "{type: timeSinceLastUpdated, maxAge: PT26H}").status())
-        .isEqualTo(Status.PASSED);
+        .isEqualTo(CheckStatus.PASSED);
     write("id", "a", "b");
     write("id", "a");
-    assertThat(after(Duration.ofMinutes(59)).status()).isEqualTo(Status.PASSED);
-    assertThat(after(Duration.ofMinutes(2)).status()).isEqualTo(Status.FAILED);
+    assertThat(after(Duration.ofMinutes(59)).status()).isEqualTo(CheckStatus.PASSED);
+    assertThat(after(Duration.ofMinutes(2)).status()).isEqualTo(CheckStatus.FAILED);
     write("id", "c");
-    assertThat(after(Duration.ZERO).status()).isEqualTo(Status.PASSED);
+    assertThat(after(Duration.ZERO).status()).isEqualTo(CheckStatus.PASSED);
   }
 
   @Test
@@ -190,22 +190,22 @@ class MonitorTest {
             });
     assertThat(put("data", "{type: connected, within: PT5M}").kind())
         .isEqualTo(ResourceKind.STREAM);
-    assertThat(after(Duration.ofHours(1)).status()).isEqualTo(Status.PASSED);
+    assertThat(after(Duration.ofHours(1)).status()).isEqualTo(CheckStatus.PASSED);
     clock = Clock.offset(clock, Duration.ofMinutes(2));
     drain(allAlong);
-    assertThat(catalog().show(scope, "data").status()).isEqualTo(Status.FAILED);
+    assertThat(catalog().show(scope, "data").status()).isEqualTo(CheckStatus.FAILED);
 
     put("data", "{type: buildStatus}");
     assertThatThrownBy(() -> catalog().show(scope, "data"))
         .hasMessageContaining("dataset \"data\" or stream \"data\"");
-    assertThat(catalog().show(scope, dataset.rid()).status()).isEqualTo(Status.PASSED);
+    assertThat(catalog().show(scope, dataset.rid()).status()).isEqualTo(CheckStatus.PASSED);
   }
 
   @Test
   void aDryRunKeepsAndMailsNothing() {
     build(false, ErrorCode.TIMEOUT);
     HealthReport report = catalog().put(scope, "data", definition("{type: buildStatus}"), true);
-    assertThat(report.status()).isEqualTo(Status.FAILED);
+    assertThat(report.status()).isEqualTo(CheckStatus.FAILED);
     assertThat(report.warnings().toString()).contains("--smtp");
     assertThat(catalog().list(scope)).isEmpty();
     assertThat(mails()).isEmpty();

@@ -12,11 +12,11 @@ import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.parts.Cell;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.datasets.DatasetCatalog;
-import dev.culvert.server.health.Check;
+import dev.culvert.server.health.HealthCheck;
 import dev.culvert.server.health.HealthCatalog;
 import dev.culvert.server.health.HealthDefinition;
 import dev.culvert.server.health.HealthReport;
-import dev.culvert.server.health.Span;
+import dev.culvert.server.health.CheckDuration;
 import dev.culvert.server.mail.Address;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.secrets.BearerSecrets;
@@ -48,28 +48,28 @@ public final class HealthPages {
   }
 
   /** Names a check by what it says, which stays true while others are added and removed. */
-  public static String id(Check check) {
+  public static String id(HealthCheck check) {
     return HexFormat.of().formatHex(BearerSecrets.hash(Json.write(check)), 0, 8);
   }
 
   /** A check's settings in a line. */
-  public static String settings(Ui ui, Check check) {
-    if (check instanceof Check.BuildStatus status && status.criticalAfter() != null) {
+  public static String settings(Ui ui, HealthCheck check) {
+    if (check instanceof HealthCheck.BuildStatus status && status.criticalAfter() != null) {
       return ui.t("health.criticalAfterN", status.criticalAfter());
     }
-    if (check instanceof Check.TimeSinceLastUpdated age) {
+    if (check instanceof HealthCheck.TimeSinceLastUpdated age) {
       return ui.t("health.within", span(age.maxAge()));
     }
-    if (check instanceof Check.Connected link) {
+    if (check instanceof HealthCheck.Connected link) {
       return ui.t("health.within", span(link.within()));
     }
-    if (check instanceof Check.SchemaComparison schema) {
+    if (check instanceof HealthCheck.SchemaComparison schema) {
       return Cell.shorten(String.join(", ", schema.columns().keySet()), 80);
     }
-    return check instanceof Check.PrimaryKey key ? String.join(", ", key.columns()) : "";
+    return check instanceof HealthCheck.PrimaryKey key ? String.join(", ", key.columns()) : "";
   }
 
-  private static String span(Span span) {
+  private static String span(CheckDuration span) {
     return span.value().toString().substring("PT".length()).toLowerCase(Locale.ROOT);
   }
 
@@ -78,7 +78,7 @@ public final class HealthPages {
     HealthReport report = report(visit);
     ObjectNode draft = Json.MAPPER.createObjectNode();
     draft.putArray("checks").add(check(visit, form));
-    List<Check> added = drafts.read(draft, HealthDefinition.class).checks();
+    List<HealthCheck> added = drafts.read(draft, HealthDefinition.class).checks();
     return put(visit, report.recipients(), Stream.concat(checks(report), added.stream()));
   }
 
@@ -116,7 +116,7 @@ public final class HealthPages {
         checks(report(visit)));
   }
 
-  private Reply put(Visit visit, List<Address> recipients, Stream<Check> checks) {
+  private Reply put(Visit visit, List<Address> recipients, Stream<HealthCheck> checks) {
     health.put(
         visit.scope(), visit.name(), new HealthDefinition(recipients, checks.toList()), false);
     return visit.done("done.saved");
@@ -126,7 +126,7 @@ public final class HealthPages {
     return health.show(visit.scope(), visit.name());
   }
 
-  private static Stream<Check> checks(HealthReport report) {
+  private static Stream<HealthCheck> checks(HealthReport report) {
     return report.checks().stream().map(HealthReport.Result::definition);
   }
 }

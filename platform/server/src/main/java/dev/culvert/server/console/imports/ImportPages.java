@@ -11,7 +11,7 @@ import dev.culvert.server.console.Form;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
-import dev.culvert.server.console.builds.Runs;
+import dev.culvert.server.console.builds.RecentBuilds;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
@@ -64,7 +64,7 @@ public final class ImportPages {
 
   private Reply show(Visit visit) {
     Entry.OfImport entry = find(visit, visit.name());
-    return html(visit.views().importsShow(visit.ui(), entry, Runs.of(database, entry.rid())));
+    return html(visit.views().importsShow(visit.ui(), entry, RecentBuilds.of(database, entry.rid())));
   }
 
   private Reply create(Visit visit) {

@@ -109,7 +109,7 @@ public final class ExplorerPages {
 
   private Reply list(Visit visit) {
     Summary type = type(visit);
-    Selection selection = Selection.of(visit);
+    ObjectSelection selection = ObjectSelection.of(visit);
     ObjectAccess.Page page = null;
     Failure refusal = null;
     try {

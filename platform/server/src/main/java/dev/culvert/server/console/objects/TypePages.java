@@ -9,7 +9,7 @@ import dev.culvert.server.console.Form;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
-import dev.culvert.server.console.builds.Runs;
+import dev.culvert.server.console.builds.RecentBuilds;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
@@ -105,7 +105,7 @@ public final class TypePages {
                 visit.ui(),
                 type,
                 datasources.list(visit.scope(), type.rid()),
-                Runs.of(database, type.rid())));
+                RecentBuilds.of(database, type.rid())));
   }
 
   private Reply edit(Visit visit) {

@@ -28,9 +28,9 @@ public final class OverviewPages {
       Slice<Problem> problems,
       int suspended,
       boolean brief,
-      Pipeline whole,
-      Pipeline drawn,
-      Graph graph,
+      LineageGraph whole,
+      LineageGraph drawn,
+      GraphLayout graph,
       Map<String, String> products,
       @Nullable Node focus) {}
 
@@ -47,13 +47,13 @@ public final class OverviewPages {
   }
 
   private Reply show(Visit visit) {
-    Findings found = survey.of(visit.scope(), visit.ui());
-    Pipeline all = found.pipeline();
+    OverviewBuilder found = survey.of(visit.scope(), visit.ui());
+    LineageGraph all = found.pipeline();
     String wanted = found.nodeOf(visit.query("focus"));
     Node focus =
         all.nodes().stream().filter(node -> node.rid().equals(wanted)).findAny().orElse(null);
-    Pipeline whole = focus == null ? all : all.around(wanted);
-    Pipeline drawn = whole.foremost(NODES_PER_KIND);
+    LineageGraph whole = focus == null ? all : all.around(wanted);
+    LineageGraph drawn = whole.foremost(NODES_PER_KIND);
     return html(
         visit
             .views()
@@ -65,7 +65,7 @@ public final class OverviewPages {
                     visit.query("page").isEmpty(),
                     whole,
                     drawn,
-                    Graph.of(drawn),
+                    GraphLayout.of(drawn),
                     found.products(),
                     focus)));
   }

@@ -52,10 +52,10 @@ public final class Survey {
     this.types = types;
   }
 
-  Findings of(Scope scope, Ui ui) {
+  OverviewBuilder of(Scope scope, Ui ui) {
     return database.query(
         handle -> {
-          Findings found = new Findings(Lineage.links(handle, scope.ontologyRid()));
+          OverviewBuilder found = new OverviewBuilder(Lineage.links(handle, scope.ontologyRid()));
           agents.list(scope).forEach(agent -> addAgent(found, ui, agent));
           for (Resource source :
               Resources.list(handle, scope.ontologyRid(), ResourceKind.CONNECTION)) {
@@ -70,7 +70,7 @@ public final class Survey {
         });
   }
 
-  private static void addAgent(Findings found, Ui ui, AgentState agent) {
+  private static void addAgent(OverviewBuilder found, Ui ui, AgentState agent) {
     found.add(new Node(agent.rid(), ResourceKind.AGENT, agent.apiName(), State.of(agent.status())));
     if (agent.status() == AgentState.Status.OFFLINE) {
       found.report(
@@ -86,7 +86,7 @@ public final class Survey {
     }
   }
 
-  private static void addSource(Findings found, Ui ui, Connection connection) {
+  private static void addSource(OverviewBuilder found, Ui ui, Connection connection) {
     State state = State.ofSource(Entry.of(connection, List.of()));
     String name = connection.resource().apiName();
     found.add(new Node(connection.rid(), ResourceKind.CONNECTION, name, state));
@@ -109,7 +109,7 @@ public final class Survey {
     }
   }
 
-  private static void addStream(Findings found, Ui ui, StreamReport stream) {
+  private static void addStream(OverviewBuilder found, Ui ui, StreamReport stream) {
     String name = stream.apiName();
     State state = State.of(stream.status());
     found.add(new Node(stream.rid(), ResourceKind.STREAM, name, state));
@@ -143,7 +143,7 @@ public final class Survey {
     }
   }
 
-  private static void addBuilt(Findings found, Handle handle, Scope scope) {
+  private static void addBuilt(OverviewBuilder found, Handle handle, Scope scope) {
     Map<String, List<Build>> standing =
         Builds.current(handle, scope.ontologyRid()).stream()
             .collect(Collectors.groupingBy(Build::targetRid));
@@ -180,7 +180,7 @@ public final class Survey {
     }
   }
 
-  private static void addHealth(Findings found, Ui ui, HealthReport report) {
+  private static void addHealth(OverviewBuilder found, Ui ui, HealthReport report) {
     for (HealthReport.Result check : report.checks()) {
       State state = State.of(check.status());
       if (state != State.PASSED) {
@@ -199,7 +199,7 @@ public final class Survey {
     }
   }
 
-  private static void addAutomation(Findings found, Ui ui, AutomationView automation) {
+  private static void addAutomation(OverviewBuilder found, Ui ui, AutomationView automation) {
     String name = automation.definition().apiName();
     State state = State.ofAutomation(automation);
     found.add(new Node(automation.rid(), ResourceKind.AUTOMATION, name, state));

@@ -20,7 +20,7 @@ public final class TypeSurvey {
   }
 
   /** Comes after the types' nodes and their failed builds have been added. */
-  void addTo(Findings found, Scope scope, Ui ui) {
+  void addTo(OverviewBuilder found, Scope scope, Ui ui) {
     for (ObjectTypeCatalog.ObjectType type : types.list(scope)) {
       if (type.sync().stale()) {
         addStale(found, type);
@@ -39,7 +39,7 @@ public final class TypeSurvey {
   }
 
   /** A failed sync is listed already, and a type that nobody reads is meant to go stale. */
-  private static void addStale(Findings found, ObjectTypeCatalog.ObjectType type) {
+  private static void addStale(OverviewBuilder found, ObjectTypeCatalog.ObjectType type) {
     Failure why = type.sync().error();
     if (found.has(type.rid(), State.Tone.BAD)) {
       return;
@@ -52,7 +52,7 @@ public final class TypeSurvey {
   }
 
   private static void report(
-      Findings found, ObjectTypeCatalog.ObjectType type, State state, String cause, String remedy) {
+      OverviewBuilder found, ObjectTypeCatalog.ObjectType type, State state, String cause, String remedy) {
     String name = type.definition().apiName();
     found.report(
         type.rid(), new Problem(ResourceKind.OBJECT_TYPE, name, state, cause, remedy, null, null));

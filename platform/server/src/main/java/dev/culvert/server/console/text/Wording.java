@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Puts messages, counts, sizes and times into one language, as of one moment. */
-public record Wording(Messages messages, Instant now) {
+public record Wording(MessageBundle messages, Instant now) {
   private static final DateTimeFormatter EXACT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);

@@ -8,7 +8,7 @@ import dev.culvert.server.console.Form;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
-import dev.culvert.server.console.builds.Runs;
+import dev.culvert.server.console.builds.RecentBuilds;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.parts.Shown;
 import dev.culvert.server.console.parts.Slice;
@@ -70,7 +70,7 @@ public final class TransformPages {
   private Reply show(Visit visit) {
     TransformView transform = catalog.show(visit.scope(), visit.name());
     return html(
-        visit.views().transformsShow(visit.ui(), transform, Runs.of(database, transform.rid())));
+        visit.views().transformsShow(visit.ui(), transform, RecentBuilds.of(database, transform.rid())));
   }
 
   private Reply create(Visit visit) {

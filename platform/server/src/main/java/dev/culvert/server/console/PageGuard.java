@@ -1,0 +1,100 @@
+package dev.culvert.server.console;
+
+import static dev.culvert.server.console.Reply.redirect;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.culvert.server.api.Call;
+import dev.culvert.server.api.LiteralPaths;
+import dev.culvert.store.access.Caller;
+import dev.culvert.store.access.Ontologies;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.limits.Limits;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.security.MessageDigest;
+import java.util.function.BooleanSupplier;
+
+/** What every page goes through: who is it, did they mean it, in which ontology, and may they? */
+final class PageGuard {
+  private static final String CSRF_HEADER = "X-CSRF-Token";
+
+  private final Database database;
+  private final Limits limits;
+  private final SessionCookie cookie;
+  private final PageRenderer screens;
+
+  PageGuard(Database database, Limits limits, SessionCookie cookie, PageRenderer screens) {
+    this.database = database;
+    this.limits = limits;
+    this.cookie = cookie;
+    this.screens = screens;
+  }
+
+  void admit(Pages.Page page, Context http) {
+    Ui ui = screens.open(http);
+    try {
+      String secret = cookie.read(http);
+      Caller caller = database.query(handle -> ConsoleSessions.holder(handle, secret)).orElse(null);
+      if (caller == null) {
+        screens.send(redirect(signInFrom(ui, http)), http);
+        return;
+      }
+      String csrfToken = ConsoleSessions.csrfToken(secret);
+      ui = ui.as(new Ui.Viewer(caller, caller.ontology(), csrfToken));
+      if (!page.method().equals(HandlerType.GET)) {
+        requireOwnPage(http);
+        requireToken(http, csrfToken);
+      }
+      Scope scope = page.isWithinOntology() ? enter(caller, http) : null;
+      if (scope != null) {
+        ui = ui.as(new Ui.Viewer(caller, scope.ontology(), csrfToken));
+      }
+      caller.require(page.role(), "this page");
+      BooleanSupplier signedIn =
+          () -> database.query(handle -> ConsoleSessions.holder(handle, secret)).isPresent();
+      Visit visit = new Visit(new Call(http, caller, scope, limits), ui, signedIn);
+      screens.send(page.handler().handle(visit), http);
+    } catch (Exception e) {
+      screens.sendFailure(e, ui, http);
+    }
+  }
+
+  /** Browsers say who made a request. This also guards signing in, when there is no session yet. */
+  static void requireOwnPage(Context http) {
+    String site = http.header("Sec-Fetch-Site");
+    if (site != null && !site.equals("same-origin")) {
+      throw forged();
+    }
+  }
+
+  private static void requireToken(Context http, String expected) {
+    String given = requireNonNullElse(http.header(CSRF_HEADER), "");
+    if (!MessageDigest.isEqual(given.getBytes(UTF_8), expected.getBytes(UTF_8))) {
+      throw forged();
+    }
+  }
+
+  private static CulvertException forged() {
+    return new CulvertException(
+        ErrorCode.FORBIDDEN,
+        "the request did not come from a page of this session",
+        "Reload the page and try again.");
+  }
+
+  private Scope enter(Caller caller, Context http) {
+    String name = LiteralPaths.decode(http.pathParam("ontology"));
+    return database.query(handle -> Ontologies.enter(handle, caller, name));
+  }
+
+  /** Afterwards the visitor comes back to the page, rather than to a part that it was fetching. */
+  private static String signInFrom(Ui ui, Context http) {
+    String page =
+        requireNonNullElse(http.header("HX-Current-URL"), ui.here())
+            .replaceFirst("^https?://[^/]*", "");
+    return page.equals("/") ? SignIn.PATH : SignIn.PATH + "?next=" + Addresses.encode(page);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.culvert.server.console.overview;
+
+import dev.culvert.server.console.parts.State;
+import dev.culvert.store.resources.Lineage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gathers how each resource stands, and joins them up into a pipeline. */
+final class OverviewBuilder {
+  private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final List<Problem> problems = new ArrayList<>();
+  private final List<Lineage.Link> links;
+  private final Map<String, String> producers = new HashMap<>();
+  private final Map<String, String> products = new HashMap<>();
+
+  OverviewBuilder(List<Lineage.Link> links) {
+    this.links = links;
+    links.stream()
+        .filter(link -> link.relation() == Lineage.Relation.PRODUCES)
+        .forEach(link -> producers.put(link.downstreamRid(), link.upstreamRid()));
+  }
+
+  void add(Node node) {
+    nodes.put(node.rid(), node);
+  }
+
+  /** A dataset that is drawn with the node that writes it. */
+  void addProduct(String rid, String name) {
+    products.put(nodeOf(rid), name);
+  }
+
+  /** The names of datasets, by the rid of the node that writes each. */
+  Map<String, String> products() {
+    return Map.copyOf(products);
+  }
+
+  boolean has(String rid, State.Tone tone) {
+    Node node = nodes.get(rid);
+    return node != null && node.state().tone() == tone;
+  }
+
+  /** Also gives the resource's node the problem's state, if that is worse than its own. */
+  void report(String rid, Problem problem) {
+    problems.add(problem);
+    mark(rid, problem.state());
+  }
+
+  /** Gives the resource's node a state that needs nobody, if that is worse than its own. */
+  void mark(String rid, State state) {
+    nodes.computeIfPresent(
+        nodeOf(rid),
+        (key, node) ->
+            state.tone().compareTo(node.state().tone()) < 0
+                ? new Node(key, node.kind(), node.name(), state)
+                : node);
+  }
+
+  /** The rid of the node that stands for a resource. */
+  String nodeOf(String rid) {
+    return producers.getOrDefault(rid, rid);
+  }
+
+  /** The worst first, and among equals the furthest upstream, which is the likeliest cause. */
+  List<Problem> problems() {
+    return problems.stream()
+        .sorted(
+            Comparator.comparing((Problem each) -> each.state().tone())
+                .thenComparing(Problem::kind))
+        .toList();
+  }
+
+  /** An edge leads through what has no node, as from an agent through its policy to a source. */
+  LineageGraph pipeline() {
+    Map<String, List<Lineage.Link>> inputs =
+        links.stream().collect(Collectors.groupingBy(Lineage.Link::downstreamRid));
+    Set<LineageGraph.Edge> edges = new LinkedHashSet<>();
+    nodes
+        .keySet()
+        .forEach(
+            rid -> feeders(rid, inputs).forEach(from -> edges.add(new LineageGraph.Edge(from, rid))));
+    return new LineageGraph(List.copyOf(nodes.values()), edges);
+  }
+
+  private Stream<String> feeders(String rid, Map<String, List<Lineage.Link>> inputs) {
+    return inputs.getOrDefault(rid, List.of()).stream()
+        .map(Lineage.Link::upstreamRid)
+        .flatMap(each -> nodes.containsKey(each) ? Stream.of(each) : feeders(each, inputs));
+  }
+}

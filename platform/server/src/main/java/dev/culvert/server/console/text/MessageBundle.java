@@ -1,0 +1,45 @@
+package dev.culvert.server.console.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The console's own words in one language. {0}, {1} and so on stand for a message's arguments. */
+public record MessageBundle(Language language, Map<String, String> byKey) {
+  private static final Pattern PLACE = Pattern.compile("\\{(\\d)}");
+
+  public static MessageBundle load(Language language) {
+    String file = language.tag() + ".properties";
+    try (Reader in =
+        new InputStreamReader(
+            requireNonNull(MessageBundle.class.getResourceAsStream(file), file), UTF_8)) {
+      Properties properties = new Properties();
+      properties.load(in);
+      return new MessageBundle(language, Maps.fromProperties(properties));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String format(String key, Object... arguments) {
+    return PLACE
+        .matcher(requireNonNull(byKey.get(key), key))
+        .replaceAll(
+            place -> Matcher.quoteReplacement(text(arguments[Integer.parseInt(place.group(1))])));
+  }
+
+  private static String text(Object argument) {
+    return argument instanceof Number number
+        ? Wording.count(number.longValue())
+        : argument.toString();
+  }
+}

@@ -1,8 +1,0 @@
-package dev.culvert.server.health;
-
-/** How a check stands. */
-public enum Status {
-  PASSED,
-  FAILED,
-  CRITICAL
-}
