@@ -1,6 +1,7 @@
 package dev.culvert.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.resources.ResourceKind;
 import java.io.IOException;

@@ -10,8 +10,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.culvert.packaging.harness.Client;
 import dev.culvert.packaging.harness.Platform;
 import dev.culvert.packaging.streams.Pipe;
-import dev.culvert.server.freshness.RefreshOnRead;
 import dev.culvert.server.freshness.Refresh;
+import dev.culvert.server.freshness.RefreshOnRead;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.resources.Resource;
@@ -58,7 +58,8 @@ class FreshnessTest {
     room.plant.lan().stall();
 
     Resource type = room.resource();
-    List<RefreshOnRead> servers = List.of(new RefreshOnRead(STORE, PATIENCE), new RefreshOnRead(STORE, PATIENCE));
+    List<RefreshOnRead> servers =
+        List.of(new RefreshOnRead(STORE, PATIENCE), new RefreshOnRead(STORE, PATIENCE));
     List<CompletableFuture<Void>> elsewhere =
         servers.stream().map(server -> server.whenFresh(type)).toList();
     List<Socket> readers = new ArrayList<>();

@@ -33,7 +33,8 @@ public record DatasetInput(
              (SELECT read_sequence FROM dataset_pin WHERE dataset_rid = d.rid AND consumer_rid = r.rid)
       FROM resource_link l JOIN resource d ON d.rid = l.upstream_rid AND d.kind = '%s'
       WHERE l.downstream_rid = r.rid
-      """.formatted(ResourceKind.DATASET);
+      """
+          .formatted(ResourceKind.DATASET);
 
   /** Empty for the nulls that an outer join gives a resource without inputs. */
   public static Optional<DatasetInput> of(ResultSet row) throws SQLException {

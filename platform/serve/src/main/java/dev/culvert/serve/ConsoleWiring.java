@@ -3,8 +3,8 @@ package dev.culvert.serve;
 import dev.culvert.server.access.RestoredAccess;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.console.Console;
-import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.ConsoleSessions;
+import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.agents.AgentPages;
 import dev.culvert.server.console.automations.AutomationPages;
 import dev.culvert.server.console.builds.BuildPages;
@@ -44,7 +44,9 @@ final class ConsoleWiring {
     drafts = new Drafts(database, assembly.limits());
     ConsoleSessions.addTo(assembly.api(), database);
     assembly.every(
-        Duration.ofHours(1), "expire-console-sessions", () -> database.execute(ConsoleSessions::expire));
+        Duration.ofHours(1),
+        "expire-console-sessions",
+        () -> database.execute(ConsoleSessions::expire));
     new HomePages(database).addTo(pages);
     new BuildPages(database).addTo(pages);
   }

@@ -23,7 +23,10 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
-/** Reads a backup's {@link ArchiveEntries}, and refuses one that is not whole or holds anything else. */
+/**
+ * Reads a backup's {@link ArchiveEntries}, and refuses one that is not whole or holds anything
+ * else.
+ */
 final class ArchiveReader {
   private static final int LARGEST_TEXT = 2 << 20;
 

@@ -55,7 +55,10 @@ final class ArchiveWriter {
   void addDatabase(InputStream dump) throws IOException {
     byte[] piece = new byte[PIECE_BYTES];
     for (int number = 0, size; (size = dump.readNBytes(piece, 0, PIECE_BYTES)) > 0; number++) {
-      add(numbered(ArchiveEntries.DATABASE, number), size, new ByteArrayInputStream(piece, 0, size));
+      add(
+          numbered(ArchiveEntries.DATABASE, number),
+          size,
+          new ByteArrayInputStream(piece, 0, size));
     }
   }
 
@@ -80,7 +83,8 @@ final class ArchiveWriter {
   private void listChecksums() throws IOException {
     if (!checksums.isEmpty()) {
       putText(
-          numbered(ArchiveEntries.CHECKSUMS, (files - 1) / ArchiveEntries.FILES_A_LIST), checksums.toString());
+          numbered(ArchiveEntries.CHECKSUMS, (files - 1) / ArchiveEntries.FILES_A_LIST),
+          checksums.toString());
       checksums.setLength(0);
     }
   }

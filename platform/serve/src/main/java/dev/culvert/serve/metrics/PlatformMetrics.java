@@ -58,7 +58,8 @@ public final class PlatformMetrics {
 
   private PlatformMetrics(MeterRegistry metrics, Database database) {
     this.metrics = metrics;
-    sample = new CachedReading<>(Duration.ofSeconds(2), () -> database.query(PlatformMetrics::read));
+    sample =
+        new CachedReading<>(Duration.ofSeconds(2), () -> database.query(PlatformMetrics::read));
   }
 
   public static void bind(MeterRegistry metrics, Database database) {

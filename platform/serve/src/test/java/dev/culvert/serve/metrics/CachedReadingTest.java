@@ -13,7 +13,8 @@ class CachedReadingTest {
 
   @Test
   void scrapesShareAReading() {
-    CachedReading<Integer> sample = new CachedReading<>(Duration.ofHours(1), readings::incrementAndGet);
+    CachedReading<Integer> sample =
+        new CachedReading<>(Duration.ofHours(1), readings::incrementAndGet);
     assertThat(sample.get()).contains(1);
     assertThat(sample.get()).contains(1);
   }

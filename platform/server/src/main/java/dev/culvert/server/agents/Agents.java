@@ -149,7 +149,8 @@ public final class Agents {
             ORDER BY api_name
             """)
         .bind("ontology", ontologyRid)
-        .bind("kind", ResourceKind.AGENT.name()).bind("rid", onlyRid)
+        .bind("kind", ResourceKind.AGENT.name())
+        .bind("rid", onlyRid)
         .map(
             (row, context) ->
                 AgentState.of(

@@ -4,8 +4,6 @@ import dev.culvert.proto.wire.Backoff;
 import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.builds.BuildSummary.FailureStreak;
 import dev.culvert.store.builds.BuildSummary.Success;
-import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -81,7 +79,6 @@ record BuildTarget(
       return changed && onChange == OnChange.NEEDS_FULL_BUILD;
     }
   }
-
 
   /** Whether it has something to do for a reader who came at that time. */
   boolean lags(Instant asOf, Duration maxAge) {

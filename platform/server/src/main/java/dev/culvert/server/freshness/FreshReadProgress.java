@@ -1,7 +1,6 @@
 package dev.culvert.server.freshness;
 
 import dev.culvert.store.builds.BuildSummary;
-import dev.culvert.store.resources.ResourceKind;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.culvert.server.freshness;
 
-import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.builds.Trigger;
@@ -9,7 +9,6 @@ import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.Imports;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,7 +79,12 @@ public final class Refresh {
   /** As {@link #start} by the type's own {@code maxAgeSeconds}, for a reader who came then. */
   static void startForReader(Handle handle, Resource type, Instant cameAt) {
     String chainId = Refreshes.begin(handle, type.ontologyRid());
-    queue(handle, UpstreamGraphReader.read(handle, type.rid(), null), cameAt, Trigger.FRESHNESS, chainId);
+    queue(
+        handle,
+        UpstreamGraphReader.read(handle, type.rid(), null),
+        cameAt,
+        Trigger.FRESHNESS,
+        chainId);
   }
 
   /** Imports are locked before what follows them, as by their commits. */
@@ -94,9 +98,7 @@ public final class Refresh {
         Resources.byRid(handle, step.rid())
             .flatMap(target -> request(handle, step.kind(), target, trigger, chainId))
             .ifPresent(builds::add);
-      } else if (step.kind().readsSource()
-          && step.lags(asOf, graph.maxAge())
-          && !due.isEmpty()) {
+      } else if (step.kind().readsSource() && step.lags(asOf, graph.maxAge()) && !due.isEmpty()) {
         Refreshes.join(handle, step.rid()).ifPresent(joined::add);
       }
     }
@@ -107,9 +109,13 @@ public final class Refresh {
   private static Optional<Build> request(
       Handle handle, BuildKind kind, Resource target, Trigger trigger, String chainId) {
     return switch (kind) {
-      case IMPORT -> Imports.requestAutomatically(handle, Import.of(target), trigger, chainId)
-            instanceof Imports.Answer.Queued queued ? Optional.of(queued.build()) : Optional.empty();
-      case TRANSFORM, OBJECT_SYNC -> Optional.of(BuildQueue.request(handle, target, trigger, false, chainId));
+      case IMPORT ->
+          Imports.requestAutomatically(handle, Import.of(target), trigger, chainId)
+                  instanceof Imports.Answer.Queued queued
+              ? Optional.of(queued.build())
+              : Optional.empty();
+      case TRANSFORM, OBJECT_SYNC ->
+          Optional.of(BuildQueue.request(handle, target, trigger, false, chainId));
     };
   }
 }

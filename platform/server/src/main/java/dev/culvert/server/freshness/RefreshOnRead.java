@@ -19,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns this server's reads into builds. All the readers of a type share one check of its upstream graph, on
- * a few threads of its own, so a reader costs no query, and one who waits holds no thread.
+ * Turns this server's reads into builds. All the readers of a type share one check of its upstream
+ * graph, on a few threads of its own, so a reader costs no query, and one who waits holds no
+ * thread.
  */
 public final class RefreshOnRead {
   private static final Logger LOG = LoggerFactory.getLogger(RefreshOnRead.class);
@@ -143,7 +144,8 @@ public final class RefreshOnRead {
 
     private void check(boolean wasRead, List<CompletableFuture<@Nullable Void>> came) {
       watchBuilds(!came.isEmpty() || !waiters.isEmpty());
-      UpstreamGraph graph = database.query(handle -> UpstreamGraphReader.read(handle, type.rid(), null));
+      UpstreamGraph graph =
+          database.query(handle -> UpstreamGraphReader.read(handle, type.rid(), null));
       // Imports are judged as of the last read, or one who waits would have them run over and over.
       lastReadAt = wasRead ? graph.now() : lastReadAt;
       if (!graph.due(lastReadAt).isEmpty()) {

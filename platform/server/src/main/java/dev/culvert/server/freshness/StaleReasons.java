@@ -1,12 +1,11 @@
 package dev.culvert.server.freshness;
 
-import dev.culvert.store.builds.BuildSummary;
-import dev.culvert.store.builds.BuildKind;
 import static java.util.Objects.requireNonNull;
 
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.builds.BuildSummary;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.streams.StreamActivity;
 import java.util.List;
 import java.util.Optional;

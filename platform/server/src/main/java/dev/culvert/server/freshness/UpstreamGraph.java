@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -110,7 +109,8 @@ record UpstreamGraph(
    * build that brings one. And a commit queues the steps that it triggers, so starting a failing
    * one beside that commit would try it twice.
    */
-  private static boolean mustWaitFor(BuildTarget step, BuildTarget.Input input, Set<String> active) {
+  private static boolean mustWaitFor(
+      BuildTarget step, BuildTarget.Input input, Set<String> active) {
     boolean coming = active.contains(input.producerRid());
     if (input.empty()) {
       return step.kind().needsEveryInput() && (input.triggers() || !coming);

@@ -1,55 +1,54 @@
 package dev.culvert.server.freshness;
 
-import dev.culvert.datasets.DatasetInput;
-import dev.culvert.store.transforms.Transforms;
-import dev.culvert.store.streams.StreamSummary;
-import dev.culvert.store.builds.BuildSummary;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.Arrays;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.server.objects.Freshness;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.culvert.datasets.DatasetInput;
 import dev.culvert.objects.types.ObjectTypeDefinition;
-import dev.culvert.store.builds.Progress;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.builds.BuildSummary;
 import dev.culvert.store.builds.Refreshes;
 import dev.culvert.store.connectivity.Connections;
 import dev.culvert.store.database.Rows;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.json.Json;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.streams.StreamActivity;
+import dev.culvert.store.streams.StreamSummary;
 import dev.culvert.store.transforms.Basis;
 import dev.culvert.store.transforms.Incremental;
+import dev.culvert.store.transforms.Transforms;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a type's {@link UpstreamGraph}. Each table's owner supplies a subquery and reads its columns. They
- * run as one statement, so that all is of one moment even in a READ COMMITTED transaction.
+ * Reads a type's {@link UpstreamGraph}. Each table's owner supplies a subquery and reads its
+ * columns. They run as one statement, so that all is of one moment even in a READ COMMITTED
+ * transaction.
  */
 final class UpstreamGraphReader {
   private static final long DEFAULT_MAX_AGE_SECONDS = 300;
 
   /** The kinds that freshness takes account of. Every producer of datasets must be one. */
   static final Set<ResourceKind> KINDS =
-      Stream.concat(Arrays.stream(BuildKind.values()).map(BuildKind::target), Stream.of(ResourceKind.STREAM))
+      Stream.concat(
+              Arrays.stream(BuildKind.values()).map(BuildKind::target),
+              Stream.of(ResourceKind.STREAM))
           .collect(Collectors.toUnmodifiableSet());
 
   /** A row for each stream and for each target, repeated for each dataset that the target reads. */
@@ -64,7 +63,12 @@ final class UpstreamGraphReader {
       LEFT JOIN LATERAL (%s OFFSET 0) stream ON true
       WHERE r.kind = ANY (:kinds) AND r.rid = ANY (ARRAY(%s))
       """
-          .formatted(Transforms.BASIS, BuildSummary.SQL, DatasetInput.SQL, StreamSummary.SQL, Lineage.WITH_ANCESTORS);
+          .formatted(
+              Transforms.BASIS,
+              BuildSummary.SQL,
+              DatasetInput.SQL,
+              StreamSummary.SQL,
+              Lineage.WITH_ANCESTORS);
 
   /** All that is needed of a type's definition. */
   @JsonIgnoreProperties(ignoreUnknown = true)
@@ -86,8 +90,11 @@ final class UpstreamGraphReader {
   static UpstreamGraph read(Handle handle, String typeRid, @Nullable Duration maxAge) {
     UpstreamGraphReader reader =
         handle
-            .createQuery(QUERY).bind("rid", typeRid).bindArray("kinds", String.class, KINDS.stream().map(ResourceKind::name).toList())
-            .reduceResultSet(new UpstreamGraphReader(), (self, row, context) -> self.add(handle, row));
+            .createQuery(QUERY)
+            .bind("rid", typeRid)
+            .bindArray("kinds", String.class, KINDS.stream().map(ResourceKind::name).toList())
+            .reduceResultSet(
+                new UpstreamGraphReader(), (self, row, context) -> self.add(handle, row));
     return reader.graph(
         handle, requireNonNullElse(maxAge, Duration.ofSeconds(reader.maxAgeSeconds)));
   }
@@ -116,7 +123,12 @@ final class UpstreamGraphReader {
                     producers.contains(stream.rid())
                         ? stream
                         : new UpstreamStream(
-                            stream.rid(), stream.apiName(), stream.problem(), stream.version(), null, null))
+                            stream.rid(),
+                            stream.apiName(),
+                            stream.problem(),
+                            stream.version(),
+                            null,
+                            null))
             .toList();
     return new UpstreamGraph(now, maxAge, ordered, onTheWay, obstacles);
   }
@@ -125,7 +137,9 @@ final class UpstreamGraphReader {
   private List<BuildTarget> inOrder() {
     Map<String, Integer> depths = new HashMap<>();
     return steps.values().stream()
-        .sorted(Comparator.<BuildTarget>comparingInt(step -> depth(step, depths)).thenComparing(BuildTarget::rid))
+        .sorted(
+            Comparator.<BuildTarget>comparingInt(step -> depth(step, depths))
+                .thenComparing(BuildTarget::rid))
         .toList();
   }
 
@@ -161,7 +175,9 @@ final class UpstreamGraphReader {
       }
     }
     Optional<DatasetInput> input = DatasetInput.of(row);
- if (input.isPresent()) { step.inputs().addAll(inputs(input.get(), bases.get(step.rid()))); }
+    if (input.isPresent()) {
+      step.inputs().addAll(inputs(input.get(), bases.get(step.rid())));
+    }
     return this;
   }
 
@@ -174,7 +190,8 @@ final class UpstreamGraphReader {
     List<BuildTarget.Input> inputs = new ArrayList<>();
     if (input.triggers()) {
       boolean changed = input.readSequence() < lastChange;
-      inputs.add(new BuildTarget.Input(dataset, producer, BuildTarget.OnChange.TRIGGERS, empty, changed));
+      inputs.add(
+          new BuildTarget.Input(dataset, producer, BuildTarget.OnChange.TRIGGERS, empty, changed));
     }
     boolean outdated =
         basis != null
@@ -182,7 +199,8 @@ final class UpstreamGraphReader {
                 .changedSnapshots((rid, read) -> rid.equals(input.rid()) && read < lastChange)
                 .isEmpty();
     if (outdated || inputs.isEmpty()) {
-      inputs.add(new BuildTarget.Input(dataset, producer, onSnapshotChange(basis), empty, outdated));
+      inputs.add(
+          new BuildTarget.Input(dataset, producer, onSnapshotChange(basis), empty, outdated));
     }
     return inputs;
   }
@@ -209,8 +227,8 @@ final class UpstreamGraphReader {
         error == null ? null : error.code());
   }
 
-  private static BuildTarget target(Handle handle, ResultSet row, BuildKind kind, @Nullable Basis basis)
-      throws SQLException {
+  private static BuildTarget target(
+      Handle handle, ResultSet row, BuildKind kind, @Nullable Basis basis) throws SQLException {
     BuildSummary builds = BuildSummary.of(row);
     return new BuildTarget(
         row.getString("rid"),
@@ -226,7 +244,8 @@ final class UpstreamGraphReader {
 
   private static BuildTarget.Activity activity(Handle handle, BuildKind kind, BuildSummary builds) {
     if (builds.running() != null) {
-      boolean retrying = builds.running().phases().stream().anyMatch(phase -> phase.name().equals("retry"));
+      boolean retrying =
+          builds.running().phases().stream().anyMatch(phase -> phase.name().equals("retry"));
       return retrying ? BuildTarget.Activity.RETRYING : BuildTarget.Activity.BUILDING;
     }
     if (builds.queuedRid() == null) {

@@ -89,7 +89,8 @@ final class CheckRun {
     run(HealthCheck.RejectedRows.class, check -> Optional.of(check.judge(facts.rejectedKeys())));
   }
 
-  private Optional<CheckResult> judgeContact(HealthCheck.Connected check, Predicate<Instant> returning) {
+  private Optional<CheckResult> judgeContact(
+      HealthCheck.Connected check, Predicate<Instant> returning) {
     return Optional.of(facts.contact())
         .filter(
             contact ->
@@ -103,7 +104,8 @@ final class CheckRun {
   MonitoredResource finish() {
     states.replaceAll(this::mailIfNeeded);
     MonitoredResource after =
-        new MonitoredResource(resource, watched.definition(), new MonitoredResource.State(states, sequence, rowsAt));
+        new MonitoredResource(
+            resource, watched.definition(), new MonitoredResource.State(states, sequence, rowsAt));
     after.save(handle, now);
     return after;
   }

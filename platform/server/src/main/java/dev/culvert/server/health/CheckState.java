@@ -28,7 +28,8 @@ record CheckState(
    * The states of newly put checks. Each goes on from the same earlier check, or else from another
    * of its type, so that changing a limit neither repeats a mail nor loses a recovery.
    */
-  static List<CheckState> carriedOver(List<CheckState> before, List<HealthCheck> checks, Instant now) {
+  static List<CheckState> carriedOver(
+      List<CheckState> before, List<HealthCheck> checks, Instant now) {
     List<CheckState> spare =
         new ArrayList<>(before.stream().filter(old -> !checks.contains(old.check)).toList());
     List<CheckState> states = new ArrayList<>();

@@ -23,7 +23,8 @@ final class CheckTargets {
   private CheckTargets() {}
 
   /** The one that these checks fit. */
-  static Resource forChecks(Handle handle, Scope scope, String reference, List<HealthCheck> checks) {
+  static Resource forChecks(
+      Handle handle, Scope scope, String reference, List<HealthCheck> checks) {
     if (checks.isEmpty()) {
       return withChecks(handle, scope, reference);
     }
@@ -53,7 +54,8 @@ final class CheckTargets {
   /** The one that has checks, if several have the name. */
   static Resource withChecks(Handle handle, Scope scope, String reference) {
     return choose(
-        named(handle, scope, reference), each -> MonitoredResource.find(handle, each.rid()).isPresent());
+        named(handle, scope, reference),
+        each -> MonitoredResource.find(handle, each.rid()).isPresent());
   }
 
   private static boolean fits(HealthCheck check, Resource resource) {

@@ -42,7 +42,9 @@ public final class HealthCatalog {
                   CheckState.carriedOver(state.checks(), definition.checks(), now),
                   0,
                   state.rowsAt());
-          CheckRun first = new CheckRun(handle, datasets, new MonitoredResource(subject, definition, carried), now);
+          CheckRun first =
+              new CheckRun(
+                  handle, datasets, new MonitoredResource(subject, definition, carried), now);
           first.checkLatest();
           first.checkTime(lastSeen -> false);
           MonitoredResource after = first.finish();
@@ -54,7 +56,8 @@ public final class HealthCatalog {
   }
 
   public HealthReport show(Scope scope, String reference) {
-    return database.query(handle -> show(handle, CheckTargets.withChecks(handle, scope, reference)));
+    return database.query(
+        handle -> show(handle, CheckTargets.withChecks(handle, scope, reference)));
   }
 
   /** Of the resources that have checks. */
@@ -81,7 +84,8 @@ public final class HealthCatalog {
 
   private HealthReport show(Handle handle, Resource subject) {
     MonitoredResource unwatched =
-        new MonitoredResource(subject, new HealthDefinition(null, List.of()), MonitoredResource.State.NONE);
+        new MonitoredResource(
+            subject, new HealthDefinition(null, List.of()), MonitoredResource.State.NONE);
     return report(handle, MonitoredResource.find(handle, subject.rid()).orElse(unwatched));
   }
 

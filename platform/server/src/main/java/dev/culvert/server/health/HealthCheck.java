@@ -172,7 +172,9 @@ public sealed interface HealthCheck {
     CheckResult judge(AdapterFailure failure, Instant now) {
       String fact =
           "it has been FAILING since " + second(failure.since()) + ": " + failure.reason();
-      return within.covers(failure.since(), now) ? CheckResult.passed(fact) : CheckResult.failed(fact);
+      return within.covers(failure.since(), now)
+          ? CheckResult.passed(fact)
+          : CheckResult.failed(fact);
     }
   }
 

@@ -49,7 +49,10 @@ public record HealthReport(
         resource.rid(),
         resource.apiName(),
         resource.kind(),
-        checks.stream().map(Result::status).max(Comparator.naturalOrder()).orElse(CheckStatus.PASSED),
+        checks.stream()
+            .map(Result::status)
+            .max(Comparator.naturalOrder())
+            .orElse(CheckStatus.PASSED),
         checks,
         watched.definition().to(),
         unsent,

@@ -10,7 +10,8 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** A resource that has checks. This owns the tables {@code health} and {@code health_event}. */
-record MonitoredResource(Resource resource, HealthDefinition definition, MonitoredResource.State state) {
+record MonitoredResource(
+    Resource resource, HealthDefinition definition, MonitoredResource.State state) {
   private static final String SELECT =
       "SELECT r.*, h.definition AS health, h.state FROM health h JOIN resource r USING (rid) ";
 

@@ -1,9 +1,9 @@
 package dev.culvert.server.freshness;
 
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.builds.BuildSummary;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
-import dev.culvert.store.builds.BuildKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -93,7 +93,8 @@ final class Sketch {
                     draft.failures,
                     draft.activity,
                     draft.readsClock)));
-    return new UpstreamGraph(at(now), Duration.ofSeconds(300), all, List.copyOf(streams), obstacles);
+    return new UpstreamGraph(
+        at(now), Duration.ofSeconds(300), all, List.copyOf(streams), obstacles);
   }
 
   List<String> due() {
@@ -111,6 +112,7 @@ final class Sketch {
         };
     boolean orphan = name.equals("orphan");
     boolean empty = orphan || (steps.containsKey(name) && step(name).success == null);
-    return new BuildTarget.Input(name, orphan ? null : name, onChange, empty, !empty && reader.unread);
+    return new BuildTarget.Input(
+        name, orphan ? null : name, onChange, empty, !empty && reader.unread);
   }
 }

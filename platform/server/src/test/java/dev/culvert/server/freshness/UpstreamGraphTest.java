@@ -1,6 +1,5 @@
 package dev.culvert.server.freshness;
 
-import dev.culvert.store.resources.ResourceKind;
 import static dev.culvert.server.freshness.BuildTarget.Activity.BUILDING;
 import static dev.culvert.server.freshness.BuildTarget.Activity.IDLE;
 import static dev.culvert.server.freshness.BuildTarget.Activity.RETRYING;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.streams.StreamActivity;
 import java.util.List;
 import java.util.stream.Stream;
@@ -160,7 +160,8 @@ class UpstreamGraphTest {
     assertThat(wait.isOver(streamed.graph())).isFalse();
     streamed.streams.set(0, new UpstreamStream("mes", "mes", null, 9, 8L, null));
     assertThat(wait.isOver(streamed.graph())).isTrue();
-    streamed.streams.set(0, new UpstreamStream("mes", "mes", null, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
+    streamed.streams.set(
+        0, new UpstreamStream("mes", "mes", null, 9, 8L, ErrorCode.LIMIT_EXCEEDED));
     assertThat(streamed.graph().isStale()).isTrue();
     assertThat(isOverAtOnce(streamed)).isTrue();
   }

@@ -43,7 +43,8 @@ class CheckRulesTest {
   @ParameterizedTest
   @CsvSource({"60, 999, PASSED", "61, 999, FAILED", ", 60, PASSED", ", 61, FAILED"})
   void timeSinceLastUpdated(Long sinceRows, long sinceCreation, CheckStatus expected) {
-    HealthCheck.TimeSinceLastUpdated check = new HealthCheck.TimeSinceLastUpdated(CheckDuration.parse("1 hour"));
+    HealthCheck.TimeSinceLastUpdated check =
+        new HealthCheck.TimeSinceLastUpdated(CheckDuration.parse("1 hour"));
     assertThat(check.judge(ago(sinceRows), ago(sinceCreation), NOON).status()).isEqualTo(expected);
   }
 
@@ -68,9 +69,11 @@ class CheckRulesTest {
         "ID | long | false | FAILED | letter case",
         "gone | long | false | FAILED | no column"
       })
-  void schemaComparison(String name, String type, boolean exact, CheckStatus expected, String detail) {
+  void schemaComparison(
+      String name, String type, boolean exact, CheckStatus expected, String detail) {
     CheckResult verdict =
-        new HealthCheck.SchemaComparison(Map.of(name, ColumnType.parse(type)), exact).judge(COLUMNS);
+        new HealthCheck.SchemaComparison(Map.of(name, ColumnType.parse(type)), exact)
+            .judge(COLUMNS);
     assertThat(verdict.status()).isEqualTo(expected);
     assertThat(verdict.detail()).contains(detail);
   }
@@ -91,7 +94,8 @@ class CheckRulesTest {
     StringJoiner sent = new StringJoiner(" ");
     for (String run : runs.split(" ")) {
       Instant now = NOON.plus(Duration.ofHours(Long.parseLong(run.substring(1))));
-      state = state.after(new CheckResult(CheckStatus.values()["PFC".indexOf(run.charAt(0))], ""), now);
+      state =
+          state.after(new CheckResult(CheckStatus.values()["PFC".indexOf(run.charAt(0))], ""), now);
       if (state.needsMail(now)) {
         state = state.mailed(now);
         sent.add(run);

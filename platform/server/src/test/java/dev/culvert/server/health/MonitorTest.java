@@ -137,7 +137,8 @@ class MonitorTest {
     assertThat(after(Duration.ZERO).checks())
         .allMatch(
             check ->
-                check.status() == CheckStatus.FAILED && check.detail().contains("no column \"id\""));
+                check.status() == CheckStatus.FAILED
+                    && check.detail().contains("no column \"id\""));
   }
 
   @Test

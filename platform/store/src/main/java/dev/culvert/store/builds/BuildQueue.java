@@ -33,7 +33,9 @@ public final class BuildQueue {
   public static Build request(
       Handle handle, Resource target, Trigger trigger, boolean full, String chainId) {
     List<String> refreshes =
-        kindOf(target).waitsForUpstream() ? Refreshes.halfDoneAbove(handle, target.rid()) : List.of();
+        kindOf(target).waitsForUpstream()
+            ? Refreshes.halfDoneAbove(handle, target.rid())
+            : List.of();
     return notYetReading(handle, target, full)
         .orElseGet(() -> queue(handle, target, trigger, full, chainId, refreshes));
   }
@@ -76,7 +78,8 @@ public final class BuildQueue {
   }
 
   private static BuildKind kindOf(Resource target) {
-    return BuildKind.of(target.kind()).orElseThrow(() -> new IllegalArgumentException(target.kind() + " cannot be built"));
+    return BuildKind.of(target.kind())
+        .orElseThrow(() -> new IllegalArgumentException(target.kind() + " cannot be built"));
   }
 
   private static void cancelWhere(Handle handle, String column, String value) {
@@ -123,7 +126,7 @@ public final class BuildQueue {
       boolean full,
       String chainId,
       List<String> refreshes) {
- BuildKind kind = kindOf(target);
+    BuildKind kind = kindOf(target);
     Notifications.send(handle, Builds.TOPIC);
     return handle
         .createQuery(
@@ -147,7 +150,11 @@ public final class BuildQueue {
                 + Builds.COLUMNS)
         .bind("rid", Rids.create("build", target.ontologyRid()))
         .bind("ontology", target.ontologyRid())
-        .bind("kind", kind.name()).bind("readsSource", kind.readsSource()).bind("waitsForUpstream", kind.waitsForUpstream()).bind("needsEveryInput", kind.needsEveryInput()).bind("connection", ResourceKind.CONNECTION.name())
+        .bind("kind", kind.name())
+        .bind("readsSource", kind.readsSource())
+        .bind("waitsForUpstream", kind.waitsForUpstream())
+        .bind("needsEveryInput", kind.needsEveryInput())
+        .bind("connection", ResourceKind.CONNECTION.name())
         .bind("target", target.rid())
         .bind("name", target.apiName())
         .bind("trigger", trigger.name())

@@ -66,8 +66,9 @@ public final class Refreshes {
       """;
 
   /**
-   * The builds that the queued build {@code b} waits for. One that needs every input also waits for whatever was
-   * queued above it before it. A failure holds nothing back while no other part has arrived.
+   * The builds that the queued build {@code b} waits for. One that needs every input also waits for
+   * whatever was queued above it before it. A failure holds nothing back while no other part has
+   * arrived.
    */
   static final String AWAITED =
       """

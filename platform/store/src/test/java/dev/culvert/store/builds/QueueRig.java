@@ -40,15 +40,18 @@ final class QueueRig implements AutoCloseable {
     handle.execute("DELETE FROM build");
   }
 
-  /** A step that reads the datasets of those upstream, and has one of its own. */
+  /** A step that reads the datasets of those upstream, and may have one of its own. */
   Resource add(ResourceKind kind, String name, Resource... upstream) {
     Resource step = Resources.put(handle, scope, kind, name, Map.of()).resource();
+if (kind.producesDataset()) {
     Resource dataset =
         Resources.put(handle, scope, ResourceKind.DATASET, name, Map.of()).resource();
     handle.execute(
         "INSERT INTO dataset (rid, storage_id) VALUES (?, (SELECT min(id) FROM storage))",
         dataset.rid());
-    Lineage.setOutput(handle, step, dataset);
+
+      Lineage.setOutput(handle, step, dataset);
+    }
     Map<String, Lineage.Relation> inputs = new HashMap<>();
     for (Resource each : upstream) {
       inputs.put(output(each.rid()), TRIGGERS);
@@ -92,9 +95,11 @@ final class QueueRig implements AutoCloseable {
 
   void commit(Lease lease) {
     Build build = lease.build();
-    String dataset = output(build.targetRid());
+    if (build.kind().target().producesDataset()) {
+ String dataset = output(build.targetRid());
     handle.execute("UPDATE dataset SET sequence = sequence + 1 WHERE rid = ?", dataset);
     BuildQueue.queueFollowers(handle, dataset, build.chainId(), build.rid());
+}
     assertThat(lease.succeed(handle, BuildResult.NONE, Progress.NONE)).isTrue();
   }
 

@@ -1,17 +1,17 @@
 package dev.culvert.store.formats;
 
-import dev.culvert.store.builds.BuildKind;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.Program;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SchemaTest {
@@ -67,7 +67,12 @@ class SchemaTest {
   @Test
   void storedBuildsGetTheTraitsOfTheirKinds() {
     String released = postgres.newStoreUrl();
-    Flyway.configure().dataSource(released, null, null).skipDefaultCallbacks(true).target("14").load().migrate();
+    Flyway.configure()
+        .dataSource(released, null, null)
+        .skipDefaultCallbacks(true)
+        .target("14")
+        .load()
+        .migrate();
     sql(
         released,
         """
@@ -78,9 +83,11 @@ class SchemaTest {
         """);
     Database.open(released).close();
     for (BuildKind kind : List.of(BuildKind.IMPORT, BuildKind.TRANSFORM, BuildKind.OBJECT_SYNC)) {
-      String traits = "SELECT reads_source::text, waits_for_upstream::text, needs_every_input::text";
+      String traits =
+          "SELECT reads_source::text, waits_for_upstream::text, needs_every_input::text";
       assertThat(sql(released, traits + " FROM build WHERE kind = '" + kind + "'"))
-          .isEqualTo("%s|%s|%s", kind.readsSource(), kind.waitsForUpstream(), kind.needsEveryInput());
+          .isEqualTo(
+              "%s|%s|%s", kind.readsSource(), kind.waitsForUpstream(), kind.needsEveryInput());
     }
   }
 

@@ -6,7 +6,6 @@ import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildStatus;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.database.Database;
-import dev.culvert.store.resources.ResourceKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

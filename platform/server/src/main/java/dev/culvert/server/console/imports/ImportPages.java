@@ -64,7 +64,8 @@ public final class ImportPages {
 
   private Reply show(Visit visit) {
     Entry.OfImport entry = find(visit, visit.name());
-    return html(visit.views().importsShow(visit.ui(), entry, RecentBuilds.of(database, entry.rid())));
+    return html(
+        visit.views().importsShow(visit.ui(), entry, RecentBuilds.of(database, entry.rid())));
   }
 
   private Reply create(Visit visit) {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Which objects the explorer shows. In its address each filter is a {@code property} and the {@code
  * value} in the same place, and an empty value stands for none.
  */
-public record ObjectSelection(List<Filter> filters, boolean withVanished, @Nullable String pageToken) {
+public record ObjectSelection(
+    List<Filter> filters, boolean withVanished, @Nullable String pageToken) {
   /** That a property has a value. */
   public record Filter(String property, String value) {}
 

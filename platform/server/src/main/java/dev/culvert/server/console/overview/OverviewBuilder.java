@@ -85,7 +85,8 @@ final class OverviewBuilder {
     nodes
         .keySet()
         .forEach(
-            rid -> feeders(rid, inputs).forEach(from -> edges.add(new LineageGraph.Edge(from, rid))));
+            rid ->
+                feeders(rid, inputs).forEach(from -> edges.add(new LineageGraph.Edge(from, rid))));
     return new LineageGraph(List.copyOf(nodes.values()), edges);
   }
 

@@ -52,7 +52,11 @@ public final class TypeSurvey {
   }
 
   private static void report(
-      OverviewBuilder found, ObjectTypeCatalog.ObjectType type, State state, String cause, String remedy) {
+      OverviewBuilder found,
+      ObjectTypeCatalog.ObjectType type,
+      State state,
+      String cause,
+      String remedy) {
     String name = type.definition().apiName();
     found.report(
         type.rid(), new Problem(ResourceKind.OBJECT_TYPE, name, state, cause, remedy, null, null));

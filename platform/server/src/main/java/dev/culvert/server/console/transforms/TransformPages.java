@@ -70,7 +70,9 @@ public final class TransformPages {
   private Reply show(Visit visit) {
     TransformView transform = catalog.show(visit.scope(), visit.name());
     return html(
-        visit.views().transformsShow(visit.ui(), transform, RecentBuilds.of(database, transform.rid())));
+        visit
+            .views()
+            .transformsShow(visit.ui(), transform, RecentBuilds.of(database, transform.rid())));
   }
 
   private Reply create(Visit visit) {

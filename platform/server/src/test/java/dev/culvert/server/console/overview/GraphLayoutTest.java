@@ -36,7 +36,8 @@ class GraphLayoutTest {
       assertThat(box.y()).isBetween(0, graph.height() - GraphLayout.BOX_HEIGHT);
       assertThat(graph.boxes())
           .filteredOn(
-              other -> other.x() == box.x() && Math.abs(other.y() - box.y()) < GraphLayout.BOX_HEIGHT)
+              other ->
+                  other.x() == box.x() && Math.abs(other.y() - box.y()) < GraphLayout.BOX_HEIGHT)
           .containsExactly(box);
     }
   }
