@@ -30,57 +30,57 @@ import org.jspecify.annotations.Nullable;
 
 /** Wires the server's side of sites: agents, and the services that relays call. */
 final class AgentsWiring {
-  private final Assembly assembly;
+  private final NodeContext context;
   private final CertificateAuthority authority;
   private final Agents agents;
   private final ServerInterceptor gate;
   private final List<BindableService> forRelays = new ArrayList<>();
 
-  AgentsWiring(Assembly assembly, CertificateAuthority authority, PinnedKey sealingKey) {
-    this.assembly = assembly;
+  AgentsWiring(NodeContext context, CertificateAuthority authority, PinnedKey sealingKey) {
+    this.context = context;
     this.authority = authority;
-    Database database = assembly.database();
+    Database database = context.database();
     Clock clock = Clock.systemUTC();
-    SitePackage sitePackage = SitePackage.in(assembly.settings().installation().resolve("share"));
+    SitePackage sitePackage = SitePackage.in(context.settings().installation().resolve("share"));
     agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
-    new AgentRoutes(agents).addTo(assembly.api());
+    new AgentRoutes(agents).addTo(context.api());
 
     gate = InternalAccess.relaysOnly(database);
     serveRelays(new Registry(database, authority, sitePackage, clock));
-    assembly.internalPort().behind(gate, new RelayHeartbeats(database));
-    assembly.internalPort().forAnyone(new NodeAdmission(database, authority, sealingKey));
+    context.internalPort().behind(gate, new RelayHeartbeats(database));
+    context.internalPort().forAnyone(new NodeAdmission(database, authority, sealingKey));
   }
 
   /** Offers a service to relays. Call it before {@link #start}. */
   void serveRelays(BindableService service) {
     forRelays.add(service);
-    assembly.internalPort().behind(gate, service);
+    context.internalPort().behind(gate, service);
   }
 
   /** Takes this server's internal address, if it has one. */
   void start(@Nullable HostPort internal) {
-    ServeSettings settings = assembly.settings();
-    String name = assembly.node().name();
-    NodeRoutes nodes = new NodeRoutes(assembly.database(), authority.fingerprint(), internal);
-    nodes.addTo(assembly.api());
+    ServeSettings settings = context.settings();
+    String name = context.node().name();
+    NodeRoutes nodes = new NodeRoutes(context.database(), authority.fingerprint(), internal);
+    nodes.addTo(context.api());
     nodes.forgetGone();
-    assembly.every(Duration.ofSeconds(20), "forget-nodes", nodes::forgetGone);
-    if (assembly.has(ProcessRole.RELAY)) {
+    context.every(Duration.ofSeconds(20), "forget-nodes", nodes::forgetGone);
+    if (context.has(ProcessRole.RELAY)) {
       HostPort address = settings.relayAddress();
       HostPort near = nearSide(settings.relayListen(), internal);
       Runnable admit =
           () ->
-              assembly
+              context
                   .database()
                   .useTransaction(handle -> Relays.admit(handle, name, address, near));
       admit.run();
       // A node that was forgotten while it was frozen or cut off lists itself again, relay and all.
-      assembly.routine().repeat(Duration.ofSeconds(10), "list its relay", admit);
-      assembly.own(
+      context.routine().repeat(Duration.ofSeconds(10), "list its relay", admit);
+      context.own(
           RelayPort.open(
-              settings, address, assembly.inProcess(asOwnRelay(name)), assembly.metrics()));
+              settings, address, context.inProcess(asOwnRelay(name)), context.metrics()));
     } else {
-      assembly.database().useTransaction(handle -> Relays.remove(handle, name));
+      context.database().useTransaction(handle -> Relays.remove(handle, name));
     }
   }
 

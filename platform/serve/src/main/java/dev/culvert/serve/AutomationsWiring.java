@@ -29,35 +29,35 @@ final class AutomationsWiring {
   private final RunHistory runs;
   private final TraceReader traces;
 
-  AutomationsWiring(Assembly assembly, SigningSecrets secrets) {
-    Database database = assembly.database();
-    Limits limits = assembly.limits();
-    Mailer mailer = assembly.settings().mailer();
+  AutomationsWiring(NodeContext context, SigningSecrets secrets) {
+    Database database = context.database();
+    Limits limits = context.limits();
+    Mailer mailer = context.settings().mailer();
     Clock clock = Clock.systemUTC();
     TypeStates states = new TypeStates();
     Programs programs = new Programs();
     ChangeEvaluator evaluator = new ChangeEvaluator(states, programs, limits, clock);
     ScheduleEvaluator schedules =
         new ScheduleEvaluator(
-            database, assembly.own(new Snapshots(database, states)), programs, clock);
+            database, context.own(new Snapshots(database, states)), programs, clock);
 
     views = new AutomationViews(database, states, programs, mailer != null, clock);
     catalog =
         new AutomationCatalog(database, views, programs, evaluator, schedules, secrets, clock);
     runs = new RunHistory(database, limits, clock);
     traces = new TraceReader(database, states);
-    new AutomationRoutes(catalog, views, runs, traces).addTo(assembly.api());
+    new AutomationRoutes(catalog, views, runs, traces).addTo(context.api());
 
     FunctionCalls functions = new FunctionCalls(database, secrets, limits, clock);
     EffectExecutor performer =
         new EffectExecutor(
             database, new Actions(states, programs), functions, mailer, limits, clock);
-    performer.bindTo(assembly.metrics());
-    assembly
+    performer.bindTo(context.metrics());
+    context
         .own(new AutomationRunner(database, evaluator, schedules, performer, limits, clock))
         .start();
-    assembly.every(Duration.ofMinutes(10), "expire-runs", runs::expire);
-    assembly.every(
+    context.every(Duration.ofMinutes(10), "expire-runs", runs::expire);
+    context.every(
         Duration.ofMinutes(1),
         "pin-unread-changes",
         () -> database.execute(handle -> AutomationCursors.pinAll(handle, states)));

@@ -27,24 +27,24 @@ final class ConnectivityWiring {
 
   private ConnectivityWiring() {}
 
-  static Services wire(Assembly assembly, Sealer sealer, Channel worker, SqlProcesses processes) {
-    Database database = assembly.database();
+  static Services wire(NodeContext context, Sealer sealer, Channel worker, SqlProcesses processes) {
+    Database database = context.database();
     SourceClient sources = new SourceClient(database, worker);
     Services services =
         new Services(
             new Inventory(database),
-            new ConnectionSetup(database, sources, sealer, assembly.limits()),
+            new ConnectionSetup(database, sources, sealer, context.limits()),
             new Exploration(database, sources),
-            new ImportSetup(database, sources, processes, assembly.limits()));
-    ConnectivityRoutes.addTo(assembly.api(), services.inventory());
-    ConnectivityRoutes.addTo(assembly.api(), services.connections());
-    ConnectivityRoutes.addTo(assembly.api(), services.exploration());
-    ConnectivityRoutes.addTo(assembly.api(), services.imports());
-    assembly.every(
+            new ImportSetup(database, sources, processes, context.limits()));
+    ConnectivityRoutes.addTo(context.api(), services.inventory());
+    ConnectivityRoutes.addTo(context.api(), services.connections());
+    ConnectivityRoutes.addTo(context.api(), services.exploration());
+    ConnectivityRoutes.addTo(context.api(), services.imports());
+    context.every(
         Duration.ofMinutes(10),
         "reconcile-imports",
         new Reconciliations(database, Clock.systemUTC())::requestDue);
-    assembly.every(
+    context.every(
         Duration.ofSeconds(5),
         "confirm-removals",
         () -> RemovalHolds.requestDue(database, Instant.now()));

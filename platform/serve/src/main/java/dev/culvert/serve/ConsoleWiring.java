@@ -37,13 +37,13 @@ final class ConsoleWiring {
   private final Pages pages;
   private final Drafts drafts;
 
-  ConsoleWiring(Assembly assembly) {
+  ConsoleWiring(NodeContext context) {
 
-    database = assembly.database();
-    pages = assembly.pages();
-    drafts = new Drafts(database, assembly.limits());
-    ConsoleSessions.addTo(assembly.api(), database);
-    assembly.every(
+    database = context.database();
+    pages = context.pages();
+    drafts = new Drafts(database, context.limits());
+    ConsoleSessions.addTo(context.api(), database);
+    context.every(
         Duration.ofHours(1),
         "expire-console-sessions",
         () -> database.execute(ConsoleSessions::expire));
@@ -97,13 +97,13 @@ final class ConsoleWiring {
   }
 
   /** With all the pages that have been added. */
-  static Console console(Assembly assembly) {
-    ServeSettings settings = assembly.settings();
+  static Console console(NodeContext context) {
+    ServeSettings settings = context.settings();
     boolean secure = settings.certificate() != null || settings.behindProxy();
     return new Console(
         new Console.Settings(secure, settings.listen().port(), settings.limits()),
-        assembly.database(),
-        assembly.pages(),
+        context.database(),
+        context.pages(),
         Clock.systemUTC());
   }
 }

@@ -20,25 +20,25 @@ final class DatasetsWiring {
   private final Datasets datasets;
   private final DatasetCatalog catalog;
 
-  DatasetsWiring(Assembly assembly) {
-    StorageOptions options = assembly.settings().storage();
-    Path scratch = assembly.data().temporary();
+  DatasetsWiring(NodeContext context) {
+    StorageOptions options = context.settings().storage();
+    Path scratch = context.data().temporary();
     Volumes volumes = new Volumes(S3Access.fromEnvironment(), scratch, options.cacheBytes());
-    Storages storages = new Storages(assembly.database(), volumes);
-    assembly.own(storages.join(options.place(assembly.data())));
+    Storages storages = new Storages(context.database(), volumes);
+    context.own(storages.join(options.place(context.data())));
     datasets =
-        new Datasets(assembly.database(), assembly.limits(), storages, scratch, Clock.systemUTC());
+        new Datasets(context.database(), context.limits(), storages, scratch, Clock.systemUTC());
     FunctionCounter.builder("culvert.storage.errors", datasets, Datasets::storageErrors)
         .description("Reads, writes and deletions of datasets' files that failed")
-        .register(assembly.metrics());
-    catalog = new DatasetCatalog(assembly.database(), datasets);
-    new DatasetRoutes(catalog).addTo(assembly.api());
-    new IcebergRoutes(assembly.database(), catalog, datasets).addTo(assembly.api());
-    new StorageRoutes(new OntologyStorage(assembly.database(), volumes), datasets)
-        .addTo(assembly.api());
-    assembly.every(Duration.ofHours(1), "dataset-maintenance", datasets::maintain);
-    assembly.every(Duration.ofMinutes(1), "storage-claims", storages::renewClaims);
-    Thread warmUp = new Thread(() -> warmUp(assembly.has(ProcessRole.SERVER)), "datasets-warm-up");
+        .register(context.metrics());
+    catalog = new DatasetCatalog(context.database(), datasets);
+    new DatasetRoutes(catalog).addTo(context.api());
+    new IcebergRoutes(context.database(), catalog, datasets).addTo(context.api());
+    new StorageRoutes(new OntologyStorage(context.database(), volumes), datasets)
+        .addTo(context.api());
+    context.every(Duration.ofHours(1), "dataset-maintenance", datasets::maintain);
+    context.every(Duration.ofMinutes(1), "storage-claims", storages::renewClaims);
+    Thread warmUp = new Thread(() -> warmUp(context.has(ProcessRole.SERVER)), "datasets-warm-up");
     warmUp.setDaemon(true);
     warmUp.start();
   }

@@ -19,21 +19,21 @@ final class HealthWiring {
 
   private HealthWiring() {}
 
-  static HealthCatalog wire(Assembly assembly, DatasetsWiring datasets) {
-    Database database = assembly.database();
-    Mailer mailer = assembly.settings().mailer();
+  static HealthCatalog wire(NodeContext context, DatasetsWiring datasets) {
+    Database database = context.database();
+    Mailer mailer = context.settings().mailer();
     Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
     HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
-    new HealthRoutes(health).addTo(assembly.api());
+    new HealthRoutes(health).addTo(context.api());
     Monitor monitor = new Monitor(database, datasets.datasets(), clock);
     for (int i = 0; i < CHECKING_THREADS; i++) {
-      assembly.own(
+      context.own(
           new LocalTask("run health checks", POLL, monitor::checkNext)
               .start(database.notifications(), Monitor.TOPIC));
     }
-    assembly.every(Duration.ofHours(1), "tidy-health", monitor::tidy);
+    context.every(Duration.ofHours(1), "tidy-health", monitor::tidy);
     if (mailer != null) {
-      assembly.own(
+      context.own(
           new LocalTask("send mail", POLL, new OutboxSender(database, mailer)::sendNext)
               .start(database.notifications(), OutboxSender.TOPIC));
     }

@@ -25,29 +25,28 @@ final class ObjectsWiring {
   private final Datasources datasources;
   private final Subscriptions subscriptions;
 
-  ObjectsWiring(Assembly assembly, DatasetsWiring datasets) {
-    Database database = assembly.database();
+  ObjectsWiring(NodeContext context, DatasetsWiring datasets) {
+    Database database = context.database();
     TypeStates states = new TypeStates();
-    ObjectMaintenance upkeep = new ObjectMaintenance(database, states, assembly.limits());
-    assembly.every(Duration.ofSeconds(15), "end-abandoned-holds", upkeep::endAbandonedHolds);
-    assembly.every(Duration.ofMinutes(1), "expire-object-changes", upkeep::expireChanges);
-    assembly.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
+    ObjectMaintenance upkeep = new ObjectMaintenance(database, states, context.limits());
+    context.every(Duration.ofSeconds(15), "end-abandoned-holds", upkeep::endAbandonedHolds);
+    context.every(Duration.ofMinutes(1), "expire-object-changes", upkeep::expireChanges);
+    context.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
 
     Freshness freshness = new Freshness(database);
     types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
     datasources = new Datasources(database, states, Clock.systemUTC());
-    new ObjectTypeRoutes(types, datasources).addTo(assembly.api());
+    new ObjectTypeRoutes(types, datasources).addTo(context.api());
     access =
         new ObjectAccess(
             database,
-            assembly.own(new Snapshots(database, states)),
+            context.own(new Snapshots(database, states)),
             freshness,
             new Edits(database, states, EDIT_PATIENCE),
-            assembly.data().temporary());
-    subscriptions = assembly.own(new Subscriptions(database, states, freshness));
-    new ObjectRoutes(access, subscriptions).addTo(assembly.api());
-    Gauge.builder("culvert.object.subscriptions", subscriptions::count)
-        .register(assembly.metrics());
+            context.data().temporary());
+    subscriptions = context.own(new Subscriptions(database, states, freshness));
+    new ObjectRoutes(access, subscriptions).addTo(context.api());
+    Gauge.builder("culvert.object.subscriptions", subscriptions::count).register(context.metrics());
   }
 
   ObjectAccess access() {

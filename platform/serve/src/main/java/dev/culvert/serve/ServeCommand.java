@@ -93,7 +93,7 @@ public final class ServeCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     ServeSettings settings = settings();
     log.apply(settings.roles());
-    Platform.runUntilSignalled(settings, cli.environment().variable("PATH").orElse(""));
+    ServeProcess.runUntilSignalled(settings, cli.environment().variable("PATH").orElse(""));
     return 0;
   }
 

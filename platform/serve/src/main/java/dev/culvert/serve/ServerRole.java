@@ -38,32 +38,32 @@ import org.jspecify.annotations.Nullable;
 final class ServerRole {
   private static final int UPKEEP_THREADS = 4;
 
-  private final Assembly assembly;
+  private final NodeContext context;
   private final AgentsWiring sites;
 
   /** The keys that only a server has. */
   record Secrets(CertificateAuthority authority, HeldKey automations, PinnedKey sealing) {}
 
   ServerRole(
-      Assembly assembly,
+      NodeContext context,
       Secrets secrets,
       DatasetsWiring datasets,
       SqlProcesses processes,
       Channel worker) {
-    this.assembly = assembly;
+    this.context = context;
     wireCore();
-    ObjectsWiring objects = new ObjectsWiring(assembly, datasets);
-    sites = new AgentsWiring(assembly, secrets.authority(), secrets.sealing());
-    StreamCatalog streams = StreamsWiring.wire(assembly, sites, objects);
+    ObjectsWiring objects = new ObjectsWiring(context, datasets);
+    sites = new AgentsWiring(context, secrets.authority(), secrets.sealing());
+    StreamCatalog streams = StreamsWiring.wire(context, sites, objects);
     SigningSecrets signing = new SigningSecrets(secrets.automations());
-    AutomationsWiring automations = new AutomationsWiring(assembly, signing);
+    AutomationsWiring automations = new AutomationsWiring(context, signing);
     ConnectivityWiring.Services sources =
-        ConnectivityWiring.wire(assembly, secrets.sealing(), worker, processes);
-    TransformCatalog transforms = TransformsWiring.wire(assembly, datasets, objects, processes);
-    HealthCatalog health = HealthWiring.wire(assembly, datasets);
-    new KeyRoutes(assembly.database(), worker, signing).addTo(assembly.api());
+        ConnectivityWiring.wire(context, secrets.sealing(), worker, processes);
+    TransformCatalog transforms = TransformsWiring.wire(context, datasets, objects, processes);
+    HealthCatalog health = HealthWiring.wire(context, datasets);
+    new KeyRoutes(context.database(), worker, signing).addTo(context.api());
 
-    ConsoleWiring console = new ConsoleWiring(assembly);
+    ConsoleWiring console = new ConsoleWiring(context);
     console.addOverview(sites.agents(), streams, health, automations, objects);
     console.addSources(sites.agents(), sources);
     console.addData(datasets, transforms, health);
@@ -72,13 +72,13 @@ final class ServerRole {
   }
 
   /** The way to the workers of other processes. A call throws at once if none answers. */
-  static Channel toWorkers(Assembly assembly, OwnCertificate own) {
+  static Channel toWorkers(NodeContext context, NodeCertificate own) {
     // A process that is a server too shows that certificate, and could issue itself the other.
     FailoverChannel workers =
-        assembly.own(
+        context.own(
             new FailoverChannel(
                 "worker",
-                () -> assembly.addressesOf(ProcessRole.WORKER),
+                () -> context.addressesOf(ProcessRole.WORKER),
                 InternalTls.client(
                     Fingerprint.of(own.get().authority()),
                     peer -> peer instanceof Peer.Worker || peer instanceof Peer.Server,
@@ -98,44 +98,40 @@ final class ServerRole {
   /** Opens the relay, if this process has one, and begins the recurring work. */
   void start(@Nullable HostPort internalAddress) {
     sites.start(internalAddress);
-    assembly.own(
+    context.own(
         new TaskScheduler(
-                assembly.database(),
-                assembly.limits(),
-                "upkeep",
-                UPKEEP_THREADS,
-                assembly::recurring)
+                context.database(), context.limits(), "upkeep", UPKEEP_THREADS, context::recurring)
             .start());
   }
 
   void serveApi(Probes probes) {
-    ServeSettings settings = assembly.settings();
-    assembly.data().announce(settings.localUrl());
-    assembly.own(
+    ServeSettings settings = context.settings();
+    context.data().announce(settings.localUrl());
+    context.own(
         HttpServer.start(
             settings.http(),
-            assembly.database(),
-            assembly.api().routes(),
-            ConsoleWiring.console(assembly)::mountOn,
+            context.database(),
+            context.api().routes(),
+            ConsoleWiring.console(context)::mountOn,
             probes));
   }
 
   private void wireCore() {
-    Database database = assembly.database();
-    Limits limits = assembly.limits();
-    PlatformMetrics.bind(assembly.metrics(), database);
-    new AccessRoutes(database).addTo(assembly.api());
-    new BuildRoutes(database).addTo(assembly.api());
-    assembly.every(
+    Database database = context.database();
+    Limits limits = context.limits();
+    PlatformMetrics.bind(context.metrics(), database);
+    new AccessRoutes(database).addTo(context.api());
+    new BuildRoutes(database).addTo(context.api());
+    context.every(
         Duration.ofSeconds(2),
         "end-hopeless-builds",
         () -> database.useTransaction(handle -> Claims.endHopeless(handle, limits)));
     Duration history = Duration.ofDays(limits.get(Limit.BUILD_DAYS));
-    assembly.every(
+    context.every(
         Duration.ofHours(1),
         "expire-builds",
         () -> database.execute(handle -> Builds.expire(handle, history)));
-    assembly.every(
+    context.every(
         Duration.ofHours(1), "forget-tasks", () -> database.execute(TaskScheduler::forgetUnused));
   }
 }

@@ -10,14 +10,14 @@ import dev.culvert.store.database.Database;
 final class StreamsWiring {
   private StreamsWiring() {}
 
-  static StreamCatalog wire(Assembly assembly, AgentsWiring sites, ObjectsWiring objects) {
-    Database database = assembly.database();
+  static StreamCatalog wire(NodeContext context, AgentsWiring sites, ObjectsWiring objects) {
+    Database database = context.database();
     PublishingService publishing =
-        new PublishingService(database, assembly.limits(), new StreamFeed()::apply);
-    publishing.bindTo(assembly.metrics());
+        new PublishingService(database, context.limits(), new StreamFeed()::apply);
+    publishing.bindTo(context.metrics());
     sites.serveRelays(publishing);
     StreamCatalog streams = new StreamCatalog(database, sites.authority());
-    new StreamRoutes(streams, assembly.data().temporary()).addTo(assembly.api());
+    new StreamRoutes(streams, context.data().temporary()).addTo(context.api());
     return streams;
   }
 }

@@ -12,13 +12,13 @@ final class TransformsWiring {
   private TransformsWiring() {}
 
   static TransformCatalog wire(
-      Assembly assembly, DatasetsWiring datasets, ObjectsWiring objects, SqlProcesses processes) {
-    Database database = assembly.database();
-    Limits limits = assembly.limits();
+      NodeContext context, DatasetsWiring datasets, ObjectsWiring objects, SqlProcesses processes) {
+    Database database = context.database();
+    Limits limits = context.limits();
     TransformCatalog transforms = new TransformCatalog(database, processes);
-    new TransformRoutes(transforms).addTo(assembly.api());
+    new TransformRoutes(transforms).addTo(context.api());
     new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
-        .addTo(assembly.api());
+        .addTo(context.api());
     return transforms;
   }
 }

@@ -41,23 +41,23 @@ import java.util.Map;
  * for servers.
  */
 final class WorkerRole {
-  private final Assembly assembly;
+  private final NodeContext context;
   private final List<BindableService> services;
   private final Map<BuildKind, BuildRunner> runners;
   private final StreamFolding folding;
 
   WorkerRole(
-      Assembly assembly,
+      NodeContext context,
       Datasets datasets,
       SqlProcesses processes,
       HeldKey sealingKey,
-      OwnCertificate certificate) {
-    this.assembly = assembly;
-    Database database = assembly.database();
-    Limits limits = assembly.limits();
+      NodeCertificate certificate) {
+    this.context = context;
+    Database database = context.database();
+    Limits limits = context.limits();
     Clock clock = Clock.systemUTC();
     RelayTunnels tunnels =
-        assembly.own(new RelayTunnels(database, certificate.renewing(), Liveness.DEFAULT, clock));
+        context.own(new RelayTunnels(database, certificate.renewing(), Liveness.DEFAULT, clock));
     PasswordOpener passwords = new PasswordOpener(sealingKey);
     Sources sources = new Sources();
     StoredSources directory = new StoredSources(database, passwords, tunnels);
@@ -79,7 +79,7 @@ final class WorkerRole {
                 Ints.saturatedCast(limits.get(Limit.IMPORT_VALUE_BYTES))),
             sealing(passwords));
     services.forEach(
-        service -> assembly.internalPort().behind(InternalAccess.serversOnly(), service));
+        service -> context.internalPort().behind(InternalAccess.serversOnly(), service));
   }
 
   List<BindableService> services() {
@@ -88,11 +88,11 @@ final class WorkerRole {
 
   void takeBuilds() {
     BuildLoop loop =
-        assembly.own(
-            BuildLoop.start(assembly.database(), assembly.limits(), RetryRule.STANDARD, runners));
-    BuildMetrics.watch(loop, assembly.metrics());
-    assembly.own(
-        new TaskScheduler(assembly.database(), assembly.limits(), "folding", 1, folding::tasks)
+        context.own(
+            BuildLoop.start(context.database(), context.limits(), RetryRule.STANDARD, runners));
+    BuildMetrics.watch(loop, context.metrics());
+    context.own(
+        new TaskScheduler(context.database(), context.limits(), "folding", 1, folding::tasks)
             .start());
   }
 

@@ -43,12 +43,12 @@ final class QueueRig implements AutoCloseable {
   /** A step that reads the datasets of those upstream, and may have one of its own. */
   Resource add(ResourceKind kind, String name, Resource... upstream) {
     Resource step = Resources.put(handle, scope, kind, name, Map.of()).resource();
-if (kind.producesDataset()) {
-    Resource dataset =
-        Resources.put(handle, scope, ResourceKind.DATASET, name, Map.of()).resource();
-    handle.execute(
-        "INSERT INTO dataset (rid, storage_id) VALUES (?, (SELECT min(id) FROM storage))",
-        dataset.rid());
+    if (kind.producesDataset()) {
+      Resource dataset =
+          Resources.put(handle, scope, ResourceKind.DATASET, name, Map.of()).resource();
+      handle.execute(
+          "INSERT INTO dataset (rid, storage_id) VALUES (?, (SELECT min(id) FROM storage))",
+          dataset.rid());
 
       Lineage.setOutput(handle, step, dataset);
     }
@@ -96,10 +96,10 @@ if (kind.producesDataset()) {
   void commit(Lease lease) {
     Build build = lease.build();
     if (build.kind().target().producesDataset()) {
- String dataset = output(build.targetRid());
-    handle.execute("UPDATE dataset SET sequence = sequence + 1 WHERE rid = ?", dataset);
-    BuildQueue.queueFollowers(handle, dataset, build.chainId(), build.rid());
-}
+      String dataset = output(build.targetRid());
+      handle.execute("UPDATE dataset SET sequence = sequence + 1 WHERE rid = ?", dataset);
+      BuildQueue.queueFollowers(handle, dataset, build.chainId(), build.rid());
+    }
     assertThat(lease.succeed(handle, BuildResult.NONE, Progress.NONE)).isTrue();
   }
 

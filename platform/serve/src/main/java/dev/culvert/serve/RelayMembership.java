@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param address what sites dial; null until then
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
-record RelayPass(
+record RelayMembership(
     int format,
     String token,
     String key,
@@ -40,8 +40,8 @@ record RelayPass(
     List<String> servers) {
   private static final int FORMAT = 1;
 
-  static RelayPass draft(Invitation invitation) {
-    return new RelayPass(
+  static RelayMembership draft(Invitation invitation) {
+    return new RelayMembership(
         FORMAT,
         hash(invitation),
         Certificates.toPem(Certificates.newKey()),
@@ -50,7 +50,7 @@ record RelayPass(
         List.of(invitation.relay().toString()));
   }
 
-  static Optional<RelayPass> read(Path file) {
+  static Optional<RelayMembership> read(Path file) {
     if (Files.notExists(file)) {
       return Optional.empty();
     }
@@ -58,7 +58,7 @@ record RelayPass(
       String text = Files.readString(file);
       Formats.require(
           file.toString(), Json.read(text, JsonNode.class).path("format").asText(), FORMAT);
-      RelayPass pass = Json.read(text, RelayPass.class);
+      RelayMembership pass = Json.read(text, RelayMembership.class);
       if (pass.key() == null || pass.servers() == null) {
         throw damaged(file.toString());
       }
@@ -77,15 +77,15 @@ record RelayPass(
     return hash(invitation).equals(token);
   }
 
-  RelayPass granted(JoinReply reply) {
+  RelayMembership granted(JoinReply reply) {
     Identity identity = Identity.of(keyPair(), reply.getCertificate());
     String pem =
         Certificates.toPem(identity.certificate()) + Certificates.toPem(identity.authority());
-    return new RelayPass(format, token, key, pem, reply.getAddress(), servers);
+    return new RelayMembership(format, token, key, pem, reply.getAddress(), servers);
   }
 
-  RelayPass withServers(List<String> known) {
-    return new RelayPass(format, token, key, certificates, address, known);
+  RelayMembership withServers(List<String> known) {
+    return new RelayMembership(format, token, key, certificates, address, known);
   }
 
   KeyPair keyPair() {

@@ -16,13 +16,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** This server or worker, as the database knows it. */
-final class ThisNode {
+final class LocalNode {
   private final ServeSettings settings;
   private final Inbox inbox;
   private final String directory;
   private volatile @Nullable HostPort address;
 
-  ThisNode(ServeSettings settings, DataDirectory data) {
+  LocalNode(ServeSettings settings, DataDirectory data) {
     this.settings = settings;
     SealingKey key = SealingKey.load(data.path().resolve("node.key"));
     directory = key.publicKey().fingerprint();
@@ -55,14 +55,14 @@ final class ThisNode {
   }
 
   /** Says that it runs, from now until it stops. */
-  void attend(Assembly assembly, @Nullable HostPort internalAddress) {
+  void attend(NodeContext context, @Nullable HostPort internalAddress) {
     address = internalAddress;
-    Database database = assembly.database();
+    Database database = context.database();
     AtomicBoolean running = new AtomicBoolean(true);
     Runnable record = () -> database.execute(handle -> Nodes.record(handle, self(), running.get()));
     record.run();
-    assembly.routine().repeat(Nodes.BEAT, "reach the database", record);
-    assembly.own(
+    context.routine().repeat(Nodes.BEAT, "reach the database", record);
+    context.own(
         () -> {
           running.set(false);
           // Silence says the same a little later, so a database that is away must not hold up the

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Opens the secrets of a server or worker. The first process to need one makes it; each later one
  * must bring the same, since one of its own would lock the others out.
  */
-final class Keys {
+final class NodeKeys {
   private static final String AUTHORITY = "authority.pem";
   private static final Map<String, Set<ProcessRole>> HELD_BY =
       new TreeMap<>(
@@ -49,16 +49,16 @@ final class Keys {
               "keys/postgres.password",
               Set.of(SERVER, WORKER)));
 
-  private final Assembly assembly;
+  private final NodeContext context;
   private final Database database;
   private final Path folder;
   private final Set<String> replace;
 
-  Keys(Assembly assembly) {
-    this.assembly = assembly;
-    database = assembly.database();
-    folder = assembly.data().keys();
-    replace = assembly.settings().roleSettings().replace();
+  NodeKeys(NodeContext context) {
+    this.context = context;
+    database = context.database();
+    folder = context.data().keys();
+    replace = context.settings().roleSettings().replace();
   }
 
   static void refuseThoseOfOtherRoles(ServeSettings settings, DataDirectory data) {
@@ -99,7 +99,7 @@ final class Keys {
   }
 
   void installAdminToken() {
-    DataDirectory data = assembly.data();
+    DataDirectory data = context.data();
     Path file = data.path().resolve(SavedLogin.ADMIN_TOKEN_FILE);
     database.useTransaction(
         handle -> {
@@ -123,8 +123,8 @@ final class Keys {
   /** From now on it follows rotations. A process that falls behind for good stops. */
   HeldKey hold(KeyUse use) {
     HeldKey key =
-        HeldKey.open(database, use, folder, assembly.node().inbox(), replace.contains(use.file()));
-    assembly.routine().repeat(Nodes.BEAT, "follow " + use.file(), key::tend);
+        HeldKey.open(database, use, folder, context.node().inbox(), replace.contains(use.file()));
+    context.routine().repeat(Nodes.BEAT, "follow " + use.file(), key::tend);
     return key;
   }
 
@@ -135,7 +135,7 @@ final class Keys {
       pinned.pin(held.current().publicKey());
     }
     database.execute(pinned::latest);
-    assembly
+    context
         .routine()
         .repeat(Nodes.BEAT, "follow sealing.pub", () -> database.execute(pinned::latest));
     return pinned;
@@ -143,8 +143,8 @@ final class Keys {
 
   private boolean mayReplaceAdminToken(Handle handle) {
     return replace.contains(SavedLogin.ADMIN_TOKEN_FILE)
-        || assembly.settings().databaseUrl() == null
-        || !Nodes.hasServerBeside(handle, assembly.node().self());
+        || context.settings().databaseUrl() == null
+        || !Nodes.hasServerBeside(handle, context.node().self());
   }
 
   private static CulvertException notTheAuthority(String message) {

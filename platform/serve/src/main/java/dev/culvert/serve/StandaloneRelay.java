@@ -35,17 +35,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A relay in a process that has no server. It joins with a token, and then dials any server. */
-final class JoinedRelay {
-  private static final Logger LOG = LoggerFactory.getLogger(JoinedRelay.class);
+final class StandaloneRelay {
+  private static final Logger LOG = LoggerFactory.getLogger(StandaloneRelay.class);
 
   private final RoleSettings roles;
   private final Routine routine;
   private final Path file;
   private final FailoverChannel servers;
-  private volatile RelayPass pass;
+  private volatile RelayMembership pass;
 
   /** Returns once a server has accepted it and it listens. */
-  JoinedRelay(
+  StandaloneRelay(
       ServeSettings settings,
       DataDirectory data,
       Lifetime lifetime,
@@ -87,8 +87,8 @@ final class JoinedRelay {
     servers.require();
   }
 
-  private RelayPass obtainPass() {
-    Optional<RelayPass> held = RelayPass.read(file);
+  private RelayMembership obtainPass() {
+    Optional<RelayMembership> held = RelayMembership.read(file);
     Optional<Invitation> token = readToken(held.isPresent());
     if (token.isPresent() && held.filter(old -> old.cameFrom(token.get())).isEmpty()) {
       return join(token.get());
@@ -118,12 +118,12 @@ final class JoinedRelay {
   }
 
   /** The key is saved first, so that a lost reply does not waste the token. */
-  private RelayPass join(Invitation token) {
+  private RelayMembership join(Invitation token) {
     Path draftFile = file.resolveSibling("relay.json.next");
-    RelayPass draft =
-        RelayPass.read(draftFile)
+    RelayMembership draft =
+        RelayMembership.read(draftFile)
             .filter(earlier -> earlier.cameFrom(token))
-            .orElseGet(() -> RelayPass.draft(token));
+            .orElseGet(() -> RelayMembership.draft(token));
     draft.saveTo(draftFile);
     JoinRequest request =
         JoinRequest.newBuilder()
@@ -132,7 +132,7 @@ final class JoinedRelay {
             .build();
     SslContext tls = InternalTls.client(token.authority(), Peer.Server.class::isInstance, null);
     try (FailoverChannel any = new FailoverChannel("server", () -> addresses(draft), tls)) {
-      RelayPass granted =
+      RelayMembership granted =
           draft.granted(
               routine.patiently(
                   () -> {
@@ -174,7 +174,7 @@ final class JoinedRelay {
             AttendRequest.newBuilder().setVersion(Version.current()).setLeaving(leaving).build());
   }
 
-  private List<HostPort> addresses(RelayPass of) {
+  private List<HostPort> addresses(RelayMembership of) {
     return roles.servers().isEmpty()
         ? of.servers().stream().map(HostPort::parse).toList()
         : roles.servers();

@@ -24,11 +24,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The certificate of a server or worker, whose key is in memory only. */
-final class OwnCertificate implements Supplier<Identity> {
+final class NodeCertificate implements Supplier<Identity> {
   private final RenewingIdentity renewing;
   private volatile Identity latest;
 
-  private OwnCertificate(Routine routine, RenewingIdentity renewing) {
+  private NodeCertificate(Routine routine, RenewingIdentity renewing) {
     this.renewing = renewing;
     latest = renewing.current();
     routine.repeat(
@@ -36,20 +36,20 @@ final class OwnCertificate implements Supplier<Identity> {
   }
 
   /** For a process that holds the authority's key. */
-  static OwnCertificate issued(Routine routine, CertificateAuthority authority, Peer peer) {
-    return new OwnCertificate(
+  static NodeCertificate issued(Routine routine, CertificateAuthority authority, Peer peer) {
+    return new NodeCertificate(
         routine, new RenewingIdentity(key -> authority.issue(peer, key), Clock.systemUTC()));
   }
 
   /** For a worker on its own. Waits for a server, and shows it that it holds the sealing key. */
-  static OwnCertificate requested(Assembly assembly, HeldKey sealingKey) {
-    Routine routine = assembly.routine();
-    Fingerprint authority = routine.patiently(() -> authority(assembly));
+  static NodeCertificate requested(NodeContext context, HeldKey sealingKey) {
+    Routine routine = context.routine();
+    Fingerprint authority = routine.patiently(() -> authority(context));
     FailoverChannel servers =
-        assembly.own(
+        context.own(
             new FailoverChannel(
                 "server",
-                () -> assembly.addressesOf(ProcessRole.SERVER),
+                () -> context.addressesOf(ProcessRole.SERVER),
                 InternalTls.client(authority, Peer.Server.class::isInstance, null)));
     Function<PublicKey, IssuedCertificate> certify =
         key -> {
@@ -64,7 +64,7 @@ final class OwnCertificate implements Supplier<Identity> {
                       .setSignature(ByteString.copyFrom(proof))
                       .build());
         };
-    return new OwnCertificate(
+    return new NodeCertificate(
         routine, routine.patiently(() -> new RenewingIdentity(certify, Clock.systemUTC())));
   }
 
@@ -81,9 +81,9 @@ final class OwnCertificate implements Supplier<Identity> {
   /**
    * Kept from the first start, so that writing to the database is not enough to pose as a server.
    */
-  private static Fingerprint authority(Assembly assembly) {
+  private static Fingerprint authority(NodeContext context) {
     String known =
-        assembly
+        context
             .database()
             .query(KnownAuthority::find)
             .orElseThrow(
@@ -92,7 +92,7 @@ final class OwnCertificate implements Supplier<Identity> {
                         ErrorCode.UNAVAILABLE,
                         "no server has used this database yet",
                         "Start one, or check --database-url."));
-    Path file = assembly.data().keys().resolve("authority.sha256");
+    Path file = context.data().keys().resolve("authority.sha256");
     if (!PrivateFiles.readOrCreate(file, () -> known + "\n").strip().equals(known)) {
       throw new CulvertException(
           ErrorCode.CONFLICT,

@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the parts of a server or worker are built from, and what they add to it. */
-final class Assembly {
+final class NodeContext {
   private final ServeSettings settings;
   private final DataDirectory data;
   private final Database database;
@@ -31,11 +31,11 @@ final class Assembly {
   private final Pages pages = new Pages();
   private final Routine routine;
   private final PrometheusMeterRegistry metrics;
-  private final ThisNode node;
+  private final LocalNode node;
   private final InternalPort internalPort;
   private final List<LeasedTask> recurring = new ArrayList<>();
 
-  Assembly(
+  NodeContext(
       ServeSettings settings,
       DataDirectory data,
       Database database,
@@ -48,7 +48,7 @@ final class Assembly {
     this.lifetime = lifetime;
     this.routine = routine;
     this.metrics = metrics;
-    node = new ThisNode(settings, data);
+    node = new LocalNode(settings, data);
     internalPort = new InternalPort(database);
   }
 
@@ -88,7 +88,7 @@ final class Assembly {
     return routine;
   }
 
-  ThisNode node() {
+  LocalNode node() {
     return node;
   }
 

@@ -33,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Puts this process's roles together and runs them. */
-final class Platform {
-  private static final Logger LOG = LoggerFactory.getLogger(Platform.class);
+final class ServeProcess {
+  private static final Logger LOG = LoggerFactory.getLogger(ServeProcess.class);
 
   private final ServeSettings settings;
   private final Lifetime lifetime;
@@ -45,7 +45,7 @@ final class Platform {
   private final List<Runnable> readiness = new CopyOnWriteArrayList<>();
   private final Probes probes = new Probes(() -> readiness.forEach(Runnable::run), metrics);
 
-  private Platform(ServeSettings settings, Lifetime lifetime) throws IOException {
+  private ServeProcess(ServeSettings settings, Lifetime lifetime) throws IOException {
     this.settings = settings;
     this.lifetime = lifetime;
     data = lifetime.own(DataDirectory.open(settings.data()));
@@ -57,14 +57,14 @@ final class Platform {
       throws IOException, InterruptedException {
     try (Lifetime lifetime = new Lifetime()) {
       Runtime.getRuntime().addShutdownHook(new Thread(lifetime::close, "shutdown"));
-      new Platform(settings, lifetime).run(searchPath);
+      new ServeProcess(settings, lifetime).run(searchPath);
     } catch (RuntimeException e) {
       throw new CulvertException(ErrorReplies.explain(e), false, e);
     }
   }
 
   private void run(String searchPath) throws IOException, InterruptedException {
-    Keys.refuseThoseOfOtherRoles(settings, data);
+    NodeKeys.refuseThoseOfOtherRoles(settings, data);
     if (!settings.has(SERVER)) {
       readiness.add(routine::requireStarted);
       // Before the rest, which may have to wait for a server.
@@ -83,68 +83,68 @@ final class Platform {
       data.noteOutside(settings.databaseUrl() != null, !datasetsHere);
       ProcessMetrics.bindPool(metrics, database);
       readiness.add(() -> database.execute(handle -> handle.execute("SELECT 1")));
-      start(new Assembly(settings, data, database, lifetime, routine, metrics));
+      start(new NodeContext(settings, data, database, lifetime, routine, metrics));
     }
     if (settings.has(RELAY) && !settings.has(SERVER)) {
-      readiness.add(new JoinedRelay(settings, data, lifetime, routine, metrics)::requireServer);
+      readiness.add(new StandaloneRelay(settings, data, lifetime, routine, metrics)::requireServer);
     }
     routine.started();
     LOG.info("Culvert {} is ready at {}{}", Version.current(), settings.localUrl(), particulars());
     throw routine.awaitRefusal();
   }
 
-  private void start(Assembly assembly) {
-    Keys keys = new Keys(assembly);
+  private void start(NodeContext context) {
+    NodeKeys keys = new NodeKeys(context);
     if (settings.has(SERVER)) {
-      startServer(assembly, keys);
+      startServer(context, keys);
     } else {
-      startWorker(assembly, keys);
+      startWorker(context, keys);
     }
   }
 
-  private void startWorker(Assembly assembly, Keys keys) {
+  private void startWorker(NodeContext context, NodeKeys keys) {
     HeldKey sealingKey = keys.hold(KeyUse.PASSWORDS);
-    DatasetsWiring datasets = new DatasetsWiring(assembly);
-    OwnCertificate certificate = OwnCertificate.requested(assembly, sealingKey);
+    DatasetsWiring datasets = new DatasetsWiring(context);
+    NodeCertificate certificate = NodeCertificate.requested(context, sealingKey);
     WorkerRole worker =
         new WorkerRole(
-            assembly, datasets.datasets(), sqlProcesses(assembly), sealingKey, certificate);
-    assembly.node().attend(assembly, openInternalPort(assembly, () -> certificate));
+            context, datasets.datasets(), sqlProcesses(context), sealingKey, certificate);
+    context.node().attend(context, openInternalPort(context, () -> certificate));
     worker.takeBuilds();
   }
 
   /**
    * With the worker and the relay, if this process has them. Among the three, calls stay inside.
    */
-  private void startServer(Assembly assembly, Keys keys) {
+  private void startServer(NodeContext context, NodeKeys keys) {
     CertificateAuthority authority = keys.authority();
     HeldKey automationsKey = keys.hold(KeyUse.SIGNING_SECRETS);
     HeldKey sealingKey = settings.has(WORKER) ? keys.hold(KeyUse.PASSWORDS) : null;
     ServerRole.Secrets secrets =
         new ServerRole.Secrets(authority, automationsKey, keys.pin(sealingKey));
     keys.installAdminToken();
-    Supplier<OwnCertificate> certificate =
-        Suppliers.memoize(() -> OwnCertificate.issued(routine, authority, new Peer.Server()));
+    Supplier<NodeCertificate> certificate =
+        Suppliers.memoize(() -> NodeCertificate.issued(routine, authority, new Peer.Server()));
 
-    DatasetsWiring datasets = new DatasetsWiring(assembly);
-    SqlProcesses processes = sqlProcesses(assembly);
+    DatasetsWiring datasets = new DatasetsWiring(context);
+    SqlProcesses processes = sqlProcesses(context);
     WorkerRole worker =
         sealingKey == null
             ? null
             : new WorkerRole(
-                assembly,
+                context,
                 datasets.datasets(),
                 processes,
                 sealingKey,
-                OwnCertificate.issued(routine, authority, new Peer.Worker()));
+                NodeCertificate.issued(routine, authority, new Peer.Worker()));
     Channel toWorker =
         worker == null
-            ? ServerRole.toWorkers(assembly, certificate.get())
-            : assembly.inProcess(worker.services());
-    ServerRole server = new ServerRole(assembly, secrets, datasets, processes, toWorker);
+            ? ServerRole.toWorkers(context, certificate.get())
+            : context.inProcess(worker.services());
+    ServerRole server = new ServerRole(context, secrets, datasets, processes, toWorker);
 
-    HostPort internalAddress = openInternalPort(assembly, certificate);
-    assembly.node().attend(assembly, internalAddress);
+    HostPort internalAddress = openInternalPort(context, certificate);
+    context.node().attend(context, internalAddress);
     server.start(internalAddress);
     if (worker != null) {
       worker.takeBuilds();
@@ -152,19 +152,19 @@ final class Platform {
     server.serveApi(probes);
   }
 
-  private SqlProcesses sqlProcesses(Assembly assembly) {
-    return assembly.own(new SqlProcesses(data.temporary(), settings.limits()));
+  private SqlProcesses sqlProcesses(NodeContext context) {
+    return context.own(new SqlProcesses(data.temporary(), settings.limits()));
   }
 
   /** Returns what the others dial, or null if the port stays shut. */
   private @Nullable HostPort openInternalPort(
-      Assembly assembly, Supplier<OwnCertificate> certificate) {
+      NodeContext context, Supplier<NodeCertificate> certificate) {
     RoleSettings roles = settings.roleSettings();
     if (roles.internalListen() == null) {
       return null;
     }
-    Server port = assembly.internalPort().open(roles.internalListen(), certificate.get());
-    assembly.own(port::shutdownNow);
+    Server port = context.internalPort().open(roles.internalListen(), certificate.get());
+    context.own(port::shutdownNow);
     return roles.dialled(port.getPort());
   }
 
