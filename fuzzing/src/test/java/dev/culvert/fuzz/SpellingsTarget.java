@@ -5,12 +5,13 @@ import static dev.culvert.store.errors.ErrorCode.INVALID_DEFINITION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.server.automations.definition.Cron;
 import dev.culvert.store.connectivity.InitialValue;
 import dev.culvert.store.connectivity.Lookback;
 import dev.culvert.store.json.Json;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueConverter;
+import dev.culvert.store.types.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -34,10 +35,11 @@ final class SpellingsTarget implements Target {
   public void check(byte[] input) {
     String text = new String(input, UTF_8);
     for (ColumnType type : TYPES) {
-      Values.parse(type, text)
+      ValueConverter.convert(text, type)
           .ifPresent(
               value ->
-                  assertThat(Values.parse(type, Values.text(value)).orElse(null)).isEqualTo(value));
+                  assertThat(ValueConverter.convert(ValueText.of(value), type).orElse(null))
+                      .isEqualTo(value));
     }
     // Definitions are stored as JSON, and read again by each build.
     unlessRefused(() -> InitialValue.parse(text), INVALID_DEFINITION)

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.Place;
 import dev.culvert.datasets.storage.Storages;
@@ -27,6 +26,7 @@ import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.testing.PostgresServer;
 import dev.culvert.testing.S3Server;
 import dev.culvert.testing.Scratch;
@@ -163,7 +163,7 @@ final class TestDataset {
   }
 
   static String line(List<?> row) {
-    return String.join("|", row.stream().map(v -> v == null ? "∅" : Values.text(v)).toList());
+    return String.join("|", row.stream().map(v -> v == null ? "∅" : ValueText.of(v)).toList());
   }
 
   static List<Long> counts(Transaction transaction) {

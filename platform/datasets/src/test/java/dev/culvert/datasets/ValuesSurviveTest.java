@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.datasets.rows.RowStream;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueConverter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -61,7 +61,8 @@ class ValuesSurviveTest {
         List<Object> row = row(new Object[columns.size()]);
         row.set(column, EXTREMES[column][i]);
         expected.add(TestDataset.line(row));
-        row.set(column, Values.parse(columns.get(column).type(), EXTREMES[column][i]).get());
+        row.set(
+            column, ValueConverter.convert(EXTREMES[column][i], columns.get(column).type()).get());
         rows.add(row);
       }
     }
@@ -147,7 +148,7 @@ class ValuesSurviveTest {
         List.of("5", "1.50", "2026-03-01", "2026-03-01T08:15:00.5", "2026-03-01T08:15:00Z", "工单");
     List<Object> row =
         IntStream.range(0, 6)
-            .mapToObj(i -> Values.parse(columns.get(i).type(), text.get(i)).get())
+            .mapToObj(i -> ValueConverter.convert(text.get(i), columns.get(i).type()).get())
             .toList();
     TestDataset dataset = new TestDataset();
     Table table = IcebergReader.table(dataset, dataset.write(ALL, rows(columns, row)));

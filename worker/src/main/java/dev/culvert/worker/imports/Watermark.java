@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ValueText;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -116,7 +116,7 @@ final class Watermark {
       if (value instanceof BigDecimal decimal) {
         raiseTo(decimal);
       } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-        raiseTo(new BigDecimal(Values.text(number)));
+        raiseTo(new BigDecimal(ValueText.of(number)));
       }
     }
   }
@@ -128,6 +128,6 @@ final class Watermark {
   }
 
   private static JsonNode text(Object value) {
-    return TextNode.valueOf(Values.text(value));
+    return TextNode.valueOf(ValueText.of(value));
   }
 }

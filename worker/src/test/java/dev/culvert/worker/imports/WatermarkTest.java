@@ -3,12 +3,12 @@ package dev.culvert.worker.imports;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.CursorColumn;
 import dev.culvert.store.connectivity.InitialValue;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueConverter;
 import dev.culvert.worker.sources.dialect.SourceClock;
 import dev.culvert.worker.sources.values.CursorValue;
 import java.math.BigDecimal;
@@ -92,7 +92,10 @@ class WatermarkTest {
     for (String text : values.split(" ", -1)) {
       batch
           .column(0)
-          .put(text.equals("null") ? null : Values.parse(column.type(), text).orElseThrow());
+          .put(
+              text.equals("null")
+                  ? null
+                  : ValueConverter.convert(text, column.type()).orElseThrow());
       batch.endRow();
     }
     return batch;

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.fuzz.Target;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueConverter;
 import dev.culvert.worker.sources.values.ValueSink;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -34,7 +34,8 @@ public final class MysqlValuesTarget implements Target {
     int length = Math.max(0, input.length - 2);
     assertThat(read(decimal, sink -> MysqlNumbers.putDecimal(padded, 2, length, sink)))
         .isEqualTo(
-            Values.parse(ColumnType.parse(decimal), new String(padded, 2, length, US_ASCII)));
+            ValueConverter.convert(
+                new String(padded, 2, length, US_ASCII), ColumnType.parse(decimal)));
     checkTime(ByteBuffer.wrap(padded));
     checkBits(ByteBuffer.wrap(padded));
   }
@@ -52,7 +53,7 @@ public final class MysqlValuesTarget implements Target {
       String text = (String) read("string", decode).orElseThrow();
       assertThat(read("timestamp", decode))
           .as(text)
-          .isEqualTo(Values.parse(ColumnType.TIMESTAMP, text.replace(' ', 'T')));
+          .isEqualTo(ValueConverter.convert(text.replace(' ', 'T'), ColumnType.TIMESTAMP));
     }
   }
 

@@ -10,6 +10,8 @@ import static java.time.ZoneOffset.UTC;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ValueConverter;
+import dev.culvert.store.types.ValueText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -19,7 +21,7 @@ import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 
-/** Moves the Java values that {@link Values} lists in and out of a vector. */
+/** Moves the Java values that {@link ValueText} lists in and out of a vector. */
 final class JavaValues {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
@@ -50,7 +52,8 @@ final class JavaValues {
         case LONG -> vector.putLong((Long) value);
         case FLOAT -> vector.putFloat((Float) value);
         case DOUBLE -> vector.putDouble((Double) value);
-        case DECIMAL -> putDecimal(vector, Values.exactly(column.type(), (BigDecimal) value));
+        case DECIMAL ->
+            putDecimal(vector, ValueConverter.rescale((BigDecimal) value, column.type()));
         case DATE -> vector.putInt(days((LocalDate) value));
         case TIMESTAMP -> vector.putLong(micros((LocalDateTime) value));
         case TIMESTAMPTZ -> vector.putLong(micros((Instant) value));
@@ -86,14 +89,14 @@ final class JavaValues {
     }
   }
 
-  static LocalDate date(int days) {
+  private static LocalDate date(int days) {
     if (days == DATE_INFINITY || days == DATE_NEGATIVE_INFINITY) {
       return days > 0 ? LocalDate.MAX : LocalDate.MIN;
     }
     return LocalDate.ofEpochDay(days);
   }
 
-  static LocalDateTime dateTime(long micros) {
+  private static LocalDateTime dateTime(long micros) {
     if (micros == TIMESTAMP_INFINITY || micros == TIMESTAMP_NEGATIVE_INFINITY) {
       return micros > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;
     }
@@ -101,28 +104,28 @@ final class JavaValues {
     return LocalDateTime.ofEpochSecond(Math.floorDiv(micros, MICROS_PER_SECOND), nanos, UTC);
   }
 
-  static Instant instant(long micros) {
+  private static Instant instant(long micros) {
     if (micros == TIMESTAMP_INFINITY || micros == TIMESTAMP_NEGATIVE_INFINITY) {
       return micros > 0 ? Instant.MAX : Instant.MIN;
     }
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 
-  static int days(LocalDate date) {
+  private static int days(LocalDate date) {
     if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
       return date.getYear() > 0 ? DATE_INFINITY : DATE_NEGATIVE_INFINITY;
     }
     return (int) finite(date.toEpochDay(), DATE_INFINITY);
   }
 
-  static long micros(LocalDateTime time) {
+  private static long micros(LocalDateTime time) {
     if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
       return time.getYear() > 0 ? TIMESTAMP_INFINITY : TIMESTAMP_NEGATIVE_INFINITY;
     }
     return micros(time.toInstant(UTC));
   }
 
-  static long micros(Instant time) {
+  private static long micros(Instant time) {
     if (time.equals(Instant.MAX) || time.equals(Instant.MIN)) {
       return time.getEpochSecond() > 0 ? TIMESTAMP_INFINITY : TIMESTAMP_NEGATIVE_INFINITY;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +68,7 @@ public final class RowCursor {
   /** The value as {@link Values#text} writes it. */
   public @Nullable String text(int column) {
     Object value = value(column);
-    return value == null ? null : Values.text(value);
+    return value == null ? null : ValueText.of(value);
   }
 
   /**
@@ -97,7 +98,7 @@ public final class RowCursor {
         piece ->
             isString
                 ? new String(bytes, piece.position(), piece.remaining(), UTF_8)
-                : Values.text(Arrays.copyOfRange(bytes, piece.position(), piece.limit())));
+                : ValueText.of(Arrays.copyOfRange(bytes, piece.position(), piece.limit())));
   }
 
   /** With {@link #row}, gives a value without making an object of it. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ValueText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,13 +63,13 @@ public final class RowJson {
       case FLOAT, DOUBLE -> {
         Number number = (Number) JavaValues.get(vector, row);
         if (Double.isFinite(number.doubleValue())) {
-          json.writeNumber(Values.text(number));
+          json.writeNumber(ValueText.of(number));
         } else {
-          json.writeString(Values.text(number));
+          json.writeString(ValueText.of(number));
         }
       }
       case DECIMAL, DATE, TIMESTAMP, TIMESTAMPTZ ->
-          json.writeString(Values.text(JavaValues.get(vector, row)));
+          json.writeString(ValueText.of(JavaValues.get(vector, row)));
     }
   }
 }

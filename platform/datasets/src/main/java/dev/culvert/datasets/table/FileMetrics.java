@@ -2,7 +2,7 @@ package dev.culvert.datasets.table;
 
 import dev.culvert.datasets.engine.ParquetWriter.ColumnStats;
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.Values;
+import dev.culvert.store.types.ValueConverter;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -98,7 +98,7 @@ public final class FileMetrics {
     }
     Optional<?> value =
         switch (field.type().kind()) {
-          case INTEGER, LONG, DECIMAL -> Values.parse(field.type(), text);
+          case INTEGER, LONG, DECIMAL -> ValueConverter.convert(text, field.type());
           case STRING -> Optional.ofNullable(shorten.apply(text));
           case DATE, TIMESTAMP, TIMESTAMPTZ -> sinceEpoch(field, text);
           case BOOLEAN, FLOAT, DOUBLE, BINARY -> Optional.empty();
@@ -107,7 +107,7 @@ public final class FileMetrics {
   }
 
   private static Optional<Object> sinceEpoch(Field field, String text) {
-    return Values.parse(field.type(), text.replace(' ', 'T').replace("+00", "Z"))
+    return ValueConverter.convert(text, field.type())
         .map(
             time -> {
               var vector = new RowBatch(List.of(field.column()), 1).column(0);

@@ -4,13 +4,13 @@ import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowCursor;
 import dev.culvert.datasets.rows.RowStream;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
-import java.time.LocalDate;
+import dev.culvert.store.types.ValueConverter;
+import dev.culvert.store.types.ValueText;
 import java.util.List;
 import java.util.Optional;
 
@@ -91,10 +91,7 @@ final class ConvertedRows implements RowStream {
       return Optional.of(number.doubleValue());
     } else if (value instanceof Double number && type.kind() == Kind.FLOAT) {
       return Optional.of(number.floatValue()).filter(it -> number.equals(it.doubleValue()));
-    } else if (value instanceof LocalDate && type.kind() == Kind.TIMESTAMP) {
-      String day = Values.text(value);
-      return Values.parse(type, day).or(() -> Values.parse(type, day + "T00:00"));
     }
-    return Values.parse(type, Values.text(value));
+    return ValueConverter.nearest(ValueText.of(value), type);
   }
 }

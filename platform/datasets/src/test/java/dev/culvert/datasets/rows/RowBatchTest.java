@@ -15,7 +15,6 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RowBatchTest {
@@ -41,36 +40,6 @@ class RowBatchTest {
     RowBatch batch = new RowBatch(TEXT);
     batch.refill(RowSource.of(TEXT, Collections.nCopies(100, List.of("x".repeat(1 << 20)))));
     assertThat(batch.rows()).isEqualTo(2);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          integer      | 2147483648
-          long         | 1.5
-          long         | 1e999999999
-          decimal(4,2) | 100
-          decimal(4,2) | 0.001
-          decimal(4,2) | 1e-999999999
-          float        | 1e39
-          double       | 1e-400
-          double       | 1d
-          boolean      | yes
-          date         | 2026-02-30
-          timestamp    | 2026-03-01T00:00:00.0000001
-          timestamp    | +294247-01-10T04:00:54.775807
-          timestamptz  | 2026-03-01T00:00:00
-          """)
-  void textThatATypeCannotHoldHasNoValue(String type, String text) {
-    assertThat(Values.parse(ColumnType.parse(type), text)).isEmpty();
-  }
-
-  @Property(seed = "1")
-  void aDoublesTextReadsBackTheSame(@ForAll Random random) {
-    double value = Double.longBitsToDouble(random.nextLong());
-    assertThat(Values.parse(ColumnType.DOUBLE, Values.text(value))).contains(value);
   }
 
   @Property(seed = "2")

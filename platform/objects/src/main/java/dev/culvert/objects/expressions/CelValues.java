@@ -5,7 +5,6 @@ import static java.time.ZoneOffset.UTC;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.values.CelByteString;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.PropertyType;
 import dev.culvert.store.types.ColumnType.Kind;
 import dev.culvert.store.types.ValueText;
@@ -72,10 +71,9 @@ final class CelValues {
     } else if (value instanceof Instant time) {
       boolean infinite = time.equals(Instant.MAX) || time.equals(Instant.MIN);
       String text = infinite ? ValueText.of(time) : time.toString();
-      return Conversion.convert(
-          type, type.kind() == Kind.TIMESTAMPTZ ? text : text.replace("Z", ""));
+      return type.convert(type.kind() == Kind.TIMESTAMPTZ ? text : text.replace("Z", ""));
     }
-    return Conversion.convert(type, value);
+    return type.convert(value);
   }
 
   static Object plain(Object result) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.culvert.objects.expressions.Expression;
 import dev.culvert.objects.expressions.Expressions;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.errors.CulvertException;
@@ -109,7 +108,7 @@ public final class Derivations {
   private @Nullable Object value(@Nullable String[] tokens, String name) {
     TypeLayout.Slot slot = requireNonNull(slots.get(name));
     String token = tokens[slot.index()];
-    return token == null ? null : Conversion.convert(slot.type(), ValueTokens.text(token));
+    return token == null ? null : slot.type().convert(ValueTokens.text(token));
   }
 
   /** Follows what the first one uses until it comes to one that uses no other of them. */

@@ -4,7 +4,6 @@ import static dev.culvert.store.resources.Loss.count;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
@@ -148,7 +147,7 @@ final class ObjectLosses {
 
   private static boolean isLost(@Nullable String token, Optional<TypeLayout.Slot> next) {
     return token != null
-        && next.map(slot -> Conversion.convert(slot.type(), ValueTokens.text(token))).isEmpty();
+        && next.map(slot -> slot.type().convert(ValueTokens.text(token))).isEmpty();
   }
 
   private static String hasValue(TypeLayout.Slot slot) {

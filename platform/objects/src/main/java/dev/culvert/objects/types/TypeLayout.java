@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.Decimals;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.PropertyType;
@@ -48,7 +47,7 @@ public final class TypeLayout {
 
     /** A token's value, as one of the Java values that datasets hold. */
     public @Nullable Object value(@Nullable String token) {
-      return token == null ? null : Conversion.convert(type(), ValueTokens.text(token));
+      return token == null ? null : type().convert(ValueTokens.text(token));
     }
 
     /** The token of a value that a user typed. Unless it is a string, "" and "null" are null. */
@@ -57,13 +56,13 @@ public final class TypeLayout {
           || (type().kind() != ColumnType.Kind.STRING && (text.isBlank() || text.equals("null")))) {
         return null;
       }
-      String token = Conversion.token(type(), text);
+      String token = type().token(text);
       if (token == null) {
         throw new CulvertException(
             ErrorCode.VALUE_NOT_REPRESENTABLE,
-            "%s does not fit the %s property \"%s\""
-                .formatted(ValueTokens.shown(text), type(), name),
-            "Give " + Conversion.example(type()) + ".");
+            "%s does not fit the %s property \"%s\"%s"
+                .formatted(ValueTokens.shown(text), type(), name, type().whyNot(text)),
+            "Give " + type().example() + ".");
       }
       return token;
     }
@@ -209,7 +208,7 @@ public final class TypeLayout {
 
   /** The id of a key in its text form. */
   public ObjectId idOfText(String key) {
-    return idOf(requireNonNullElse(Conversion.convert(primaryKey.type(), key), key));
+    return idOf(requireNonNullElse(primaryKey.type().convert(key), key));
   }
 
   /** Whether a row stands for the same object as under an earlier layout. */

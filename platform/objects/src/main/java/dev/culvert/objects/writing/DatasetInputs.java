@@ -1,7 +1,6 @@
 package dev.culvert.objects.writing;
 
 import dev.culvert.objects.types.TypeLayout;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
@@ -102,20 +101,21 @@ final class DatasetInputs {
   }
 
   private Object convert(Object value, String column, TypeLayout.Slot slot, Object key) {
-    Object converted = Conversion.convert(slot.type(), value);
+    Object converted = slot.type().convert(value);
     if (converted == null) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,
-          "%s in the column \"%s\" of %s (key %s) does not fit the %s property \"%s\""
+          "%s in the column \"%s\" of %s (key %s) does not fit the %s property \"%s\"%s"
               .formatted(
                   ValueTokens.shown(value),
                   column,
                   source.datasource().described(),
                   ValueTokens.shown(key),
                   slot.type(),
-                  slot.name()),
+                  slot.name(),
+                  slot.type().whyNot(value)),
           "The property takes %s. Give it the column's type, or convert the value in the query."
-              .formatted(Conversion.example(slot.type())));
+              .formatted(slot.type().example()));
     }
     return converted;
   }

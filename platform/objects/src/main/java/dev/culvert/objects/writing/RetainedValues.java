@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.culvert.objects.types.TypeLayout;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -62,8 +61,7 @@ final class RetainedValues {
     if (key != null
         && (from.primaryKey().type().equals(to.primaryKey().type())
             || inputs.stream().noneMatch(input -> input.kind() == DatasourceInput.Kind.ROW))) {
-      tokens[to.primaryKey().index()] =
-          Conversion.token(to.primaryKey().type(), ValueTokens.text(key));
+      tokens[to.primaryKey().index()] = to.primaryKey().type().token(ValueTokens.text(key));
     }
     String lastShown =
         from == to
@@ -133,7 +131,7 @@ final class RetainedValues {
       return token;
     }
     String text = ValueTokens.text(token);
-    String converted = Conversion.token(slot.type(), text);
+    String converted = slot.type().token(text);
     if (converted == null && slot.property().writeback() && !forced) {
       throw new CulvertException(
           ErrorCode.VALUE_NOT_REPRESENTABLE,

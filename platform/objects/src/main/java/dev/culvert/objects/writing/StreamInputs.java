@@ -8,7 +8,6 @@ import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.culvert.objects.types.TypeLayout;
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.ObjectId;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.builds.BuildWarning;
@@ -41,7 +40,7 @@ final class StreamInputs {
     if (!misfitKeys.isEmpty()) {
       misfitKeys.remove(StreamMisfits.digest(change.key()));
     }
-    Object key = Conversion.convert(layout.primaryKey().type(), change.key());
+    Object key = layout.primaryKey().type().convert(change.key());
     // The stream keeps "7" and "007" apart. As one object, deleting either would take the other.
     if (key == null || !ObjectId.identity(key).equals(change.key())) {
       if (!change.deleted()) {
@@ -105,7 +104,7 @@ final class StreamInputs {
         }
         String text = text(parser, change.json());
         for (TypeLayout.Mapping mapping : mappings) {
-          String token = Conversion.token(mapping.slot().type(), text);
+          String token = mapping.slot().type().token(text);
           if (token == null) {
             reject(change, misfit(field, text, mapping.slot()));
             return false;
@@ -129,7 +128,8 @@ final class StreamInputs {
 
   private static String misfit(String field, String value, TypeLayout.Slot slot) {
     return "%s in the field \"%s\" does not fit the %s property \"%s\""
-        .formatted(ValueTokens.shown(value), field, slot.type(), slot.name());
+            .formatted(ValueTokens.shown(value), field, slot.type(), slot.name())
+        + slot.type().whyNot(value);
   }
 
   private void reject(RowChange change, String reason) {

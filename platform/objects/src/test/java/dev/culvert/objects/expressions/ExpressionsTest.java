@@ -3,7 +3,6 @@ package dev.culvert.objects.expressions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.culvert.objects.values.Conversion;
 import dev.culvert.objects.values.PropertyType;
 import dev.culvert.objects.values.ValueTokens;
 import dev.culvert.store.errors.CulvertException;
@@ -35,7 +34,7 @@ class ExpressionsTest {
       String[] parts = property.split(" ");
       PropertyType type = PropertyType.parse(parts[1]);
       TYPES.put(parts[0], type);
-      VALUES.put(parts[0], parts.length > 2 ? Conversion.convert(type, parts[2]) : null);
+      VALUES.put(parts[0], parts.length > 2 ? type.convert(parts[2]) : null);
     }
     TYPES.put("essay", PropertyType.parse("string"));
     VALUES.put("essay", "x".repeat(17 << 20));

@@ -3,11 +3,14 @@ package dev.culvert.store.connectivity;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.store.errors.CulvertException;
+import dev.culvert.store.types.TimeText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where an APPEND import starts. Its {@code toString} is a plain number or ISO 8601. */
@@ -45,6 +48,21 @@ public sealed interface InitialValue {
     if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
       return new Numeric(new BigDecimal(new BigInteger(text.substring(2), 16)));
     }
-    return TimeSpellings.read(text);
+    List<Time> readings =
+        TimeText.readings(text).stream()
+            .filter(time -> time.wallClock().getYear() >= 1 && time.wallClock().getYear() <= 9999)
+            .map(time -> new Time(time.wallClock(), time.offset()))
+            .toList();
+    if (readings.isEmpty()) {
+      throw CulvertException.invalidDefinition(
+          "\"" + text + "\" is not a number, a date or a time",
+          "Write it like 1000, 2020-01-31 or 2020-01-31T08:00:00, with a year of four digits and no"
+              + " separators in a number.");
+    } else if (readings.size() > 1) {
+      throw CulvertException.invalidDefinition(
+          "\"" + text + "\" can be read with the day first or with the month first",
+          "Write " + readings.get(0) + " or " + readings.get(1) + ".");
+    }
+    return readings.get(0);
   }
 }

@@ -9,8 +9,11 @@ import java.time.ZoneOffset;
 import java.util.Base64;
 
 /**
- * The one text form of every value, in datasets and objects alike. The {@code MAX} and {@code MIN}
- * of LocalDate, LocalDateTime and Instant stand for infinity and -infinity.
+ * The one text form of every value, in datasets and objects alike. {@link ValueConverter} reads it.
+ *
+ * <p>In Java a value is a Boolean, Integer, Long, BigDecimal, Float, Double, LocalDate,
+ * LocalDateTime (timestamp), Instant (timestamptz), byte[] or String. The {@code MAX} and {@code
+ * MIN} of the three time classes stand for infinity and -infinity.
  */
 public final class ValueText {
   public static final String INFINITY = "infinity";
@@ -19,7 +22,9 @@ public final class ValueText {
   private ValueText() {}
 
   public static String of(Object value) {
-    if (value instanceof BigDecimal decimal) {
+    if (value instanceof String text) {
+      return text;
+    } else if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     } else if (value instanceof Double number) {
       // Double.toString is not always the shortest form before Java 19.

@@ -2,9 +2,10 @@ package dev.culvert.worker.sources.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
+import dev.culvert.store.types.ValueConverter;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.worker.sources.values.ValueSink;
 
 /**
@@ -36,7 +37,7 @@ final class MysqlNumbers {
     switch (sink.type().kind()) {
       case FLOAT -> sink.putFloat(value);
       case DOUBLE -> sink.putDouble(value);
-      default -> putText(Values.text(value), sink);
+      default -> putText(ValueText.of(value), sink);
     }
   }
 
@@ -44,7 +45,7 @@ final class MysqlNumbers {
     if (sink.type().kind() == Kind.DOUBLE) {
       sink.putDouble(value);
     } else {
-      putText(Values.text(value), sink);
+      putText(ValueText.of(value), sink);
     }
   }
 
@@ -79,6 +80,6 @@ final class MysqlNumbers {
   }
 
   private static void putText(String text, ValueSink sink) {
-    sink.put(Values.parse(sink.type(), text).orElseThrow(() -> sink.unfit("a number")));
+    sink.put(ValueConverter.nearest(text, sink.type()).orElseThrow(() -> sink.unfit("a number")));
   }
 }

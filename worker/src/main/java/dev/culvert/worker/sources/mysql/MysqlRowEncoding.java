@@ -6,10 +6,10 @@ import com.google.common.hash.Hashing;
 import com.mysql.cj.result.Field;
 import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
 import dev.culvert.store.types.ColumnType.Kind;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.worker.sources.dialect.RowEncoding;
 import dev.culvert.worker.sources.dialect.RowHasher;
 import java.math.BigDecimal;
@@ -71,8 +71,7 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
 
   private static Form form(Field field, ColumnType type) {
     MysqlWireType wire = MysqlWireType.of(field);
-    if (wire == MysqlWireType.FLOAT
-        || (wire != MysqlWireType.DOUBLE && type.kind() == Kind.FLOAT)) {
+    if (wire == MysqlWireType.FLOAT || type.kind() == Kind.FLOAT) {
       return Form.FLOAT_BITS;
     } else if (wire == MysqlWireType.DOUBLE) {
       return Form.DOUBLE_BITS;
@@ -104,7 +103,8 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
       case NUMBER ->
           orNull(
               type.kind() == Kind.BOOLEAN && own.equals(ColumnType.STRING)
-                  ? "LOWER(TRIM(%s)) IN ('true', '1')".formatted(value)
+                  ? "REPLACE(REPLACE(LOWER(TRIM(%s)), 'true', '1'), 'false', '0') <> 0"
+                      .formatted(value)
                   : (whole && type.scale() == 0)
                       ? value + " + 0"
                       : "CAST(%s AS DECIMAL(65, %s))".formatted(value, type.scale()));
@@ -181,7 +181,7 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
 
   private static String number(ColumnVector values, int row) {
     Object value = requireNonNull(values.get(row));
-    return value instanceof Boolean flag ? (flag ? "1" : "0") : Values.text(value);
+    return value instanceof Boolean flag ? (flag ? "1" : "0") : ValueText.of(value);
   }
 
   /** Little-endian, a point, and its two coordinates. */

@@ -73,7 +73,10 @@ record PostgresRowEncoding(String digestQuery, long salt, List<Integer> oids)
     String number = from.scaleVaries() ? value : text + "::numeric";
     return switch (to.kind()) {
       case BOOLEAN ->
-          same ? value : from.type().equals(ColumnType.STRING) ? text + "::bool" : number + " <> 0";
+          same
+              ? value
+              : "replace(replace(lower(%s), 'true', '1'), 'false', '0')::numeric <> 0"
+                  .formatted(text);
       case INTEGER, LONG -> (same ? value : number) + "::int8";
       // NaN has many bit patterns.
       case FLOAT, DOUBLE ->

@@ -7,9 +7,11 @@ import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.types.Column;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ColumnType.Kind;
 import dev.culvert.worker.sources.values.SourceColumn;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,10 @@ import java.util.Set;
  */
 record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asText) {
   private static final Set<ColumnType> BYTES = Set.of(ColumnType.STRING, ColumnType.BINARY);
+
+  private static final Set<Kind> NUMBERS =
+      EnumSet.of(Kind.BOOLEAN, Kind.INTEGER, Kind.LONG, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE);
+  private static final Set<Kind> WALL_CLOCK = EnumSet.of(Kind.DATE, Kind.TIMESTAMP);
 
   static ColumnPlan of(List<SourceColumn> found, SourceQuery query, int maxColumns) {
     new Limits(Map.of(Limit.IMPORT_COLUMNS, (long) maxColumns))
@@ -44,7 +50,7 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
       }
       boolean sameBytes = BYTES.contains(type) && BYTES.contains(column.type());
       boolean text = column.scaleVaries() || (type.equals(ColumnType.STRING) && !sameBytes);
-      if (!text && !sameBytes && !Conversion.exists(column.type(), type)) {
+      if (!text && !sameBytes && !converts(column.type(), type)) {
         throw invalidDefinition(
             "columnTypes makes \"%s\" %s, but it is %s in the source"
                 .formatted(column.name(), type, column.sourceType()),
@@ -56,6 +62,14 @@ record ColumnPlan(List<SourceColumn> columns, List<Column> delivered, BitSet asT
           new Column(column.name(), text ? ColumnType.STRING : sameBytes ? type : column.type()));
     }
     return plan;
+  }
+
+  private static boolean converts(ColumnType from, ColumnType to) {
+    Set<Kind> both = EnumSet.of(from.kind(), to.kind());
+    return both.size() == 1
+        || from.kind() == Kind.STRING
+        || NUMBERS.containsAll(both)
+        || WALL_CLOCK.containsAll(both);
   }
 
   /** Letter case does not matter, as in primaryKey, but the exact spelling wins. */

@@ -4,16 +4,24 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.connectivity.ResultDigest;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ColumnType;
 import dev.culvert.worker.sources.dialect.RowEncoding;
 import dev.culvert.worker.sources.dialect.RowHasher;
+import dev.culvert.worker.sources.dialect.SourceConnection.Prepared;
 import dev.culvert.worker.sources.statements.Select;
+import dev.culvert.worker.sources.values.SourceColumn;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the same digest of a query's result in the source, and of a dataset's rows here. */
 public final class ResultDigests {
+  private static final Set<ColumnType> TIMES =
+      Set.of(ColumnType.DATE, ColumnType.TIMESTAMP, ColumnType.TIMESTAMPTZ);
+
   private final SourceSession session;
   private final String sql;
   private final List<Column> columns;
@@ -26,12 +34,26 @@ public final class ResultDigests {
    */
   public ResultDigests(SourceSession session, SourceQuery query, List<Column> columns, long salt) {
     this.session = session;
-    this.columns = columns;
     sql = session.text(query);
+    Prepared prepared = columns.isEmpty() ? null : session.take(open -> open.prepare(sql));
+    List<Column> hashed = prepared == null ? columns : withoutParsedTimes(columns, prepared);
+    this.columns = hashed;
     encoding =
-        columns.isEmpty()
+        prepared == null || hashed.isEmpty()
             ? null
-            : session.take(open -> open.prepare(sql).encoding(columns, salt)).orElse(null);
+            : session.take(unused -> prepared.encoding(hashed, salt)).orElse(null);
+  }
+
+  /** A database reads fewer spellings of a date than the worker, and some of them differently. */
+  private static List<Column> withoutParsedTimes(List<Column> columns, Prepared prepared) {
+    Set<String> texts =
+        prepared.columns().stream()
+            .filter(column -> column.type().equals(ColumnType.STRING))
+            .map(SourceColumn::name)
+            .collect(Collectors.toSet());
+    return columns.stream()
+        .filter(column -> !(TIMES.contains(column.type()) && texts.contains(column.name())))
+        .toList();
   }
 
   public boolean onlyCounts() {

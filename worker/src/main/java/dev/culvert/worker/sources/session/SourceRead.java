@@ -4,6 +4,8 @@ import dev.culvert.datasets.rows.ColumnVector;
 import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.types.Column;
+import dev.culvert.store.types.ValueConverter;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.worker.sources.dialect.SourceConnection.Prepared;
 import dev.culvert.worker.sources.dialect.SourceConnection.Rows;
 import dev.culvert.worker.sources.dialect.TablesRead;
@@ -115,11 +117,20 @@ public final class SourceRead implements RowSource {
       } else if (value == null) {
         to.putNull();
       } else {
-        to.put(
-            Conversion.convert(value, column.type())
-                .orElseThrow(
-                    () -> ValueSink.unfit(column, "a value", from.column().type().toString())));
+        to.put(convert(value, from.column(), column));
       }
     }
+  }
+
+  /** A float or double stands for the shortest decimal that reads back as it. */
+  private static Object convert(Object value, Column from, Column to) {
+    Object given = value instanceof Float || value instanceof Double ? ValueText.of(value) : value;
+    return ValueConverter.convert(given, to.type())
+        .orElseThrow(
+            () ->
+                ValueSink.unfit(
+                    to,
+                    ValueConverter.ambiguity(given, to.type().kind()).orElse("a value"),
+                    from.type().toString()));
   }
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.types.ColumnType;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.worker.sources.dialect.JdbcRows;
 import dev.culvert.worker.sources.dialect.JdbcRows.Reader;
 import dev.culvert.worker.sources.values.SourceColumn;
@@ -58,10 +58,10 @@ record SqlServerColumn(String name, String typeName, int precision, int scale, b
   private Mapping mapping() {
     return switch (typeName) {
       case "bit" -> plain(ColumnType.BOOLEAN, Boolean.class, value -> value ? "1" : "0");
-      case "tinyint", "smallint", "int" -> plain(ColumnType.INTEGER, Integer.class, Values::text);
-      case "bigint" -> plain(ColumnType.LONG, Long.class, Values::text);
-      case "real" -> plain(ColumnType.FLOAT, Float.class, Values::text);
-      case "float" -> plain(ColumnType.DOUBLE, Double.class, Values::text);
+      case "tinyint", "smallint", "int" -> plain(ColumnType.INTEGER, Integer.class, ValueText::of);
+      case "bigint" -> plain(ColumnType.LONG, Long.class, ValueText::of);
+      case "real" -> plain(ColumnType.FLOAT, Float.class, ValueText::of);
+      case "float" -> plain(ColumnType.DOUBLE, Double.class, ValueText::of);
       case "decimal", "numeric", "money", "smallmoney" ->
           plain(ColumnType.decimal(precision, scale), BigDecimal.class, BigDecimal::toPlainString);
       // The java.time getters pass through no zone and no Julian calendar. The java.sql ones do.

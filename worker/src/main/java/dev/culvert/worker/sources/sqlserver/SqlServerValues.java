@@ -1,9 +1,9 @@
 package dev.culvert.worker.sources.sqlserver;
 
 import com.google.common.base.CharMatcher;
-import dev.culvert.datasets.rows.Values;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
+import dev.culvert.store.types.ValueText;
 import dev.culvert.worker.sources.dialect.JdbcRows.Reader;
 import dev.culvert.worker.sources.values.ValueSink;
 import java.math.BigDecimal;
@@ -91,7 +91,7 @@ final class SqlServerValues {
     } else if (value instanceof BigDecimal number) {
       sink.put(number.toPlainString());
     } else if (value instanceof Float || value instanceof Double) {
-      sink.put(Values.text(value));
+      sink.put(ValueText.of(value));
     } else if (value instanceof Number number) {
       sink.put(number.toString());
     } else {

@@ -1,6 +1,7 @@
 package dev.culvert.worker.sources.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.culvert.store.connectivity.ResultDigest;
@@ -75,8 +76,10 @@ public interface DigestChecks {
           '007'                       | integer
           '0.1'                       | float
           'ab'                        | binary
-          '2026-03-08'                | date
-          '2026-03-08 02:30:00.5'     | timestamp
+          '1.0'                       | boolean
+          ' false'                    | boolean
+          '0.10000000000000001'       | double
+          0.10000000149011612e0       | float
           CAST('2026-03-08' AS date)  | timestamp
           CAST('2026-03-08' AS date)  | string
           """)
@@ -86,6 +89,34 @@ public interface DigestChecks {
           session,
           new SourceQuery("SELECT " + value + " AS v", null, Map.of("v", ColumnType.parse(type))));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2026/3/1 8:15, timestamp, 2026-03-01T08:15:00",
+    "02.01.2026, date, 2026-01-02",
+    "1/31/2026 8:15 PM +08, timestamptz, 2026-01-31T12:15:00Z"
+  })
+  default void aTimeThatIsReadFromTextIsLeftOut(String text, String type, String value) {
+    SourceQuery query =
+        new SourceQuery(
+            "SELECT 1 AS id, '" + text + "' AS v", null, Map.of("v", ColumnType.parse(type)));
+    try (SourceSession session = erp().open()) {
+      SourceRead read = session.read(query);
+      assertThat(SourceFixture.texts(read)).containsExactly(List.of("1", value));
+      ResultDigests digests = new ResultDigests(session, query, read.columns(), -7);
+
+      assertThat(digests.columnNames()).containsExactly("id");
+      assertThat(digests.ofSource()).isEqualTo(agreed(session, new SourceQuery("SELECT 1 AS id")));
+    }
+  }
+
+  @Test
+  default void anAmbiguousDateIsRefusedWithTheReason() {
+    SourceQuery query =
+        new SourceQuery("SELECT '01/02/2026' AS v", null, Map.of("v", ColumnType.DATE));
+    assertThatThrownBy(() -> SourceFixture.read(erp().source(), query))
+        .hasMessageContaining("day first or with the month first");
   }
 
   @Test
