@@ -11,10 +11,26 @@ import dev.culvert.store.json.CodeSyntax.Part;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Refuses {@link Code} that would not mean what its file shows. */
 final class CodeChecks {
   private static final CharMatcher SPACE = CharMatcher.anyOf(" \t\n\u000B\f\r");
+
+  /** PostgreSQL's operators that start with {@code #}, and its exclusive or before a number. */
+  private static final Pattern OPERATOR = Pattern.compile("#(?:[>#-]|\\h*+[0-9(])");
+
+  /** Exclusive or before a name, and then what can follow one in SQL, as a second word cannot. */
+  private static final Pattern BEFORE_OPERAND =
+      Pattern.compile(
+          "(?iU)#\\h*+[-+~]?(?:[\\w.$?]|\"[^\"]*+\"|(?<!\\w)'[^']*+')++\\h*+"
+              + "(?:$|::|[-+*/%&|^#<>=!(),;\\[]|(?:and|or|is|in|not|between|as|when|then|else|end|from"
+              + "|where|join|left|right|inner|full|cross|group|having|order|asc|desc|limit|offset"
+              + "|fetch|union|except|intersect)\\b)");
+
+  /** No operator can follow a table's name. */
+  private static final Pattern ENDS_IN_TABLE =
+      Pattern.compile("(?i)(?<!distinct\\s)\\b(?:from|join)\\s++[^\\s()]++(?:\\s++(?:as\\s++)?\\w++)?$");
 
   private CodeChecks() {}
 
@@ -37,14 +53,18 @@ final class CodeChecks {
     if (text.comment().isEmpty()) {
       return;
     }
-    boolean operator =
-        syntax == CodeSyntax.SOURCE_SQL && text.comment().matches("(?s)#(?:[>#-]|\\h*[0-9(]).*");
-    if (operator
+    if ((syntax == CodeSyntax.SOURCE_SQL && mayBeOperator(text))
         || syntax
             .readings(text.asText() + " x")
             .allMatch(parts -> parts.get(parts.size() - 1).kind() == Kind.QUOTED)) {
       throw text.cutShort(place);
     }
+  }
+
+  private static boolean mayBeOperator(YamlText text) {
+    return OPERATOR.matcher(text.comment()).lookingAt()
+        || (BEFORE_OPERAND.matcher(text.comment()).lookingAt()
+            && !ENDS_IN_TABLE.matcher(text.asText()).find());
   }
 
   private static void refuseSwallowed(YamlText text, CodeSyntax syntax, String place) {

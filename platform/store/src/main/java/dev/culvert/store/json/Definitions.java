@@ -161,6 +161,9 @@ public final class Definitions {
               + " is not supported",
           "Write the value out.");
     }
+    if (source != null && parser.currentToken().isScalarValue()) {
+      source.refuseTag(parser);
+    }
     switch (parser.currentToken()) {
       case START_OBJECT -> {
         ObjectNode object = Json.MAPPER.createObjectNode();

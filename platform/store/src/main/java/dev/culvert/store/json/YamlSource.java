@@ -3,11 +3,18 @@ package dev.culvert.store.json;
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.google.common.base.Ascii;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.util.function.IntPredicate;
 
 /** Looks at how a YAML parser's present token was typed, which the parser does not tell. */
 final class YamlSource {
+  /** Any tag but those by which YAML names a value's type. */
+  private static final Pattern OWN_TAG =
+      Pattern.compile("(?!!!(?:str|int|float|bool|null|timestamp)\\s)!\\S*+");
+
   /** The parser counts these, and not chars. */
   private final int[] codePoints;
 
@@ -25,6 +32,18 @@ final class YamlSource {
     int next = next(parser);
     String comment = is(next, '#') ? between(next, skip(next, c -> c != '\n' && c != '\r')) : "";
     return new YamlText(parser.getText(), source, comment, line);
+  }
+
+  /** A value's leading {@code !}, which in CEL negates, is to YAML a tag and no part of it. */
+  void refuseTag(JsonParser parser) {
+    Matcher tag = OWN_TAG.matcher(typed(parser));
+    if (tag.lookingAt()) {
+      throw invalidDefinition(
+          "YAML takes \"%s\" at line %d for a tag and drops it, because the value is not in quotes"
+              .formatted(
+                  Ascii.truncate(tag.group(), 40, "..."), parser.currentTokenLocation().getLineNr()),
+          "Put a value that starts with ! in quotes, as in where: \"!has(total)\".");
+    }
   }
 
   /** In braces a comma ends an unquoted value, whose rest then reads as a name without a colon. */
@@ -57,8 +76,12 @@ final class YamlSource {
 
   /** Without its tag and its anchor. */
   private String source(JsonParser parser) {
-    return between((int) parser.currentTokenLocation().getCharOffset(), end(parser))
+    return typed(parser)
         .replaceFirst("\\A(?:[!&]\\S*+(?:\\s++|(?<=\\s)#.*+)*+)++", "");
+  }
+
+  private String typed(JsonParser parser) {
+    return between((int) parser.currentTokenLocation().getCharOffset(), end(parser));
   }
 
   private static int end(JsonParser parser) {

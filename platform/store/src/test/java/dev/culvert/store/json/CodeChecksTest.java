@@ -59,6 +59,10 @@ class CodeChecksTest {
         "query: \"SELECT n -- a long \\\n  note\\nFROM t\"",
         "query: SELECT 'a' FROM t # YAML's comment",
         "query: SELECT '\\' FROM t # YAML's comment",
+        "query: SELECT * FROM t # orders and lines",
+        "query: SELECT * FROM t WHERE n = 1 # only open orders",
+        "query: !!str SELECT 1",
+        "set:\n  a: '!has(n)'\n  b: n > 0 && !done\n  c: |\n    !done",
         "query: SELECT '\u00A0' AS \"a\u00A0b\" -- c\u00A0d",
         "sql: >\n  SELECT #1, 7 // 2\n  FROM t\n",
         "set:\n  a: >\n    url == 'http://a' || n--1 > 0 || r'\\' == '//'\n    || b\n",
@@ -75,11 +79,30 @@ class CodeChecksTest {
         "query: SELECT * FROM t WHERE name = 'Pump # two'",
         "query: SELECT * FROM t WHERE j #> '{a}' IS NULL",
         "query: SELECT * FROM t WHERE n = 5 # 3",
+        "query: SELECT * FROM t WHERE n = flags # mask",
+        "query: SELECT * FROM t WHERE n = flags #t.mask AND m > 0",
+        "query: SELECT * FROM t JOIN u ON t.n = u.n # \"Mask\"::int",
+        "query: SELECT * FROM t WHERE 0 < n # abs(m)",
+        "query: SELECT 1 AS id, 5 # ~n from t",
         "sql: FROM t ORDER BY n, #2",
         "set:\n  a: name == \"Pump #b\""
       })
   void aHashThatCutsCodeShortIsRefused(String file) {
     assertThatThrownBy(() -> read(file)).hasMessageContainingAll("is cut short at line", "\"#");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set:\n  a: !has(n)",
+        "set:\n  a: ! has(n)",
+        "set:\n  a: !!done",
+        "set:\n  a: ! true",
+        "set: {a: !done , b: n}",
+        "name: !Urgent order"
+      })
+  void aNegationThatYamlWouldDropIsRefused(String file) {
+    assertThatThrownBy(() -> read(file)).hasMessageMatching("YAML takes \"!.*\" at line . for a tag.*");
   }
 
   @Test
