@@ -32,7 +32,6 @@ final class Differ {
 
   private boolean droppedArray;
   private boolean warnedFull;
-  private long rows;
 
   Differ(
       LocalStream local, Signal signal, LongSupplier unsentBytes, long spoolLimit, Path scratch) {
@@ -42,10 +41,6 @@ final class Differ {
     this.unsentBytes = unsentBytes;
     this.spoolLimit = spoolLimit;
     this.heldBack = new PendingChanges(scratch);
-  }
-
-  long rows() {
-    return rows;
   }
 
   /** Whether an array was left out, because the publisher was replaced while reading it. */
@@ -62,20 +57,8 @@ final class Differ {
     }
   }
 
-  void row(Row row) {
-    rows++;
-    Kind kind = row.deleted() ? Kind.DELETE : Kind.PUT;
-    take(
-        new SpoolEntry(
-            kind, 0, 0, row.id(), row.hash(), row.deleted() ? SpoolEntry.NO_ROW : row.json()));
-  }
-
-  /** The key's latest row was set aside. The platform is told that, and none of the row. */
-  void rejected(KeyId key) {
-    take(new SpoolEntry(Kind.PUT, 0, 0, key, Row.REJECTED_HASH, SpoolEntry.NO_ROW));
-  }
-
-  private void take(SpoolEntry change) {
+  /** What the adapter printed for a key, in the array if one has begun and not ended. */
+  void take(SpoolEntry change) {
     awaitRoom();
     synchronized (local) {
       if (isOutOfDate()) {

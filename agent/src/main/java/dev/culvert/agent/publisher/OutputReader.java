@@ -37,6 +37,9 @@ final class OutputReader {
     /** A row, of the array if one has begun and not ended. */
     void row(Row row);
 
+    /** The last row was a value of its own, and not part of an array, even a broken one. */
+    default void endSingleRow() {}
+
     /** What was printed for this key has been set aside. No array is open. */
     void rejected(KeyId key);
 
@@ -118,19 +121,22 @@ final class OutputReader {
       input.returnToMark();
       skipText(broken.get(), rowIndent, () -> key.ifPresent(sink::rejected));
     } else {
-      takeRow(line, limit);
+      takeRow(line, limit, rowIndent < 0);
     }
     input.dropMark();
     return broken.isEmpty();
   }
 
-  private void takeRow(long line, int limit) {
+  private void takeRow(long line, int limit, boolean single) {
     try {
       Row row = parser.parse(input.marked());
       if (row.json().length > limit) {
         rejectRow(line, tooLarge(limit));
       } else {
         sink.row(row);
+        if (single) {
+          sink.endSingleRow();
+        }
       }
     } catch (BadRowException e) {
       rejectRow(line, String.valueOf(e.getMessage()));

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The changes of the array being read: the latest in memory, any others in a scratch file. */
+/** Changes that must wait for an array: the latest in memory, any others in a scratch file. */
 final class PendingChanges {
   private static final int BLOCK_BYTES = 1 << 20;
 

@@ -67,7 +67,7 @@ final class Publisher implements Closeable {
     this.local = new LocalStream(state, spool, signal, run);
     Path scratch = state.path().resolve("array");
     this.differ = new Differ(local, signal, this::unsentBytes, settings.spoolLimit(), scratch);
-    this.confirmation = new Confirmation(differ, settings.grace());
+    this.confirmation = new Confirmation(differ, settings.grace(), state.path().resolve("deferred"));
     RunsFile history = new RunsFile(state.path(), run, settings.clock());
     this.resumption = new Resumption(state, spool, local, history);
     this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, settings.clock());
@@ -141,7 +141,7 @@ final class Publisher implements Closeable {
           signal.await(() -> local.isVerified() && unsentBytes() == 0);
           outcome.complete(
               new Summary(
-                  differ.rows(),
+                  confirmation.rows(),
                   rejected.count(),
                   rejected.path(),
                   local.hasRefusals(),

@@ -61,6 +61,29 @@ class FailingStreamTest {
     assertThat(stream.events()).containsExactly("1=1", "-1", "3=1");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"[3=1,", "[3=1, oops, 4=1", "[3=1,\n[4=1,", "[3=1] oops"})
+  void theRowsOfABrokenArrayConfirmNothing(String broken) throws Exception {
+    site.publish("1=1");
+    String prints = "echo '[3=0]\n" + broken + "'";
+    try (TestSite.Running ignored = site.supervise(ONCE, prints + "; exit 1")) {
+      awaitStatus(Status.FAILING);
+    }
+    assertThat(stream.rows()).contains("1=1", "3=1");
+
+    try (TestSite.Running ignored = site.supervise(ONCE, prints)) {
+      awaitStatus(Status.LIVE);
+    }
+    assertThat(stream.rows()).contains("3=1").doesNotContain("1=1");
+  }
+
+  @Test
+  void anArrayAfterABrokenOneListsNoneOfItsRows() throws Exception {
+    site.publish("1=1");
+    site.publish("[]", "[2=1, 7]", "[3=1]");
+    assertThat(stream.events()).containsExactly("1=1", "-1", "2=1", "-2", "3=1");
+  }
+
   @Test
   void anAdapterThatIsStoppedConfirmsNothing() throws Exception {
     site.publish("1=1");
