@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.culvert.objects.reading.Principal;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,10 +88,16 @@ class TimetableTest {
   @Test
   void aReportSaysThatItsObjectsWereStale() throws Exception {
     store.publish("a=1");
-    daily("report", ", objectType: Stock", store.email("Report"));
-    store.pass(Duration.ofDays(1));
-    store.work();
+    try (Receiver receiver = new Receiver()) {
+      String effects = store.function("hooks", receiver) + ", " + store.email("Report");
+      daily("report", ", objectType: Stock", effects);
+      store.pass(Duration.ofDays(1));
+      store.work();
 
+      JsonNode sync = receiver.calls.get(0).json().path("sync");
+      assertThat(sync.path("stale").asBoolean()).isTrue();
+      assertThat(sync.at("/error/message").asText()).contains("SILENT");
+    }
     assertThat(store.mails().get(0).getContent().toString())
         .contains("This data is stale: stream \"stock\" is SILENT.");
   }

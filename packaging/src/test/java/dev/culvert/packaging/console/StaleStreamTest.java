@@ -9,6 +9,7 @@ import dev.culvert.packaging.streams.Pipe;
 import dev.culvert.testing.Daemon;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** Wherever a user looks, a failing adapter or a rejected row shows. */
@@ -22,6 +23,12 @@ class StaleStreamTest {
   private JsonNode checks() {
     cli.put("health put mes", "checks: [{type: connected, within: 1s}, {type: rejectedRows}]");
     return cli.json("health show mes").path("checks");
+  }
+
+  /** The platform is shared, so other tests' streams may be counted too. */
+  private void awaitAny(Daemon publisher, String series) {
+    Pattern aboveZero = Pattern.compile("(?m)^" + Pattern.quote(series) + " [1-9]");
+    publisher.awaitReady(() -> aboveZero.matcher(cli.http("GET", "/metrics").body()).find());
   }
 
   @Test
@@ -51,6 +58,8 @@ class StaleStreamTest {
           .doesNotContain("secret");
       assertThat(sync("Kept").at("/error/message").asText()).contains("FAILING", "status 2");
       assertThat(sync("Direct").path("stale").asBoolean()).isTrue();
+      assertThat(cli.json("datasource list Direct").at("/0/status").asText()).isEqualTo("FAILING");
+      awaitAny(publisher, "culvert_streams{status=\"failing\"}");
       tab.open("");
       tab.sees("main", "its adapter is failing");
       tab.open("streams/mes");
@@ -59,6 +68,7 @@ class StaleStreamTest {
       Files.writeString(script, prints.formatted("NaN"));
       publisher.awaitReady(() -> sync("Kept").at("/error/message").asText().contains("rejected"));
       assertThat(sync("Direct").path("stale").asBoolean()).isTrue();
+      awaitAny(publisher, "culvert_streams_rejecting");
       tab.sees("main", "Keys whose latest row was rejected: 1");
       publisher.awaitReady(() -> checks().at("/1/status").asText().equals("FAILED"));
 

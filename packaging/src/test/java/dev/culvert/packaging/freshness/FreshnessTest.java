@@ -1,5 +1,9 @@
 package dev.culvert.packaging.freshness;
 
+import dev.culvert.testing.Daemon;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import dev.culvert.testing.Scratch;
 import static dev.culvert.packaging.freshness.Stockroom.STORE;
 import static dev.culvert.packaging.freshness.Stockroom.qty;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -270,6 +274,47 @@ class FreshnessTest {
     room.pass(61);
     assertThat(qty(room.fresh())).isEqualTo(40);
     assertThat(room.cli.json("objects history Stock bolt")).hasSize(2);
+  }
+
+  @Test
+  void aWatchSaysWhenItsTypeGoesStaleAndWhenThatIsOver() throws IOException {
+    room.type("stock");
+    String cursor = room.read().path("cursor").asText();
+    room.cli.json("connectivity pause erp");
+    room.restock(2);
+    Path out = Scratch.folder("watch").resolve("out");
+    Path err = out.resolveSibling("err");
+    try (Daemon watch = room.cli.program("objects watch Stock --from", cursor).start(out, err)) {
+      watch.awaitReady(() -> Files.readString(err).contains("These objects are stale"));
+      room.cli.json("connectivity resume erp");
+      watch.awaitReady(() -> Files.readString(err).contains("up to date again"));
+      room.cli.json("connectivity pause erp");
+      room.pass(301);
+      watch.awaitReady(() -> Files.readString(err).matches("(?s).*again.*are stale.*"));
+    }
+    assertThat(Files.readAllLines(out))
+        .map(line -> Client.parse(line).at("/after/qty").asInt())
+        .containsExactly(2);
+  }
+
+  @Test
+  void anImportThatIsUnderWayJoinsARefreshAndTheTracesNameEachOther() {
+    room.plant.sql("CREATE TABLE pack AS SELECT 10 AS size");
+    room.plant.load("pack", "SELECT * FROM pack");
+    room.transform("pieces", "SELECT item, qty * size AS qty FROM stock, pack", "stock", "pack");
+    room.type("pieces");
+    assertThat(qty(room.fresh())).isEqualTo(10);
+    room.plant.sql("UPDATE pack SET size = 20");
+    room.restock(2);
+    room.plant.lan().stall();
+    String first = room.cli.json("connectivity execute erp pack").path("chainId").asText();
+    String second = pull().get(0).chainId();
+    room.plant.lan().heal();
+
+    assertThat(qty(room.fresh())).isEqualTo(40);
+    assertThat(room.cli.json("objects history Stock bolt")).hasSize(2);
+    assertThat(room.cli.json("trace", first).path("continuesIn").toString()).contains(second);
+    assertThat(room.cli.json("trace", second).path("continuesIn").toString()).contains(first);
   }
 
   @Test

@@ -77,6 +77,22 @@ class RefreshesTest {
   }
 
   @Test
+  void aBuildThatIsLongQueuedBehindItsPredecessorStillWaitsForAWholeRefresh() {
+    List<Resource> imports = twoImportsOfOneType();
+    rig.refresh(imports);
+    rig.commit(rig.claim().orElseThrow());
+    rig.commit(rig.claim().orElseThrow());
+    Lease slow = rig.claim().orElseThrow();
+    rig.refresh(imports);
+    assertThat(rig.drain()).containsExactly("a", "b");
+    rig.pass(11);
+    rig.refresh(imports);
+    rig.commit(rig.claim().orElseThrow());
+    rig.commit(slow);
+    assertThat(rig.drain()).containsExactly("b", "T");
+  }
+
+  @Test
   void aTypeThatIsPutHalfwayThroughWaitsForTheRest() {
     Resource a = rig.add(ResourceKind.IMPORT, "a");
     Resource b = rig.add(ResourceKind.IMPORT, "b");
