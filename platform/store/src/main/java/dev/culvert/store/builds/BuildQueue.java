@@ -117,7 +117,7 @@ public final class BuildQueue {
 
   /**
    * Joining a queued build locks it, so it cannot start before the caller's changes commit. One
-   * that has waited long joins no further refresh, or overlapping ones could hold it for ever.
+   * that is {@linkplain Refreshes#STARVING starving} joins no further refresh.
    */
   private static Build queue(
       Handle handle,
@@ -142,11 +142,11 @@ public final class BuildQueue {
             ON CONFLICT (target_rid) WHERE status = 'QUEUED' DO UPDATE
             SET in_full = build.in_full OR excluded.in_full,
                 trigger = CASE excluded.trigger WHEN 'MANUAL' THEN 'MANUAL' ELSE build.trigger END,
-                refreshes = CASE WHEN build.queued_at < now() - %s THEN build.refreshes
+                refreshes = CASE WHEN %s THEN build.refreshes
                             ELSE ARRAY(SELECT DISTINCT unnest(build.refreshes || CAST(:refreshes AS text[]))) END
             RETURNING
             """
-                    .formatted(Refreshes.MAX_WAIT)
+                    .formatted(Refreshes.STARVING)
                 + Builds.COLUMNS)
         .bind("rid", Rids.create("build", target.ontologyRid()))
         .bind("ontology", target.ontologyRid())

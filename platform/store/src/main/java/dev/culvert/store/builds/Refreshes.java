@@ -20,7 +20,7 @@ import org.jdbi.v3.core.Handle;
  */
 public final class Refreshes {
   /** How long a retry is waited for, and how long a waiting build takes on further refreshes. */
-  static final String MAX_WAIT = "interval '10 minutes'";
+  private static final String MAX_WAIT = "interval '10 minutes'";
 
   /** The rid of everything upstream of the build {@code b}. Each step is a look-up in an index. */
   private static final String ABOVE =
@@ -82,6 +82,16 @@ public final class Refreshes {
         OFFSET 0) awaited
       """
           .formatted(ABOVE, IN_FLIGHT, FAILURES, MAX_WAIT, HALF_DONE);
+
+  /**
+   * Whether the queued {@code build} is old and still waits for a refresh, so that overlapping ones
+   * could hold it for ever. One that waits only for a worker, or for its predecessor, is not.
+   */
+  static final String STARVING =
+      """
+      (build.queued_at < now() - %s AND EXISTS (SELECT FROM (SELECT build.*) b, LATERAL (%s) above))
+      """
+          .formatted(MAX_WAIT, AWAITED);
 
   private Refreshes() {}
 
