@@ -80,6 +80,16 @@ class ReplacedPublisherTest {
   }
 
   @Test
+  void eachTakeoverIsAuditedAndARestartIsNot() throws Exception {
+    old.publish("1=1");
+    old.publish("1=2");
+    assertThat(stream.auditedActions()).doesNotContain("stream.takeover");
+    other.publish("1=3");
+    old.publish();
+    assertThat(stream.auditedActions()).filteredOn("stream.takeover"::equals).hasSize(2);
+  }
+
+  @Test
   void oneThatHadNothingToChangeHasReplacedItToo() throws Exception {
     old.publish("1=1");
     old.spoolOffline("1=2");

@@ -1,5 +1,6 @@
 package dev.culvert.agent.publisher;
 
+import dev.culvert.store.access.Audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.proto.publishing.Batches;
@@ -125,6 +126,12 @@ final class TestStream implements AutoCloseable {
     Map<Integer, String> rows = new TreeMap<>();
     catalog.export(scope, "s", row -> rows.put(Integer.valueOf(row.key()), plain(row)));
     return new ArrayList<>(rows.values());
+  }
+
+  List<String> auditedActions() {
+    return DATABASE.query(h -> Audit.list(h, scope.ontologyRid(), Long.MAX_VALUE, 100)).stream()
+        .map(Audit.Event::action)
+        .toList();
   }
 
   int fetchSize() {

@@ -1,5 +1,8 @@
 package dev.culvert.server.streams;
 
+import dev.culvert.store.streams.Streams;
+import dev.culvert.store.access.Audit;
+import dev.culvert.store.streams.StreamActivity;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.protobuf.ByteString;
@@ -76,6 +79,11 @@ final class PublishSession {
               && standing.session() >= hello.getLastSession()) {
             throw superseded();
           }
+          if (displaces(handle, hello, standing)) {
+            String rid = stream.rid();
+            Audit.record(
+                handle, stream.ontologyRid(), keyRid, "stream.takeover", rid, stream.apiName());
+          }
           session = Math.max(standing.session(), hello.getLastSession()) + 1;
           version = standing.version();
           return StreamPublishers.enter(handle, stream, hello)
@@ -85,6 +93,13 @@ final class PublishSession {
               .setLastRefusal(standing.lastRefusal())
               .addAllStored(SpoolPositions.open(handle, stream, session, run));
         });
+  }
+
+  /** Whether another publisher was heard just now. A 0.1.0 one does not say which runs are its own. */
+  private boolean displaces(Handle handle, PublishHello hello, Standing standing) {
+    return hello.getOwnRunsCount() > 0
+        && !hello.getOwnRunsList().contains(standing.run())
+        && Streams.activity(handle, stream.rid()).status() != StreamActivity.Status.SILENT;
   }
 
   RowHashes hashesAfter(ByteString after) {
