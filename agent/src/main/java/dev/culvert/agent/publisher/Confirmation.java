@@ -1,8 +1,8 @@
 package dev.culvert.agent.publisher;
 
+import dev.culvert.agent.publisher.SpoolEntry.Kind;
 import dev.culvert.proto.publishing.KeyId;
 import dev.culvert.proto.publishing.Row;
-import dev.culvert.agent.publisher.SpoolEntry.Kind;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -10,8 +10,8 @@ import java.util.function.BooleanSupplier;
 /**
  * Keeps an array from deleting until its adapter has shown that it meant it, since many a script
  * prints {@code []} and then fails. The adapter shows that by printing another row or array, by
- * running on for a while, or by ending well. The rows of a later array show nothing until that array
- * is complete, so they are deferred, to keep their place after the deletions.
+ * running on for a while, or by ending well. The rows of a later array show nothing until that
+ * array is complete, so they are deferred, to keep their place after the deletions.
  */
 final class Confirmation implements OutputReader.Sink {
   private static final long NO_ARRAY = -1;

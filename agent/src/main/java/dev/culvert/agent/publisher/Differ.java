@@ -1,8 +1,6 @@
 package dev.culvert.agent.publisher;
 
 import dev.culvert.agent.publisher.SpoolEntry.Kind;
-import dev.culvert.proto.publishing.KeyId;
-import dev.culvert.proto.publishing.Row;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;

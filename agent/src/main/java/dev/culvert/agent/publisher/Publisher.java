@@ -67,7 +67,8 @@ final class Publisher implements Closeable {
     this.local = new LocalStream(state, spool, signal, run);
     Path scratch = state.path().resolve("array");
     this.differ = new Differ(local, signal, this::unsentBytes, settings.spoolLimit(), scratch);
-    this.confirmation = new Confirmation(differ, settings.grace(), state.path().resolve("deferred"));
+    this.confirmation =
+        new Confirmation(differ, settings.grace(), state.path().resolve("deferred"));
     RunsFile history = new RunsFile(state.path(), run, settings.clock());
     this.resumption = new Resumption(state, spool, local, history);
     this.rejected = new RejectedFile(state.path(), REJECTED_FILE_BYTES, settings.clock());

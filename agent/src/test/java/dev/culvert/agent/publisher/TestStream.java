@@ -1,6 +1,5 @@
 package dev.culvert.agent.publisher;
 
-import dev.culvert.store.access.Audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.culvert.proto.publishing.Batches;
@@ -14,6 +13,7 @@ import dev.culvert.proto.wire.WireException;
 import dev.culvert.server.streams.PublishingService;
 import dev.culvert.server.streams.StreamCatalog;
 import dev.culvert.server.streams.StreamReport;
+import dev.culvert.store.access.Audit;
 import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontologies;
 import dev.culvert.store.access.Role;

@@ -4,8 +4,8 @@ import static dev.culvert.packaging.automations.Store.DATABASE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.culvert.objects.reading.Principal;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.culvert.objects.reading.Principal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

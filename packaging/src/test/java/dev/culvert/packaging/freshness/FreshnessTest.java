@@ -1,9 +1,5 @@
 package dev.culvert.packaging.freshness;
 
-import dev.culvert.testing.Daemon;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.culvert.testing.Scratch;
 import static dev.culvert.packaging.freshness.Stockroom.STORE;
 import static dev.culvert.packaging.freshness.Stockroom.qty;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,13 +15,17 @@ import dev.culvert.server.freshness.RefreshOnRead;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Trigger;
 import dev.culvert.store.resources.Resource;
+import dev.culvert.testing.Daemon;
 import dev.culvert.testing.DatabaseServer;
 import dev.culvert.testing.Program;
+import dev.culvert.testing.Scratch;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,5 @@
 package dev.culvert.server.streams;
 
-import dev.culvert.store.streams.Streams;
-import dev.culvert.store.access.Audit;
-import dev.culvert.store.streams.StreamActivity;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.protobuf.ByteString;
@@ -17,6 +14,7 @@ import dev.culvert.proto.v1.PublishWelcome;
 import dev.culvert.proto.v1.RowHashes;
 import dev.culvert.server.streams.PublishKeys.Grant;
 import dev.culvert.server.streams.SpoolPositions.Standing;
+import dev.culvert.store.access.Audit;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -27,9 +25,11 @@ import dev.culvert.store.streams.DatasetBacklog;
 import dev.culvert.store.streams.RejectedKeys;
 import dev.culvert.store.streams.RowChange;
 import dev.culvert.store.streams.Stream;
+import dev.culvert.store.streams.StreamActivity;
 import dev.culvert.store.streams.StreamRows;
 import dev.culvert.store.streams.StreamRows.Hashed;
 import dev.culvert.store.streams.StreamRows.Stored;
+import dev.culvert.store.streams.Streams;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;
@@ -95,7 +95,9 @@ final class PublishSession {
         });
   }
 
-  /** Whether another publisher was heard just now. A 0.1.0 one does not say which runs are its own. */
+  /**
+   * Whether another publisher was heard just now. A 0.1.0 one does not say which runs are its own.
+   */
   private boolean displaces(Handle handle, PublishHello hello, Standing standing) {
     return hello.getOwnRunsCount() > 0
         && !hello.getOwnRunsList().contains(standing.run())

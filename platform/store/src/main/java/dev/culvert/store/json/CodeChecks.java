@@ -30,7 +30,8 @@ final class CodeChecks {
 
   /** No operator can follow a table's name. */
   private static final Pattern ENDS_IN_TABLE =
-      Pattern.compile("(?i)(?<!distinct\\s)\\b(?:from|join)\\s++[^\\s()]++(?:\\s++(?:as\\s++)?\\w++)?$");
+      Pattern.compile(
+          "(?i)(?<!distinct\\s)\\b(?:from|join)\\s++[^\\s()]++(?:\\s++(?:as\\s++)?\\w++)?$");
 
   private CodeChecks() {}
 

@@ -4,10 +4,10 @@ import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Ascii;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.io.IOException;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Looks at how a YAML parser's present token was typed, which the parser does not tell. */
 final class YamlSource {
@@ -41,7 +41,8 @@ final class YamlSource {
       throw invalidDefinition(
           "YAML takes \"%s\" at line %d for a tag and drops it, because the value is not in quotes"
               .formatted(
-                  Ascii.truncate(tag.group(), 40, "..."), parser.currentTokenLocation().getLineNr()),
+                  Ascii.truncate(tag.group(), 40, "..."),
+                  parser.currentTokenLocation().getLineNr()),
           "Put a value that starts with ! in quotes, as in where: \"!has(total)\".");
     }
   }
@@ -76,8 +77,7 @@ final class YamlSource {
 
   /** Without its tag and its anchor. */
   private String source(JsonParser parser) {
-    return typed(parser)
-        .replaceFirst("\\A(?:[!&]\\S*+(?:\\s++|(?<=\\s)#.*+)*+)++", "");
+    return typed(parser).replaceFirst("\\A(?:[!&]\\S*+(?:\\s++|(?<=\\s)#.*+)*+)++", "");
   }
 
   private String typed(JsonParser parser) {

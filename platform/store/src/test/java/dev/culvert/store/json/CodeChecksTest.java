@@ -102,7 +102,8 @@ class CodeChecksTest {
         "name: !Urgent order"
       })
   void aNegationThatYamlWouldDropIsRefused(String file) {
-    assertThatThrownBy(() -> read(file)).hasMessageMatching("YAML takes \"!.*\" at line . for a tag.*");
+    assertThatThrownBy(() -> read(file))
+        .hasMessageMatching("YAML takes \"!.*\" at line . for a tag.*");
   }
 
   @Test
