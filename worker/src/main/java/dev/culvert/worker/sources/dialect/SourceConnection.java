@@ -2,7 +2,6 @@ package dev.culvert.worker.sources.dialect;
 
 import dev.culvert.store.builds.BuildWarning;
 import dev.culvert.store.types.Column;
-import dev.culvert.worker.sources.session.SourceSession;
 import dev.culvert.worker.sources.sockets.SourceDialer;
 import dev.culvert.worker.sources.values.SourceColumn;
 import dev.culvert.worker.sources.values.ValueSink;
@@ -13,9 +12,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One login to one kind of database. {@link SourceSession} drives it from one thread at a time,
- * except for {@link #cancel}, and explains its exceptions. The session also closes it, and with it
- * all statements.
+ * One login to one kind of database. A session drives it from one thread at a time, except for
+ * {@link #cancel}, and explains its exceptions. The session also closes it, and with it all
+ * statements.
  */
 public interface SourceConnection {
   /** For the {@link CatalogQueries}, and to close. */
