@@ -1,3 +1,4 @@
+@import dev.culvert.server.console.Menu
 @import dev.culvert.server.console.Ui
 @import dev.culvert.store.access.Role
 @param Ui ui
@@ -12,22 +13,13 @@
   </div>
   @if(ui.ontology() != null)
     <nav aria-label="${ui.t("frame.menu")}">
-      @if(ui.can(Role.DEVELOPER))
-        @template.frame.menuItem(ui, "overview")
-        <p>${ui.t("nav.group.connect")}</p>
-        @template.frame.menuItem(ui, "agents")
-        @template.frame.menuItem(ui, "sources")
-        @template.frame.menuItem(ui, "imports")
-        @template.frame.menuItem(ui, "streams")
-        <p>${ui.t("nav.group.shape")}</p>
-        @template.frame.menuItem(ui, "datasets")
-        @template.frame.menuItem(ui, "transforms")
-        @template.frame.menuItem(ui, "builds")
-        <p>${ui.t("nav.group.use")}</p>
-        @template.frame.menuItem(ui, "object-types")
-      @endif
-      @template.frame.menuItem(ui, "objects")
-      @if(ui.can(Role.DEVELOPER))@template.frame.menuItem(ui, "automations")@endif
+      @if(ui.can(Role.DEVELOPER))@template.frame.menuItem(ui, "overview")@endif
+      @for(Menu.Group group : Menu.Group.values())
+        @if(ui.can(Role.DEVELOPER))<p>${ui.t(group.messageKey())}</p>@endif
+        @for(String section : ui.menu(group))
+          @template.frame.menuItem(ui, section)
+        @endfor
+      @endfor
     </nav>
   @endif
   <div class="account">

@@ -1,5 +1,12 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.agents.AgentPages;
+import dev.culvert.server.console.agents.AgentOverview;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.AgentRoutes;
@@ -32,8 +39,7 @@ import org.jspecify.annotations.Nullable;
 final class AgentsWiring {
   private final NodeContext context;
   private final CertificateAuthority authority;
-  private final Agents agents;
-  private final ServerInterceptor gate;
+  private final ServerInterceptor relaysOnly;
   private final List<BindableService> forRelays = new ArrayList<>();
 
   AgentsWiring(NodeContext context, CertificateAuthority authority, PinnedKey sealingKey) {
@@ -42,19 +48,22 @@ final class AgentsWiring {
     Database database = context.database();
     Clock clock = Clock.systemUTC();
     SitePackage sitePackage = SitePackage.in(context.settings().installation().resolve("share"));
-    agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
+    Agents agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
     new AgentRoutes(agents).addTo(context.api());
+new AgentPages(agents, context.drafts()).addTo(context.pages());
+context.menu().add(Menu.Group.CONNECT, 10, ResourceKind.AGENT);
+context.overview().nodes(ResourceKind.AGENT, new AgentOverview(agents));
 
-    gate = InternalAccess.relaysOnly(database);
+    relaysOnly = InternalAccess.relaysOnly(database);
     serveRelays(new Registry(database, authority, sitePackage, clock));
-    context.internalPort().behind(gate, new RelayHeartbeats(database));
+    context.internalPort().behind(relaysOnly, new RelayHeartbeats(database));
     context.internalPort().forAnyone(new NodeAdmission(database, authority, sealingKey));
   }
 
   /** Offers a service to relays. Call it before {@link #start}. */
   void serveRelays(BindableService service) {
     forRelays.add(service);
-    context.internalPort().behind(gate, service);
+    context.internalPort().behind(relaysOnly, service);
   }
 
   /** Takes this server's internal address, if it has one. */
@@ -109,9 +118,5 @@ final class AgentsWiring {
 
   Fingerprint authority() {
     return authority.fingerprint();
-  }
-
-  Agents agents() {
-    return agents;
   }
 }

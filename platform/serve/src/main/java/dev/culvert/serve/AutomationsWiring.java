@@ -1,5 +1,12 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.automations.AutomationPages;
+import dev.culvert.server.console.automations.AutomationOverview;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.AutomationCatalog;
@@ -24,12 +31,10 @@ import java.time.Duration;
 
 /** Wires automations: their routes, their runner and their upkeep. */
 final class AutomationsWiring {
-  private final AutomationViews views;
-  private final AutomationCatalog catalog;
-  private final RunHistory runs;
-  private final TraceReader traces;
 
-  AutomationsWiring(NodeContext context, SigningSecrets secrets) {
+  private AutomationsWiring() {}
+
+  static void wire(NodeContext context, SigningSecrets secrets) {
     Database database = context.database();
     Limits limits = context.limits();
     Mailer mailer = context.settings().mailer();
@@ -41,12 +46,15 @@ final class AutomationsWiring {
         new ScheduleEvaluator(
             database, context.own(new Snapshots(database, states)), programs, clock);
 
-    views = new AutomationViews(database, states, programs, mailer != null, clock);
-    catalog =
+    AutomationViews views = new AutomationViews(database, states, programs, mailer != null, clock);
+    AutomationCatalog catalog =
         new AutomationCatalog(database, views, programs, evaluator, schedules, secrets, clock);
-    runs = new RunHistory(database, limits, clock);
-    traces = new TraceReader(database, states);
+    RunHistory runs = new RunHistory(database, limits, clock);
+    TraceReader traces = new TraceReader(database, states);
     new AutomationRoutes(catalog, views, runs, traces).addTo(context.api());
+new AutomationPages(views, catalog, runs, traces, context.drafts()).addTo(context.pages());
+context.menu().add(Menu.Group.USE, 30, ResourceKind.AUTOMATION);
+context.overview().nodes(ResourceKind.AUTOMATION, new AutomationOverview(views));
 
     FunctionCalls functions = new FunctionCalls(database, secrets, limits, clock);
     EffectExecutor performer =
@@ -61,21 +69,5 @@ final class AutomationsWiring {
         Duration.ofMinutes(1),
         "pin-unread-changes",
         () -> database.execute(handle -> AutomationCursors.pinAll(handle, states)));
-  }
-
-  AutomationViews views() {
-    return views;
-  }
-
-  AutomationCatalog catalog() {
-    return catalog;
-  }
-
-  RunHistory runs() {
-    return runs;
-  }
-
-  TraceReader traces() {
-    return traces;
   }
 }

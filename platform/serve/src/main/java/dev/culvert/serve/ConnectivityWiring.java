@@ -1,5 +1,14 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.sources.SourcePages;
+import dev.culvert.server.console.sources.ExplorePages;
+import dev.culvert.server.console.sources.SourceOverview;
+import dev.culvert.server.console.imports.ImportPages;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.connectivity.ConnectionSetup;
 import dev.culvert.server.connectivity.ConnectivityRoutes;
@@ -18,28 +27,31 @@ import java.time.Instant;
 
 /** Wires sources: their definitions, and the questions that a worker is asked about them. */
 final class ConnectivityWiring {
-  /** The server's side of sources. */
-  record Services(
-      Inventory inventory,
-      ConnectionSetup connections,
-      Exploration exploration,
-      ImportSetup imports) {}
 
   private ConnectivityWiring() {}
 
-  static Services wire(NodeContext context, Sealer sealer, Channel worker, SqlProcesses processes) {
+  static void wire(NodeContext context, Sealer sealer, Channel worker, SqlProcesses processes) {
     Database database = context.database();
     SourceClient sources = new SourceClient(database, worker);
-    Services services =
-        new Services(
-            new Inventory(database),
-            new ConnectionSetup(database, sources, sealer, context.limits()),
-            new Exploration(database, sources),
-            new ImportSetup(database, sources, processes, context.limits()));
-    ConnectivityRoutes.addTo(context.api(), services.inventory());
-    ConnectivityRoutes.addTo(context.api(), services.connections());
-    ConnectivityRoutes.addTo(context.api(), services.exploration());
-    ConnectivityRoutes.addTo(context.api(), services.imports());
+    Inventory inventory = new Inventory(database);
+ConnectionSetup connections = new ConnectionSetup(database, sources, sealer, context.limits());
+Exploration exploration = new Exploration(database, sources);
+ImportSetup imports = new ImportSetup(database, sources, processes, context.limits());
+    ConnectivityRoutes.addTo(context.api(), inventory);
+    ConnectivityRoutes.addTo(context.api(), connections);
+    ConnectivityRoutes.addTo(context.api(), exploration);
+    ConnectivityRoutes.addTo(context.api(), imports);
+
+new SourcePages(database, inventory, connections, context.drafts()).addTo(context.pages());
+new ExplorePages(database, exploration).addTo(context.pages());
+new ImportPages(database, inventory, imports, context.drafts()).addTo(context.pages());
+context.menu().add(Menu.Group.CONNECT, 20, ResourceKind.CONNECTION);
+context.menu().add(Menu.Group.CONNECT, 30, ResourceKind.IMPORT);
+// A policy has no node: the edge from its agent leads through it.
+context.overview().nodes(ResourceKind.EGRESS, overview -> {});
+context.overview().nodes(ResourceKind.CONNECTION, new SourceOverview());
+context.overview().nodes(ResourceKind.IMPORT, new BuildTargetOverview(BuildKind.IMPORT));
+
     context.every(
         Duration.ofMinutes(10),
         "reconcile-imports",
@@ -48,6 +60,5 @@ final class ConnectivityWiring {
         Duration.ofSeconds(5),
         "confirm-removals",
         () -> RemovalHolds.requestDue(database, Instant.now()));
-    return services;
   }
 }

@@ -1,5 +1,7 @@
 package dev.culvert.serve;
 
+import static com.google.common.base.Preconditions.checkState;
+import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.server.access.RestoredAccess;
 import dev.culvert.server.agents.Agents;
 import dev.culvert.server.console.Console;
@@ -16,8 +18,6 @@ import dev.culvert.server.console.objects.TypePages;
 import dev.culvert.server.console.overview.HomePages;
 import dev.culvert.server.console.overview.OverviewPages;
 import dev.culvert.server.console.overview.RestoredPages;
-import dev.culvert.server.console.overview.Survey;
-import dev.culvert.server.console.overview.TypeSurvey;
 import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.server.console.sources.ExplorePages;
 import dev.culvert.server.console.sources.SourcePages;
@@ -30,70 +30,23 @@ import dev.culvert.store.database.Database;
 import java.time.Clock;
 import java.time.Duration;
 
-/** Wires the web console to the services that the API uses. */
+/** Wires what of the console belongs to no feature: its sessions, its home and the overview. */
 final class ConsoleWiring {
+  private ConsoleWiring() {}
 
-  private final Database database;
-  private final Pages pages;
-  private final Drafts drafts;
-
-  ConsoleWiring(NodeContext context) {
-
-    database = context.database();
-    pages = context.pages();
-    drafts = new Drafts(database, context.limits());
+  /** Comes after every feature, and fails if a kind of resource has been left out. */
+  static void wire(NodeContext context) {
+    for (ResourceKind kind : ResourceKind.values()) {
+      checkState(context.menu().covers(kind), "%s has no menu entry", kind);
+      checkState(context.overview().covers(kind), "%s is not on the overview", kind);
+    }
+    Database database = context.database();
     ConsoleSessions.addTo(context.api(), database);
-    context.every(
-        Duration.ofHours(1),
-        "expire-console-sessions",
-        () -> database.execute(ConsoleSessions::expire));
-    new HomePages(database).addTo(pages);
-    new BuildPages(database).addTo(pages);
-  }
-
-  void addSources(Agents agents, ConnectivityWiring.Services sources) {
-    new AgentPages(agents, drafts).addTo(pages);
-    new SourcePages(database, sources.inventory(), sources.connections(), drafts).addTo(pages);
-    new ExplorePages(database, sources.exploration()).addTo(pages);
-    new ImportPages(database, sources.inventory(), sources.imports(), drafts).addTo(pages);
-  }
-
-  void addData(DatasetsWiring datasets, TransformCatalog transforms, HealthCatalog health) {
-    new DatasetPages(database, datasets.catalog(), datasets.datasets()).addTo(pages);
-    new TransformPages(database, transforms, drafts).addTo(pages);
-    new HealthPages(health, datasets.catalog(), drafts).addTo(pages);
-  }
-
-  void addObjects(ObjectsWiring objects, DatasetsWiring datasets, StreamCatalog streams) {
-    new StreamPages(database, streams, objects.datasources(), drafts).addTo(pages);
-    new TypePages(database, objects.types(), objects.datasources(), datasets.catalog(), drafts)
-        .addTo(pages);
-    new ExplorerPages(database, objects.types(), objects.access(), objects.subscriptions())
-        .addTo(pages);
-  }
-
-  void addOverview(
-      Agents agents,
-      StreamCatalog streams,
-      HealthCatalog health,
-      AutomationsWiring automations,
-      ObjectsWiring objects) {
-    TypeSurvey types = new TypeSurvey(objects.types(), objects.datasources());
+    context.every(Duration.ofHours(1), "expire-console-sessions", () -> database.execute(ConsoleSessions::expire));
     RestoredAccess restored = new RestoredAccess(database);
-    new RestoredPages(restored).addTo(pages);
-    new OverviewPages(
-            restored, new Survey(database, agents, streams, health, automations.views(), types))
-        .addTo(pages);
-  }
-
-  void addAutomations(AutomationsWiring automations) {
-    new AutomationPages(
-            automations.views(),
-            automations.catalog(),
-            automations.runs(),
-            automations.traces(),
-            drafts)
-        .addTo(pages);
+    new HomePages(database).addTo(context.pages());
+    new RestoredPages(restored).addTo(context.pages());
+    new OverviewPages(restored, database, context.overview()).addTo(context.pages());
   }
 
   /** With all the pages that have been added. */

@@ -1,5 +1,12 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.datasets.DatasetPages;
+import dev.culvert.server.console.datasets.DatasetOverview;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.S3Access;
@@ -32,7 +39,10 @@ final class DatasetsWiring {
         .description("Reads, writes and deletions of datasets' files that failed")
         .register(context.metrics());
     catalog = new DatasetCatalog(context.database(), datasets);
-    new DatasetRoutes(catalog).addTo(context.api());
+    new DatasetPages(context.database(), catalog, datasets).addTo(context.pages());
+context.menu().add(Menu.Group.SHAPE, 10, ResourceKind.DATASET);
+context.overview().nodes(ResourceKind.DATASET, new DatasetOverview());
+new DatasetRoutes(catalog).addTo(context.api());
     new IcebergRoutes(context.database(), catalog, datasets).addTo(context.api());
     new StorageRoutes(new OntologyStorage(context.database(), volumes), datasets)
         .addTo(context.api());

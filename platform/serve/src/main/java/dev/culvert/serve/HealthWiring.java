@@ -1,5 +1,12 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.health.HealthPages;
+import dev.culvert.server.console.health.HealthOverview;
 import dev.culvert.server.health.HealthCatalog;
 import dev.culvert.server.health.HealthRoutes;
 import dev.culvert.server.health.Monitor;
@@ -19,12 +26,14 @@ final class HealthWiring {
 
   private HealthWiring() {}
 
-  static HealthCatalog wire(NodeContext context, DatasetsWiring datasets) {
+  static void wire(NodeContext context, DatasetsWiring datasets) {
     Database database = context.database();
     Mailer mailer = context.settings().mailer();
     Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
     HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
     new HealthRoutes(health).addTo(context.api());
+new HealthPages(health, datasets.catalog(), context.drafts()).addTo(context.pages());
+context.overview().problems(new HealthOverview(health));
     Monitor monitor = new Monitor(database, datasets.datasets(), clock);
     for (int i = 0; i < CHECKING_THREADS; i++) {
       context.own(
@@ -37,6 +46,5 @@ final class HealthWiring {
           new LocalTask("send mail", POLL, new OutboxSender(database, mailer)::sendNext)
               .start(database.notifications(), OutboxSender.TOPIC));
     }
-    return health;
   }
 }

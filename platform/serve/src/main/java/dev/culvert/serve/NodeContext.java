@@ -1,5 +1,8 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.overview.OverviewContributors;
+import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.proto.wire.Backoff;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.api.Api;
@@ -21,7 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the parts of a server or worker are built from, and what they add to it. */
+/** What a server's or worker's features are built from, and where each registers its routes, pages, menu entry, overview nodes and background work. */
 final class NodeContext {
   private final ServeSettings settings;
   private final DataDirectory data;
@@ -29,6 +32,7 @@ final class NodeContext {
   private final Lifetime lifetime;
   private final Api api = new Api();
   private final Pages pages = new Pages();
+ private final OverviewContributors overview = new OverviewContributors();
   private final Routine routine;
   private final PrometheusMeterRegistry metrics;
   private final LocalNode node;
@@ -79,6 +83,12 @@ final class NodeContext {
   Pages pages() {
     return pages;
   }
+
+Menu menu() { return pages.menu(); }
+
+OverviewContributors overview() { return overview; }
+
+Drafts drafts() { return new Drafts(database, limits()); }
 
   PrometheusMeterRegistry metrics() {
     return metrics;

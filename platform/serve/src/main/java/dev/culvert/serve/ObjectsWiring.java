@@ -1,5 +1,13 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.objects.TypePages;
+import dev.culvert.server.console.objects.ExplorerPages;
+import dev.culvert.server.console.objects.TypeOverview;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Edits;
@@ -18,12 +26,10 @@ import java.time.Duration;
 
 /** Wires objects: their routes and upkeep. */
 final class ObjectsWiring {
-  private static final Duration EDIT_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration EDIT_TIMEOUT = Duration.ofSeconds(30);
 
   private final ObjectAccess access;
-  private final ObjectTypeCatalog types;
   private final Datasources datasources;
-  private final Subscriptions subscriptions;
 
   ObjectsWiring(NodeContext context, DatasetsWiring datasets) {
     Database database = context.database();
@@ -34,7 +40,7 @@ final class ObjectsWiring {
     context.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
 
     Freshness freshness = new Freshness(database);
-    types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
+    ObjectTypeCatalog types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
     datasources = new Datasources(database, states, Clock.systemUTC());
     new ObjectTypeRoutes(types, datasources).addTo(context.api());
     access =
@@ -42,10 +48,15 @@ final class ObjectsWiring {
             database,
             context.own(new Snapshots(database, states)),
             freshness,
-            new Edits(database, states, EDIT_PATIENCE),
+            new Edits(database, states, EDIT_TIMEOUT),
             context.data().temporary());
-    subscriptions = context.own(new Subscriptions(database, states, freshness));
+    Subscriptions subscriptions = context.own(new Subscriptions(database, states, freshness));
     new ObjectRoutes(access, subscriptions).addTo(context.api());
+new TypePages(database, types, datasources, datasets.catalog(), context.drafts()).addTo(context.pages());
+new ExplorerPages(database, types, access, subscriptions).addTo(context.pages());
+context.menu().add(Menu.Group.USE, 10, ResourceKind.OBJECT_TYPE);
+context.menu().add(Menu.Group.USE, 20, "objects", Role.READER);
+context.overview().nodes(ResourceKind.OBJECT_TYPE, new TypeOverview(types, datasources));
     Gauge.builder("culvert.object.subscriptions", subscriptions::count).register(context.metrics());
   }
 
@@ -53,15 +64,7 @@ final class ObjectsWiring {
     return access;
   }
 
-  ObjectTypeCatalog types() {
-    return types;
-  }
-
   Datasources datasources() {
     return datasources;
-  }
-
-  Subscriptions subscriptions() {
-    return subscriptions;
   }
 }

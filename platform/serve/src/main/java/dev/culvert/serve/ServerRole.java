@@ -52,23 +52,17 @@ final class ServerRole {
       Channel worker) {
     this.context = context;
     wireCore();
+BuildsWiring.wire(context);
     ObjectsWiring objects = new ObjectsWiring(context, datasets);
     sites = new AgentsWiring(context, secrets.authority(), secrets.sealing());
-    StreamCatalog streams = StreamsWiring.wire(context, sites, objects);
+    StreamsWiring.wire(context, sites, objects);
     SigningSecrets signing = new SigningSecrets(secrets.automations());
-    AutomationsWiring automations = new AutomationsWiring(context, signing);
-    ConnectivityWiring.Services sources =
-        ConnectivityWiring.wire(context, secrets.sealing(), worker, processes);
-    TransformCatalog transforms = TransformsWiring.wire(context, datasets, objects, processes);
-    HealthCatalog health = HealthWiring.wire(context, datasets);
+    AutomationsWiring.wire(context, signing);
+    ConnectivityWiring.wire(context, secrets.sealing(), worker, processes);
+    TransformsWiring.wire(context, datasets, objects, processes);
+    HealthWiring.wire(context, datasets);
     new KeyRoutes(context.database(), worker, signing).addTo(context.api());
-
-    ConsoleWiring console = new ConsoleWiring(context);
-    console.addOverview(sites.agents(), streams, health, automations, objects);
-    console.addSources(sites.agents(), sources);
-    console.addData(datasets, transforms, health);
-    console.addObjects(objects, datasets, streams);
-    console.addAutomations(automations);
+ConsoleWiring.wire(context);
   }
 
   /** The way to the workers of other processes. A call throws at once if none answers. */
@@ -118,19 +112,8 @@ final class ServerRole {
 
   private void wireCore() {
     Database database = context.database();
-    Limits limits = context.limits();
     PlatformMetrics.bind(context.metrics(), database);
     new AccessRoutes(database).addTo(context.api());
-    new BuildRoutes(database).addTo(context.api());
-    context.every(
-        Duration.ofSeconds(2),
-        "end-hopeless-builds",
-        () -> database.useTransaction(handle -> Claims.endHopeless(handle, limits)));
-    Duration history = Duration.ofDays(limits.get(Limit.BUILD_DAYS));
-    context.every(
-        Duration.ofHours(1),
-        "expire-builds",
-        () -> database.execute(handle -> Builds.expire(handle, history)));
     context.every(
         Duration.ofHours(1), "forget-tasks", () -> database.execute(TaskScheduler::forgetUnused));
   }

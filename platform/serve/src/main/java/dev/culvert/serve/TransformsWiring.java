@@ -1,5 +1,11 @@
 package dev.culvert.serve;
 
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.access.Role;
+import dev.culvert.server.console.transforms.TransformPages;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.sql.SqlQueries;
 import dev.culvert.server.transforms.TransformCatalog;
@@ -11,7 +17,7 @@ import dev.culvert.store.limits.Limits;
 final class TransformsWiring {
   private TransformsWiring() {}
 
-  static TransformCatalog wire(
+  static void wire(
       NodeContext context, DatasetsWiring datasets, ObjectsWiring objects, SqlProcesses processes) {
     Database database = context.database();
     Limits limits = context.limits();
@@ -19,6 +25,8 @@ final class TransformsWiring {
     new TransformRoutes(transforms).addTo(context.api());
     new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
         .addTo(context.api());
-    return transforms;
+new TransformPages(database, transforms, context.drafts()).addTo(context.pages());
+context.menu().add(Menu.Group.SHAPE, 20, ResourceKind.TRANSFORM);
+context.overview().nodes(ResourceKind.TRANSFORM, new BuildTargetOverview(BuildKind.TRANSFORM));
   }
 }

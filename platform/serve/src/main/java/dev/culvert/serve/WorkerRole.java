@@ -33,11 +33,13 @@ import dev.culvert.worker.tunnel.RelayTunnels;
 import io.grpc.BindableService;
 import io.grpc.stub.StreamObserver;
 import java.time.Clock;
+import com.google.common.collect.Maps;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Wires a worker: its three kinds of build, the folding of streams, and the calls that it answers
+ * Wires a worker: a runner for each kind of build, the folding of streams, and the calls that it answers
  * for servers.
  */
 final class WorkerRole {
@@ -62,13 +64,11 @@ final class WorkerRole {
     Sources sources = new Sources();
     StoredSources directory = new StoredSources(database, passwords, tunnels);
     runners =
-        Map.of(
-            BuildKind.IMPORT,
-            new ImportRunner(database, datasets, sources, directory, limits, clock),
-            BuildKind.TRANSFORM,
-            new TransformRunner(database, datasets, processes, limits),
-            BuildKind.OBJECT_SYNC,
-            new ObjectSyncRunner(new ObjectSync(database), datasets));
+        Maps.toMap(EnumSet.allOf(BuildKind.class), kind -> switch (kind) {
+case IMPORT -> new ImportRunner(database, datasets, sources, directory, limits, clock);
+case TRANSFORM -> new TransformRunner(database, datasets, processes, limits);
+case OBJECT_SYNC -> new ObjectSyncRunner(new ObjectSync(database), datasets);
+});
     folding = new StreamFolding(database, datasets, limits, StreamFolding.BETWEEN_COMMITS);
     services =
         List.of(

@@ -19,15 +19,15 @@ public final class Console {
   public record Settings(boolean secure, int port, Limits limits) {}
 
   private final Pages pages;
-  private final PageGuard gate;
+  private final PageGuard guard;
   private final SignIn signIn;
 
   public Console(Settings settings, Database database, Pages pages, Clock clock) {
     this.pages = pages;
     SessionCookie cookie = new SessionCookie(settings.secure(), settings.port());
-    PageRenderer screens = new PageRenderer(clock);
-    gate = new PageGuard(database, settings.limits(), cookie, screens);
-    signIn = new SignIn(database, cookie, screens);
+    PageRenderer renderer = new PageRenderer(pages.menu(), clock);
+    guard = new PageGuard(database, settings.limits(), cookie, renderer);
+    signIn = new SignIn(database, cookie, renderer);
     pages.global().post("/sign-out", READER, signIn::signOut);
     pages.get("/*", READER, Console::missing);
   }
@@ -37,7 +37,7 @@ public final class Console {
     router.get(SignIn.PATH, signIn::show);
     router.post(SignIn.PATH, signIn::submit);
     for (Pages.Page page : pages.all()) {
-      router.addHttpHandler(page.method(), page.path(), http -> gate.admit(page, http));
+      router.addHttpHandler(page.method(), page.path(), http -> guard.admit(page, http));
     }
   }
 

@@ -25,22 +25,22 @@ final class PageGuard {
   private final Database database;
   private final Limits limits;
   private final SessionCookie cookie;
-  private final PageRenderer screens;
+  private final PageRenderer renderer;
 
-  PageGuard(Database database, Limits limits, SessionCookie cookie, PageRenderer screens) {
+  PageGuard(Database database, Limits limits, SessionCookie cookie, PageRenderer renderer) {
     this.database = database;
     this.limits = limits;
     this.cookie = cookie;
-    this.screens = screens;
+    this.renderer = renderer;
   }
 
   void admit(Pages.Page page, Context http) {
-    Ui ui = screens.open(http);
+    Ui ui = renderer.open(http);
     try {
       String secret = cookie.read(http);
       Caller caller = database.query(handle -> ConsoleSessions.holder(handle, secret)).orElse(null);
       if (caller == null) {
-        screens.send(redirect(signInFrom(ui, http)), http);
+        renderer.send(redirect(signInFrom(ui, http)), http);
         return;
       }
       String csrfToken = ConsoleSessions.csrfToken(secret);
@@ -57,9 +57,9 @@ final class PageGuard {
       BooleanSupplier signedIn =
           () -> database.query(handle -> ConsoleSessions.holder(handle, secret)).isPresent();
       Visit visit = new Visit(new Call(http, caller, scope, limits), ui, signedIn);
-      screens.send(page.handler().handle(visit), http);
+      renderer.send(page.handler().handle(visit), http);
     } catch (Exception e) {
-      screens.sendFailure(e, ui, http);
+      renderer.sendFailure(e, ui, http);
     }
   }
 

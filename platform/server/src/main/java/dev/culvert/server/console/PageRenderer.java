@@ -24,9 +24,11 @@ final class PageRenderer {
   private final MessageBundle english = MessageBundle.load(Language.ENGLISH);
   private final MessageBundle chinese = MessageBundle.load(Language.CHINESE);
   private final Templates views = new StaticTemplates();
-  private final Clock clock;
+  private final Menu menu;
+ private final Clock clock;
 
-  PageRenderer(Clock clock) {
+  PageRenderer(Menu menu, Clock clock) {
+ this.menu = menu;
     this.clock = clock;
   }
 
@@ -42,7 +44,7 @@ final class PageRenderer {
     return new Ui(
         new Wording(language == Language.CHINESE ? chinese : english, clock.instant()),
         theme.matches("light|dark") ? theme : "system",
-        here,
+        menu, here,
         null);
   }
 

@@ -25,20 +25,24 @@ public final class Pages {
 
   private final List<Page> pages;
   private final String prefix;
+ private final Menu menu;
 
   public Pages() {
-    this(new ArrayList<>(), WITHIN_ONTOLOGY);
+    this(new ArrayList<>(), WITHIN_ONTOLOGY, new Menu());
   }
 
-  private Pages(List<Page> pages, String prefix) {
+  private Pages(List<Page> pages, String prefix, Menu menu) {
+ this.menu = menu;
     this.pages = pages;
     this.prefix = prefix;
   }
 
   /** For pages that belong to no one ontology. */
   public Pages global() {
-    return new Pages(pages, "");
+    return new Pages(pages, "", menu);
   }
+
+ public Menu menu() { return menu; }
 
   /** Another site can link to such a page, so it must change no definition and no data. */
   public void get(String path, Role role, Handler handler) {

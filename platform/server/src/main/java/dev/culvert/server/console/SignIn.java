@@ -19,22 +19,22 @@ final class SignIn {
 
   private final Database database;
   private final SessionCookie cookie;
-  private final PageRenderer screens;
+  private final PageRenderer renderer;
   private final Templates views = new StaticTemplates();
 
-  SignIn(Database database, SessionCookie cookie, PageRenderer screens) {
+  SignIn(Database database, SessionCookie cookie, PageRenderer renderer) {
     this.database = database;
     this.cookie = cookie;
-    this.screens = screens;
+    this.renderer = renderer;
   }
 
   void show(Context http) {
-    screens.send(
-        html(views.frameSignIn(screens.open(http), next(http.queryParam("next")), null)), http);
+    renderer.send(
+        html(views.frameSignIn(renderer.open(http), next(http.queryParam("next")), null)), http);
   }
 
   void submit(Context http) {
-    Ui ui = screens.open(http);
+    Ui ui = renderer.open(http);
     try {
       PageGuard.requireOwnPage(http);
       Form form = Form.parse(http.body());
@@ -43,13 +43,13 @@ final class SignIn {
           database.inTransaction(handle -> start(handle, form, cookie.read(http)));
       if (session.isPresent()) {
         cookie.write(http, session.get());
-        screens.send(redirect(next), http);
+        renderer.send(redirect(next), http);
       } else {
         String why = ui.t(form.has("code") ? "signIn.badLink" : "signIn.badToken");
-        screens.send(html(views.frameSignIn(ui, next, why)), http.status(403));
+        renderer.send(html(views.frameSignIn(ui, next, why)), http.status(403));
       }
     } catch (RuntimeException e) {
-      screens.sendFailure(e, ui, http);
+      renderer.sendFailure(e, ui, http);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.culvert.store.access.Caller;
 import dev.culvert.store.access.Ontology;
 import dev.culvert.store.access.Role;
 import dev.culvert.store.resources.ResourceKind;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,18 +19,19 @@ public final class Ui {
 
   private final Wording wording;
   private final String theme;
+ private final Menu menu;
   private final Addresses.Location here;
   private final @Nullable Viewer viewer;
 
-  Ui(Wording wording, String theme, Addresses.Location here, @Nullable Viewer viewer) {
+  Ui(Wording wording, String theme, Menu menu, Addresses.Location here, @Nullable Viewer viewer) {
     this.wording = wording;
-    this.theme = theme;
+    this.theme = theme; this.menu = menu;
     this.here = here;
     this.viewer = viewer;
   }
 
   Ui as(Viewer known) {
-    return new Ui(wording, theme, here, known);
+    return new Ui(wording, theme, menu, here, known);
   }
 
   /** A message in the visitor's language. */
@@ -54,10 +56,13 @@ public final class Ui {
     return viewer == null ? null : viewer.caller().role();
   }
 
-  /** Only decides what is offered. The gate decides what is allowed. */
+  /** Only decides what is offered. The {@link PageGuard} decides what is allowed. */
   public boolean can(Role needed) {
     return viewer != null && viewer.caller().role().includes(needed);
   }
+
+  /** The sections under a heading of the menu that the visitor may see. */
+ public List<String> menu(Menu.Group group) { return menu.sections(group, this::can); }
 
   public @Nullable Ontology ontology() {
     return viewer == null ? null : viewer.ontology();

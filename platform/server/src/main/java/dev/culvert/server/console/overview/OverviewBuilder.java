@@ -2,6 +2,33 @@ package dev.culvert.server.console.overview;
 
 import dev.culvert.server.console.parts.State;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.server.agents.AgentState;
+import dev.culvert.server.agents.Agents;
+import dev.culvert.server.automations.AutomationView;
+import dev.culvert.server.automations.AutomationViews;
+import dev.culvert.server.connectivity.Entry;
+import dev.culvert.server.console.Ui;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.server.health.HealthCatalog;
+import dev.culvert.server.health.HealthReport;
+import dev.culvert.server.streams.StreamCatalog;
+import dev.culvert.server.streams.StreamReport;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.Builds;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.streams.StreamActivity.AdapterFailure;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,27 +40,47 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Gathers how each resource stands, and joins them up into a pipeline. */
-final class OverviewBuilder {
+/** Gathers how each resource stands, and joins them up into a graph. */
+public final class OverviewBuilder {
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final List<Problem> problems = new ArrayList<>();
   private final List<Lineage.Link> links;
   private final Map<String, String> producers = new HashMap<>();
   private final Map<String, String> products = new HashMap<>();
+  private final Handle handle;
+  private final Scope scope;
+  private final Ui ui;
+  private final Map<String, List<Build>> builds;
 
-  OverviewBuilder(List<Lineage.Link> links) {
-    this.links = links;
+  OverviewBuilder(Handle handle, Scope scope, Ui ui) {
+    this.handle = handle;
+    this.scope = scope;
+    this.ui = ui;
+    builds = Builds.current(handle, scope.ontologyRid()).stream().collect(Collectors.groupingBy(Build::targetRid));
+    links = Lineage.links(handle, scope.ontologyRid());
     links.stream()
         .filter(link -> link.relation() == Lineage.Relation.PRODUCES)
         .forEach(link -> producers.put(link.downstreamRid(), link.upstreamRid()));
   }
 
-  void add(Node node) {
+  /** Open while the contributors run. */
+  public Handle handle() { return handle; }
+
+  public Scope scope() { return scope; }
+
+  public Ui ui() { return ui; }
+
+  public List<Resource> resources(ResourceKind kind) { return Resources.list(handle, scope.ontologyRid(), kind); }
+
+  /** A target's builds in flight and its last outcome, newest first. */
+  public List<Build> currentBuilds(String targetRid) { return builds.getOrDefault(targetRid, List.of()); }
+
+  public void add(Node node) {
     nodes.put(node.rid(), node);
   }
 
   /** A dataset that is drawn with the node that writes it. */
-  void addProduct(String rid, String name) {
+  public void addProduct(String rid, String name) {
     products.put(nodeOf(rid), name);
   }
 
@@ -42,19 +89,19 @@ final class OverviewBuilder {
     return Map.copyOf(products);
   }
 
-  boolean has(String rid, State.Tone tone) {
+  public boolean has(String rid, State.Tone tone) {
     Node node = nodes.get(rid);
     return node != null && node.state().tone() == tone;
   }
 
   /** Also gives the resource's node the problem's state, if that is worse than its own. */
-  void report(String rid, Problem problem) {
+  public void report(String rid, Problem problem) {
     problems.add(problem);
     mark(rid, problem.state());
   }
 
   /** Gives the resource's node a state that needs nobody, if that is worse than its own. */
-  void mark(String rid, State state) {
+  public void mark(String rid, State state) {
     nodes.computeIfPresent(
         nodeOf(rid),
         (key, node) ->
@@ -64,7 +111,7 @@ final class OverviewBuilder {
   }
 
   /** The rid of the node that stands for a resource. */
-  String nodeOf(String rid) {
+  public String nodeOf(String rid) {
     return producers.getOrDefault(rid, rid);
   }
 
@@ -78,7 +125,7 @@ final class OverviewBuilder {
   }
 
   /** An edge leads through what has no node, as from an agent through its policy to a source. */
-  LineageGraph pipeline() {
+  LineageGraph graph() {
     Map<String, List<Lineage.Link>> inputs =
         links.stream().collect(Collectors.groupingBy(Lineage.Link::downstreamRid));
     Set<LineageGraph.Edge> edges = new LinkedHashSet<>();

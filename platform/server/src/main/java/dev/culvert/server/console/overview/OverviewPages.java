@@ -8,6 +8,7 @@ import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.Reply;
 import dev.culvert.server.console.Visit;
 import dev.culvert.server.console.parts.Slice;
+import dev.culvert.store.database.Database;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +36,12 @@ public final class OverviewPages {
       @Nullable Node focus) {}
 
   private final RestoredAccess restored;
-  private final Survey survey;
+  private final Database database;
+ private final OverviewContributors contributors;
 
-  public OverviewPages(RestoredAccess restored, Survey survey) {
+  public OverviewPages(RestoredAccess restored, Database database, OverviewContributors contributors) {
     this.restored = restored;
-    this.survey = survey;
+    this.database = database; this.contributors = contributors;
   }
 
   public void addTo(Pages pages) {
@@ -47,8 +49,8 @@ public final class OverviewPages {
   }
 
   private Reply show(Visit visit) {
-    OverviewBuilder found = survey.of(visit.scope(), visit.ui());
-    LineageGraph all = found.pipeline();
+    OverviewBuilder found = database.query(handle -> contributors.collect(handle, visit.scope(), visit.ui()));
+    LineageGraph all = found.graph();
     String wanted = found.nodeOf(visit.query("focus"));
     Node focus =
         all.nodes().stream().filter(node -> node.rid().equals(wanted)).findAny().orElse(null);

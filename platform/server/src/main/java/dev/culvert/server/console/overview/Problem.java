@@ -1,6 +1,7 @@
 package dev.culvert.server.console.overview;
 
 import dev.culvert.server.console.parts.State;
+import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -17,4 +18,8 @@ public record Problem(
     String cause,
     String remedy,
     @Nullable Instant since,
-    @Nullable String buildRid) {}
+    @Nullable String buildRid) {
+  public static Problem failed(ResourceKind kind, String name, Failure why) {
+    return new Problem(kind, name, State.FAILED, why.message(), why.hint(), null, null);
+  }
+}

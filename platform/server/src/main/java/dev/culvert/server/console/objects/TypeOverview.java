@@ -1,5 +1,10 @@
-package dev.culvert.server.console.overview;
+package dev.culvert.server.console.objects;
 
+import dev.culvert.server.console.overview.OverviewBuilder;
+import dev.culvert.server.console.overview.OverviewContributor;
+import dev.culvert.server.console.overview.Problem;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.objects.types.TypeState;
 import dev.culvert.server.console.Ui;
 import dev.culvert.server.console.parts.State;
@@ -9,56 +14,59 @@ import dev.culvert.store.access.Scope;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
 
-/** Finds what an object type's own page warns of, although its last sync may have succeeded. */
-public final class TypeSurvey {
+/** Puts object types on the overview, with what their own pages warn of. */
+public final class TypeOverview implements OverviewContributor {
   private final ObjectTypeCatalog types;
   private final Datasources datasources;
 
-  public TypeSurvey(ObjectTypeCatalog types, Datasources datasources) {
+  public TypeOverview(ObjectTypeCatalog types, Datasources datasources) {
     this.types = types;
     this.datasources = datasources;
   }
 
-  /** Comes after the types' nodes and their failed builds have been added. */
-  void addTo(OverviewBuilder found, Scope scope, Ui ui) {
+  @Override
+  public void addTo(OverviewBuilder overview) {
+    new BuildTargetOverview(BuildKind.OBJECT_SYNC, State.SYNCED).addTo(overview);
+    Scope scope = overview.scope();
+    Ui ui = overview.ui();
     for (ObjectTypeCatalog.ObjectType type : types.list(scope)) {
       if (type.sync().stale()) {
-        addStale(found, type);
+        addStale(overview, type);
       }
       for (TypeState.DerivedError error : type.derivedErrors()) {
         String cause = ui.t("type.derivedError", error.property(), error.count());
-        report(found, type, State.WARNING, cause, ui.t("type.do.derivedError"));
+        report(overview, type, State.WARNING, cause, ui.t("type.do.derivedError"));
       }
       for (Datasources.Binding binding : datasources.list(scope, type.rid())) {
         if (binding.rejected() > 0) {
           String cause = ui.t("type.rejected", binding.source(), binding.rejected());
-          report(found, type, State.WARNING, cause, ui.t("type.do.rejected"));
+          report(overview, type, State.WARNING, cause, ui.t("type.do.rejected"));
         }
       }
     }
   }
 
   /** A failed sync is listed already, and a type that nobody reads is meant to go stale. */
-  private static void addStale(OverviewBuilder found, ObjectTypeCatalog.ObjectType type) {
+  private static void addStale(OverviewBuilder overview, ObjectTypeCatalog.ObjectType type) {
     Failure why = type.sync().error();
-    if (found.has(type.rid(), State.Tone.BAD)) {
+    if (overview.has(type.rid(), State.Tone.BAD)) {
       return;
     }
     if (why != null) {
-      report(found, type, State.STALE, why.message(), why.hint());
-    } else if (!found.has(type.rid(), State.Tone.BUSY)) {
-      found.mark(type.rid(), State.STALE);
+      report(overview, type, State.STALE, why.message(), why.hint());
+    } else if (!overview.has(type.rid(), State.Tone.BUSY)) {
+      overview.mark(type.rid(), State.STALE);
     }
   }
 
   private static void report(
-      OverviewBuilder found,
+      OverviewBuilder overview,
       ObjectTypeCatalog.ObjectType type,
       State state,
       String cause,
       String remedy) {
     String name = type.definition().apiName();
-    found.report(
+    overview.report(
         type.rid(), new Problem(ResourceKind.OBJECT_TYPE, name, state, cause, remedy, null, null));
   }
 }

@@ -1,0 +1,2 @@
+/** The formats of the process's log. */
+package dev.culvert.serve.logs;

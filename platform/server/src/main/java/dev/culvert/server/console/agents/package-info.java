@@ -1,0 +1,2 @@
+/** The console's pages for agents. */
+package dev.culvert.server.console.agents;

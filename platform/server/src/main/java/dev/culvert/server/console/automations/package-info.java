@@ -1,0 +1,2 @@
+/** The console's pages for automations and traces. */
+package dev.culvert.server.console.automations;

@@ -1,0 +1,2 @@
+/** The console's pages for builds. */
+package dev.culvert.server.console.builds;

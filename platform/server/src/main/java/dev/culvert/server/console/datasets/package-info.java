@@ -1,0 +1,2 @@
+/** The console's pages for datasets. */
+package dev.culvert.server.console.datasets;

@@ -1,0 +1,2 @@
+/** The console's pages for health checks. */
+package dev.culvert.server.console.health;

@@ -1,0 +1,2 @@
+/** The console's pages for imports. */
+package dev.culvert.server.console.imports;

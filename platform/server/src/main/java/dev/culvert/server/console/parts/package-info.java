@@ -1,0 +1,2 @@
+/** What many pages share: lists, cells, states and forms of definitions. */
+package dev.culvert.server.console.parts;

@@ -1,0 +1,66 @@
+package dev.culvert.server.console.sources;
+
+import dev.culvert.server.agents.AgentState;
+import dev.culvert.server.agents.Agents;
+import dev.culvert.server.automations.AutomationView;
+import dev.culvert.server.automations.AutomationViews;
+import dev.culvert.server.connectivity.Entry;
+import dev.culvert.server.console.Ui;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.server.health.HealthCatalog;
+import dev.culvert.server.health.HealthReport;
+import dev.culvert.server.streams.StreamCatalog;
+import dev.culvert.server.streams.StreamReport;
+import dev.culvert.store.access.Scope;
+import dev.culvert.store.builds.Build;
+import dev.culvert.store.builds.Builds;
+import dev.culvert.store.connectivity.Connection;
+import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.database.Database;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.Resource;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.resources.Resources;
+import dev.culvert.store.streams.StreamActivity.AdapterFailure;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import dev.culvert.server.console.overview.OverviewBuilder;
+import dev.culvert.server.console.overview.OverviewContributor;
+import dev.culvert.server.console.overview.Node;
+import dev.culvert.server.console.overview.Problem;
+
+/** Puts connections on the overview. */
+public final class SourceOverview implements OverviewContributor {
+  @Override
+  public void addTo(OverviewBuilder overview) {
+    for (Resource source : overview.resources(ResourceKind.CONNECTION)) {
+      addSource(overview, overview.ui(), Connections.load(overview.handle(), source));
+    }
+  }
+
+  private static void addSource(OverviewBuilder overview, Ui ui, Connection connection) {
+    State state = State.ofSource(Entry.of(connection, List.of()));
+    String name = connection.resource().apiName();
+    overview.add(new Node(connection.rid(), ResourceKind.CONNECTION, name, state));
+    if (state == State.INCOMPLETE || state == State.LOCKED) {
+      overview.report(
+          connection.rid(),
+          new Problem(
+              ResourceKind.CONNECTION,
+              name,
+              state,
+              ui.t("source.is." + state),
+              ui.t("source.do." + state),
+              connection.loginFailedAt(),
+              null));
+    } else if (state == State.READY) {
+      connection
+          .obstacle()
+          .ifPresent(
+              why -> overview.report(connection.rid(), Problem.failed(ResourceKind.CONNECTION, name, why)));
+    }
+  }
+}

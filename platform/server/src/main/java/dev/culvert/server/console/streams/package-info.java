@@ -1,0 +1,2 @@
+/** The console's pages for streams. */
+package dev.culvert.server.console.streams;

@@ -1,0 +1,2 @@
+/** The console's pages for transforms. */
+package dev.culvert.server.console.transforms;
