@@ -3,22 +3,22 @@
 @import dev.culvert.store.resources.ResourceKind
 @import java.util.List
 @param Ui ui
-@param LineageGraph pipeline
+@param LineageGraph lineage
 <section>
   <header><h2>${ui.t("start.title")}</h2></header>
   <ol class="tiles steps">
     @for(ResourceKind kind : List.of(ResourceKind.AGENT, ResourceKind.CONNECTION, ResourceKind.IMPORT, ResourceKind.OBJECT_TYPE))
-      <li class="card tile ${pipeline.count(kind) > 0 ? "done" : ""}">
+      <li class="card tile ${lineage.count(kind) > 0 ? "done" : ""}">
         <h3>${ui.t("start." + kind)}</h3>
         <p class="muted">${ui.t("start." + kind + ".help")}</p>
-        @if(pipeline.count(kind) > 0)
+        @if(lineage.count(kind) > 0)
           <span class="badge good">${ui.t("start.done")}</span>
         @elseif(kind == ResourceKind.IMPORT)
           <a class="button" href="${ui.to("sources")}">${ui.t("start.toSources")}</a>
         @elseif(kind == ResourceKind.OBJECT_TYPE)
           <a class="button" href="${ui.to("datasets")}">${ui.t("start.toDatasets")}</a>
         @else
-          <a class="button ${kind == ResourceKind.AGENT || pipeline.count(ResourceKind.AGENT) > 0 ? "primary" : ""}" href="${ui.link(kind, "_new")}">${ui.t("new." + kind)}</a>
+          <a class="button ${kind == ResourceKind.AGENT || lineage.count(ResourceKind.AGENT) > 0 ? "primary" : ""}" href="${ui.link(kind, "_new")}">${ui.t("new." + kind)}</a>
         @endif
       </li>
     @endfor

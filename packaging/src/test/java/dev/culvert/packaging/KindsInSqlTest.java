@@ -22,8 +22,11 @@ class KindsInSqlTest {
               .map(Enum::name)
               .collect(Collectors.joining("|", "'(", ")'")));
 
-  /** The first cannot change. The second gives stored builds their traits. */
-  private static final List<String> MIGRATIONS = List.of("V8__health.sql", "V21__build_traits.sql");
+  /**
+   * V21 replaces V8's trigger and gives stored builds their traits. V19's AGENT is a credential.
+   */
+  private static final List<String> MIGRATIONS =
+      List.of("V8__health.sql", "V19__suspended_access.sql", "V21__build_traits.sql");
 
   @Test
   void noKindIsSpeltAsAString() throws IOException {

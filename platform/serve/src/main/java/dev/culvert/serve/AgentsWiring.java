@@ -1,12 +1,5 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.agents.AgentPages;
-import dev.culvert.server.console.agents.AgentOverview;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.AgentRoutes;
@@ -16,12 +9,16 @@ import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.agents.Registry;
 import dev.culvert.server.agents.Relays;
 import dev.culvert.server.agents.SitePackage;
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.agents.AgentOverview;
+import dev.culvert.server.console.agents.AgentPages;
 import dev.culvert.server.nodes.InternalAccess;
 import dev.culvert.server.nodes.NodeAdmission;
 import dev.culvert.server.nodes.NodeRoutes;
 import dev.culvert.server.nodes.RelayHeartbeats;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.keys.PinnedKey;
+import dev.culvert.store.resources.ResourceKind;
 import io.grpc.BindableService;
 import io.grpc.Contexts;
 import io.grpc.Metadata;
@@ -50,9 +47,9 @@ final class AgentsWiring {
     SitePackage sitePackage = SitePackage.in(context.settings().installation().resolve("share"));
     Agents agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
     new AgentRoutes(agents).addTo(context.api());
-new AgentPages(agents, context.drafts()).addTo(context.pages());
-context.menu().add(Menu.Group.CONNECT, 10, ResourceKind.AGENT);
-context.overview().nodes(ResourceKind.AGENT, new AgentOverview(agents));
+    new AgentPages(agents, context.drafts()).addTo(context.pages());
+    context.menu().add(Menu.Group.CONNECT, 10, ResourceKind.AGENT);
+    context.overview().nodes(ResourceKind.AGENT, new AgentOverview(agents));
 
     relaysOnly = InternalAccess.relaysOnly(database);
     serveRelays(new Registry(database, authority, sitePackage, clock));

@@ -1,12 +1,5 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.automations.AutomationPages;
-import dev.culvert.server.console.automations.AutomationOverview;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.server.automations.AutomationCatalog;
@@ -23,9 +16,13 @@ import dev.culvert.server.automations.effects.Actions;
 import dev.culvert.server.automations.effects.EffectExecutor;
 import dev.culvert.server.automations.effects.FunctionCalls;
 import dev.culvert.server.automations.effects.SigningSecrets;
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.automations.AutomationOverview;
+import dev.culvert.server.console.automations.AutomationPages;
 import dev.culvert.server.mail.Mailer;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.ResourceKind;
 import java.time.Clock;
 import java.time.Duration;
 
@@ -52,9 +49,9 @@ final class AutomationsWiring {
     RunHistory runs = new RunHistory(database, limits, clock);
     TraceReader traces = new TraceReader(database, states);
     new AutomationRoutes(catalog, views, runs, traces).addTo(context.api());
-new AutomationPages(views, catalog, runs, traces, context.drafts()).addTo(context.pages());
-context.menu().add(Menu.Group.USE, 30, ResourceKind.AUTOMATION);
-context.overview().nodes(ResourceKind.AUTOMATION, new AutomationOverview(views));
+    new AutomationPages(views, catalog, runs, traces, context.drafts()).addTo(context.pages());
+    context.menu().add(Menu.Group.USE, 30, ResourceKind.AUTOMATION);
+    context.overview().nodes(ResourceKind.AUTOMATION, new AutomationOverview(views));
 
     FunctionCalls functions = new FunctionCalls(database, secrets, limits, clock);
     EffectExecutor performer =

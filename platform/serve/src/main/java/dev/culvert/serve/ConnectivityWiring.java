@@ -1,14 +1,5 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.sources.SourcePages;
-import dev.culvert.server.console.sources.ExplorePages;
-import dev.culvert.server.console.sources.SourceOverview;
-import dev.culvert.server.console.imports.ImportPages;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.connectivity.ConnectionSetup;
 import dev.culvert.server.connectivity.ConnectivityRoutes;
@@ -16,10 +7,18 @@ import dev.culvert.server.connectivity.Exploration;
 import dev.culvert.server.connectivity.ImportSetup;
 import dev.culvert.server.connectivity.Inventory;
 import dev.culvert.server.connectivity.SourceClient;
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.builds.BuildTargetOverview;
+import dev.culvert.server.console.imports.ImportPages;
+import dev.culvert.server.console.sources.ExplorePages;
+import dev.culvert.server.console.sources.SourceOverview;
+import dev.culvert.server.console.sources.SourcePages;
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.connectivity.Reconciliations;
 import dev.culvert.store.connectivity.RemovalHolds;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.keys.Sealer;
+import dev.culvert.store.resources.ResourceKind;
 import io.grpc.Channel;
 import java.time.Clock;
 import java.time.Duration;
@@ -34,23 +33,23 @@ final class ConnectivityWiring {
     Database database = context.database();
     SourceClient sources = new SourceClient(database, worker);
     Inventory inventory = new Inventory(database);
-ConnectionSetup connections = new ConnectionSetup(database, sources, sealer, context.limits());
-Exploration exploration = new Exploration(database, sources);
-ImportSetup imports = new ImportSetup(database, sources, processes, context.limits());
+    ConnectionSetup connections = new ConnectionSetup(database, sources, sealer, context.limits());
+    Exploration exploration = new Exploration(database, sources);
+    ImportSetup imports = new ImportSetup(database, sources, processes, context.limits());
     ConnectivityRoutes.addTo(context.api(), inventory);
     ConnectivityRoutes.addTo(context.api(), connections);
     ConnectivityRoutes.addTo(context.api(), exploration);
     ConnectivityRoutes.addTo(context.api(), imports);
 
-new SourcePages(database, inventory, connections, context.drafts()).addTo(context.pages());
-new ExplorePages(database, exploration).addTo(context.pages());
-new ImportPages(database, inventory, imports, context.drafts()).addTo(context.pages());
-context.menu().add(Menu.Group.CONNECT, 20, ResourceKind.CONNECTION);
-context.menu().add(Menu.Group.CONNECT, 30, ResourceKind.IMPORT);
-// A policy has no node: the edge from its agent leads through it.
-context.overview().nodes(ResourceKind.EGRESS, overview -> {});
-context.overview().nodes(ResourceKind.CONNECTION, new SourceOverview());
-context.overview().nodes(ResourceKind.IMPORT, new BuildTargetOverview(BuildKind.IMPORT));
+    new SourcePages(database, inventory, connections, context.drafts()).addTo(context.pages());
+    new ExplorePages(database, exploration).addTo(context.pages());
+    new ImportPages(database, inventory, imports, context.drafts()).addTo(context.pages());
+    context.menu().add(Menu.Group.CONNECT, 20, ResourceKind.CONNECTION);
+    context.menu().add(Menu.Group.CONNECT, 30, ResourceKind.IMPORT);
+    // A policy has no node: the edge from its agent leads through it.
+    context.overview().nodes(ResourceKind.EGRESS, overview -> {});
+    context.overview().nodes(ResourceKind.CONNECTION, new SourceOverview());
+    context.overview().nodes(ResourceKind.IMPORT, new BuildTargetOverview(BuildKind.IMPORT));
 
     context.every(
         Duration.ofMinutes(10),

@@ -1,32 +1,15 @@
 package dev.culvert.serve;
 
 import static com.google.common.base.Preconditions.checkState;
-import dev.culvert.store.resources.ResourceKind;
+
 import dev.culvert.server.access.RestoredAccess;
-import dev.culvert.server.agents.Agents;
 import dev.culvert.server.console.Console;
 import dev.culvert.server.console.ConsoleSessions;
-import dev.culvert.server.console.Pages;
-import dev.culvert.server.console.agents.AgentPages;
-import dev.culvert.server.console.automations.AutomationPages;
-import dev.culvert.server.console.builds.BuildPages;
-import dev.culvert.server.console.datasets.DatasetPages;
-import dev.culvert.server.console.health.HealthPages;
-import dev.culvert.server.console.imports.ImportPages;
-import dev.culvert.server.console.objects.ExplorerPages;
-import dev.culvert.server.console.objects.TypePages;
 import dev.culvert.server.console.overview.HomePages;
 import dev.culvert.server.console.overview.OverviewPages;
 import dev.culvert.server.console.overview.RestoredPages;
-import dev.culvert.server.console.parts.Drafts;
-import dev.culvert.server.console.sources.ExplorePages;
-import dev.culvert.server.console.sources.SourcePages;
-import dev.culvert.server.console.streams.StreamPages;
-import dev.culvert.server.console.transforms.TransformPages;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.transforms.TransformCatalog;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.ResourceKind;
 import java.time.Clock;
 import java.time.Duration;
 
@@ -42,7 +25,10 @@ final class ConsoleWiring {
     }
     Database database = context.database();
     ConsoleSessions.addTo(context.api(), database);
-    context.every(Duration.ofHours(1), "expire-console-sessions", () -> database.execute(ConsoleSessions::expire));
+    context.every(
+        Duration.ofHours(1),
+        "expire-console-sessions",
+        () -> database.execute(ConsoleSessions::expire));
     RestoredAccess restored = new RestoredAccess(database);
     new HomePages(database).addTo(context.pages());
     new RestoredPages(restored).addTo(context.pages());

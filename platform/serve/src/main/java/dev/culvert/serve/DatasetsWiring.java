@@ -1,21 +1,18 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.datasets.DatasetPages;
-import dev.culvert.server.console.datasets.DatasetOverview;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.storage.OntologyStorage;
 import dev.culvert.datasets.storage.S3Access;
 import dev.culvert.datasets.storage.Storages;
 import dev.culvert.datasets.storage.Volumes;
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.datasets.DatasetOverview;
+import dev.culvert.server.console.datasets.DatasetPages;
 import dev.culvert.server.datasets.DatasetCatalog;
 import dev.culvert.server.datasets.DatasetRoutes;
 import dev.culvert.server.datasets.IcebergRoutes;
 import dev.culvert.server.datasets.StorageRoutes;
+import dev.culvert.store.resources.ResourceKind;
 import io.micrometer.core.instrument.FunctionCounter;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -40,9 +37,9 @@ final class DatasetsWiring {
         .register(context.metrics());
     catalog = new DatasetCatalog(context.database(), datasets);
     new DatasetPages(context.database(), catalog, datasets).addTo(context.pages());
-context.menu().add(Menu.Group.SHAPE, 10, ResourceKind.DATASET);
-context.overview().nodes(ResourceKind.DATASET, new DatasetOverview());
-new DatasetRoutes(catalog).addTo(context.api());
+    context.menu().add(Menu.Group.SHAPE, 10, ResourceKind.DATASET);
+    context.overview().nodes(ResourceKind.DATASET, new DatasetOverview());
+    new DatasetRoutes(catalog).addTo(context.api());
     new IcebergRoutes(context.database(), catalog, datasets).addTo(context.api());
     new StorageRoutes(new OntologyStorage(context.database(), volumes), datasets)
         .addTo(context.api());

@@ -1,12 +1,7 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.health.HealthPages;
 import dev.culvert.server.console.health.HealthOverview;
+import dev.culvert.server.console.health.HealthPages;
 import dev.culvert.server.health.HealthCatalog;
 import dev.culvert.server.health.HealthRoutes;
 import dev.culvert.server.health.Monitor;
@@ -32,8 +27,8 @@ final class HealthWiring {
     Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
     HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
     new HealthRoutes(health).addTo(context.api());
-new HealthPages(health, datasets.catalog(), context.drafts()).addTo(context.pages());
-context.overview().problems(new HealthOverview(health));
+    new HealthPages(health, datasets.catalog(), context.drafts()).addTo(context.pages());
+    context.overview().problems(new HealthOverview(health));
     Monitor monitor = new Monitor(database, datasets.datasets(), clock);
     for (int i = 0; i < CHECKING_THREADS; i++) {
       context.own(

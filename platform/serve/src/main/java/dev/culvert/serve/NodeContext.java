@@ -1,12 +1,12 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.overview.OverviewContributors;
-import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.proto.wire.Backoff;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.api.Api;
+import dev.culvert.server.console.Menu;
 import dev.culvert.server.console.Pages;
+import dev.culvert.server.console.overview.OverviewContributors;
+import dev.culvert.server.console.parts.Drafts;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.nodes.Nodes;
@@ -24,7 +24,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a server's or worker's features are built from, and where each registers its routes, pages, menu entry, overview nodes and background work. */
+/**
+ * What a server's or worker's features are built from, and where each registers its routes, pages,
+ * menu entry, overview nodes and background work.
+ */
 final class NodeContext {
   private final ServeSettings settings;
   private final DataDirectory data;
@@ -32,7 +35,7 @@ final class NodeContext {
   private final Lifetime lifetime;
   private final Api api = new Api();
   private final Pages pages = new Pages();
- private final OverviewContributors overview = new OverviewContributors();
+  private final OverviewContributors overview = new OverviewContributors();
   private final Routine routine;
   private final PrometheusMeterRegistry metrics;
   private final LocalNode node;
@@ -84,11 +87,17 @@ final class NodeContext {
     return pages;
   }
 
-Menu menu() { return pages.menu(); }
+  Menu menu() {
+    return pages.menu();
+  }
 
-OverviewContributors overview() { return overview; }
+  OverviewContributors overview() {
+    return overview;
+  }
 
-Drafts drafts() { return new Drafts(database, limits()); }
+  Drafts drafts() {
+    return new Drafts(database, limits());
+  }
 
   PrometheusMeterRegistry metrics() {
     return metrics;

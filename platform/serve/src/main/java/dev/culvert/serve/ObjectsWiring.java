@@ -1,17 +1,13 @@
 package dev.culvert.serve;
 
-import dev.culvert.server.console.Menu;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
-import dev.culvert.server.console.objects.TypePages;
-import dev.culvert.server.console.objects.ExplorerPages;
-import dev.culvert.server.console.objects.TypeOverview;
 import dev.culvert.objects.reading.Snapshots;
 import dev.culvert.objects.types.TypeStates;
 import dev.culvert.objects.writing.Edits;
 import dev.culvert.objects.writing.ObjectMaintenance;
+import dev.culvert.server.console.Menu;
+import dev.culvert.server.console.objects.ExplorerPages;
+import dev.culvert.server.console.objects.TypeOverview;
+import dev.culvert.server.console.objects.TypePages;
 import dev.culvert.server.objects.Datasources;
 import dev.culvert.server.objects.Freshness;
 import dev.culvert.server.objects.ObjectAccess;
@@ -19,7 +15,9 @@ import dev.culvert.server.objects.ObjectRoutes;
 import dev.culvert.server.objects.ObjectTypeCatalog;
 import dev.culvert.server.objects.ObjectTypeRoutes;
 import dev.culvert.server.objects.Subscriptions;
+import dev.culvert.store.access.Role;
 import dev.culvert.store.database.Database;
+import dev.culvert.store.resources.ResourceKind;
 import io.micrometer.core.instrument.Gauge;
 import java.time.Clock;
 import java.time.Duration;
@@ -40,7 +38,8 @@ final class ObjectsWiring {
     context.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
 
     Freshness freshness = new Freshness(database);
-    ObjectTypeCatalog types = new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
+    ObjectTypeCatalog types =
+        new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
     datasources = new Datasources(database, states, Clock.systemUTC());
     new ObjectTypeRoutes(types, datasources).addTo(context.api());
     access =
@@ -52,11 +51,12 @@ final class ObjectsWiring {
             context.data().temporary());
     Subscriptions subscriptions = context.own(new Subscriptions(database, states, freshness));
     new ObjectRoutes(access, subscriptions).addTo(context.api());
-new TypePages(database, types, datasources, datasets.catalog(), context.drafts()).addTo(context.pages());
-new ExplorerPages(database, types, access, subscriptions).addTo(context.pages());
-context.menu().add(Menu.Group.USE, 10, ResourceKind.OBJECT_TYPE);
-context.menu().add(Menu.Group.USE, 20, "objects", Role.READER);
-context.overview().nodes(ResourceKind.OBJECT_TYPE, new TypeOverview(types, datasources));
+    new TypePages(database, types, datasources, datasets.catalog(), context.drafts())
+        .addTo(context.pages());
+    new ExplorerPages(database, types, access, subscriptions).addTo(context.pages());
+    context.menu().add(Menu.Group.USE, 10, ResourceKind.OBJECT_TYPE);
+    context.menu().add(Menu.Group.USE, 20, "objects", Role.READER);
+    context.overview().nodes(ResourceKind.OBJECT_TYPE, new TypeOverview(types, datasources));
     Gauge.builder("culvert.object.subscriptions", subscriptions::count).register(context.metrics());
   }
 

@@ -12,18 +12,10 @@ import dev.culvert.server.agents.CertificateAuthority;
 import dev.culvert.server.api.HttpServer;
 import dev.culvert.server.api.Probes;
 import dev.culvert.server.automations.effects.SigningSecrets;
-import dev.culvert.server.builds.BuildRoutes;
-import dev.culvert.server.health.HealthCatalog;
 import dev.culvert.server.nodes.KeyRoutes;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.transforms.TransformCatalog;
-import dev.culvert.store.builds.Builds;
-import dev.culvert.store.builds.Claims;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.keys.HeldKey;
 import dev.culvert.store.keys.PinnedKey;
-import dev.culvert.store.limits.Limit;
-import dev.culvert.store.limits.Limits;
 import dev.culvert.store.tasks.TaskScheduler;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -52,7 +44,7 @@ final class ServerRole {
       Channel worker) {
     this.context = context;
     wireCore();
-BuildsWiring.wire(context);
+    BuildsWiring.wire(context);
     ObjectsWiring objects = new ObjectsWiring(context, datasets);
     sites = new AgentsWiring(context, secrets.authority(), secrets.sealing());
     StreamsWiring.wire(context, sites, objects);
@@ -62,7 +54,7 @@ BuildsWiring.wire(context);
     TransformsWiring.wire(context, datasets, objects, processes);
     HealthWiring.wire(context, datasets);
     new KeyRoutes(context.database(), worker, signing).addTo(context.api());
-ConsoleWiring.wire(context);
+    ConsoleWiring.wire(context);
   }
 
   /** The way to the workers of other processes. A call throws at once if none answers. */

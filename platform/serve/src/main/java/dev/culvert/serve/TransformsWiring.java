@@ -1,17 +1,16 @@
 package dev.culvert.serve;
 
+import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.console.Menu;
 import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.access.Role;
 import dev.culvert.server.console.transforms.TransformPages;
-import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.server.sql.SqlQueries;
 import dev.culvert.server.transforms.TransformCatalog;
 import dev.culvert.server.transforms.TransformRoutes;
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
+import dev.culvert.store.resources.ResourceKind;
 
 /** Wires what runs users' SQL: transforms and {@code culvert sql}. */
 final class TransformsWiring {
@@ -25,8 +24,8 @@ final class TransformsWiring {
     new TransformRoutes(transforms).addTo(context.api());
     new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
         .addTo(context.api());
-new TransformPages(database, transforms, context.drafts()).addTo(context.pages());
-context.menu().add(Menu.Group.SHAPE, 20, ResourceKind.TRANSFORM);
-context.overview().nodes(ResourceKind.TRANSFORM, new BuildTargetOverview(BuildKind.TRANSFORM));
+    new TransformPages(database, transforms, context.drafts()).addTo(context.pages());
+    context.menu().add(Menu.Group.SHAPE, 20, ResourceKind.TRANSFORM);
+    context.overview().nodes(ResourceKind.TRANSFORM, new BuildTargetOverview(BuildKind.TRANSFORM));
   }
 }

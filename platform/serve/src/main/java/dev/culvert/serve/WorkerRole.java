@@ -1,5 +1,6 @@
 package dev.culvert.serve;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.sql.SqlProcesses;
@@ -33,14 +34,13 @@ import dev.culvert.worker.tunnel.RelayTunnels;
 import io.grpc.BindableService;
 import io.grpc.stub.StreamObserver;
 import java.time.Clock;
-import com.google.common.collect.Maps;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Wires a worker: a runner for each kind of build, the folding of streams, and the calls that it answers
- * for servers.
+ * Wires a worker: a runner for each kind of build, the folding of streams, and the calls that it
+ * answers for servers.
  */
 final class WorkerRole {
   private final NodeContext context;
@@ -64,11 +64,15 @@ final class WorkerRole {
     Sources sources = new Sources();
     StoredSources directory = new StoredSources(database, passwords, tunnels);
     runners =
-        Maps.toMap(EnumSet.allOf(BuildKind.class), kind -> switch (kind) {
-case IMPORT -> new ImportRunner(database, datasets, sources, directory, limits, clock);
-case TRANSFORM -> new TransformRunner(database, datasets, processes, limits);
-case OBJECT_SYNC -> new ObjectSyncRunner(new ObjectSync(database), datasets);
-});
+        Maps.toMap(
+            EnumSet.allOf(BuildKind.class),
+            kind ->
+                switch (kind) {
+                  case IMPORT ->
+                      new ImportRunner(database, datasets, sources, directory, limits, clock);
+                  case TRANSFORM -> new TransformRunner(database, datasets, processes, limits);
+                  case OBJECT_SYNC -> new ObjectSyncRunner(new ObjectSync(database), datasets);
+                });
     folding = new StreamFolding(database, datasets, limits, StreamFolding.BETWEEN_COMMITS);
     services =
         List.of(

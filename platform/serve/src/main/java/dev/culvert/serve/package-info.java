@@ -1,2 +1,5 @@
-/** The platform's process. Each {@code *Wiring} registers all of one feature; each role lists its features. */
+/**
+ * The platform's process. Each {@code *Wiring} registers all of one feature; each role lists its
+ * features.
+ */
 package dev.culvert.serve;

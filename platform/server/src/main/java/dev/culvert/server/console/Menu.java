@@ -8,11 +8,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 
-/** The console's menu. An entry's section also names its icon and its message, {@code nav.SECTION}. */
+/**
+ * The console's menu. An entry's section also names its icon and its message, {@code nav.SECTION}.
+ */
 public final class Menu {
   /** The headings, from the top. */
   public enum Group {
-    CONNECT, SHAPE, USE;
+    CONNECT,
+    SHAPE,
+    USE;
 
     public String messageKey() {
       return "nav.group." + name().toLowerCase(Locale.ROOT);

@@ -25,10 +25,10 @@ final class PageRenderer {
   private final MessageBundle chinese = MessageBundle.load(Language.CHINESE);
   private final Templates views = new StaticTemplates();
   private final Menu menu;
- private final Clock clock;
+  private final Clock clock;
 
   PageRenderer(Menu menu, Clock clock) {
- this.menu = menu;
+    this.menu = menu;
     this.clock = clock;
   }
 
@@ -44,7 +44,8 @@ final class PageRenderer {
     return new Ui(
         new Wording(language == Language.CHINESE ? chinese : english, clock.instant()),
         theme.matches("light|dark") ? theme : "system",
-        menu, here,
+        menu,
+        here,
         null);
   }
 

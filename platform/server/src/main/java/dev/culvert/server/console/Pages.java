@@ -25,14 +25,14 @@ public final class Pages {
 
   private final List<Page> pages;
   private final String prefix;
- private final Menu menu;
+  private final Menu menu;
 
   public Pages() {
     this(new ArrayList<>(), WITHIN_ONTOLOGY, new Menu());
   }
 
   private Pages(List<Page> pages, String prefix, Menu menu) {
- this.menu = menu;
+    this.menu = menu;
     this.pages = pages;
     this.prefix = prefix;
   }
@@ -42,7 +42,9 @@ public final class Pages {
     return new Pages(pages, "", menu);
   }
 
- public Menu menu() { return menu; }
+  public Menu menu() {
+    return menu;
+  }
 
   /** Another site can link to such a page, so it must change no definition and no data. */
   public void get(String path, Role role, Handler handler) {

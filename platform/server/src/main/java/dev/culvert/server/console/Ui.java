@@ -19,13 +19,14 @@ public final class Ui {
 
   private final Wording wording;
   private final String theme;
- private final Menu menu;
+  private final Menu menu;
   private final Addresses.Location here;
   private final @Nullable Viewer viewer;
 
   Ui(Wording wording, String theme, Menu menu, Addresses.Location here, @Nullable Viewer viewer) {
     this.wording = wording;
-    this.theme = theme; this.menu = menu;
+    this.theme = theme;
+    this.menu = menu;
     this.here = here;
     this.viewer = viewer;
   }
@@ -62,7 +63,9 @@ public final class Ui {
   }
 
   /** The sections under a heading of the menu that the visitor may see. */
- public List<String> menu(Menu.Group group) { return menu.sections(group, this::can); }
+  public List<String> menu(Menu.Group group) {
+    return menu.sections(group, this::can);
+  }
 
   public @Nullable Ontology ontology() {
     return viewer == null ? null : viewer.ontology();

@@ -23,39 +23,39 @@ final class CheckRun {
 
   private final Handle handle;
   private final Datasets datasets;
-  private final MonitoredResource watched;
+  private final MonitoredResource monitored;
   private final Resource resource;
   private final Instant now;
-  private final CheckQueries facts;
+  private final CheckQueries queries;
   private final List<CheckState> states;
   private long sequence;
   private @Nullable Instant rowsAt;
 
   /** The handle's transaction has locked the resource's checks. */
-  CheckRun(Handle handle, Datasets datasets, MonitoredResource watched, Instant now) {
+  CheckRun(Handle handle, Datasets datasets, MonitoredResource monitored, Instant now) {
     this.handle = handle;
     this.datasets = datasets;
-    this.watched = watched;
+    this.monitored = monitored;
     this.now = now;
-    resource = watched.resource();
-    facts = new CheckQueries(handle, resource);
-    states = new ArrayList<>(watched.state().checks());
-    sequence = watched.state().sequence();
-    rowsAt = watched.state().rowsAt();
+    resource = monitored.resource();
+    queries = new CheckQueries(handle, resource);
+    states = new ArrayList<>(monitored.state().checks());
+    sequence = monitored.state().sequence();
+    rowsAt = monitored.state().rowsAt();
   }
 
   /**
    * Goes through the builds and transactions since the last round. Returns whether there were any.
    */
   boolean replay() {
-    List<MonitoredResource.Event> events = watched.takeEvents(handle);
+    List<MonitoredResource.Event> events = monitored.takeEvents(handle);
     long left = events.stream().filter(event -> event.buildRid() == null).count();
     for (MonitoredResource.Event event : events) {
       if (event.buildRid() != null) {
-        facts.outcome(event.buildRid()).ifPresent(this::checkBuild);
+        queries.outcome(event.buildRid()).ifPresent(this::checkBuild);
       } else {
         boolean withKeys = left-- <= COUNTED;
-        facts.transaction(event.sequence()).ifPresent(at -> checkTransaction(at, withKeys));
+        queries.transaction(event.sequence()).ifPresent(at -> checkTransaction(at, withKeys));
       }
     }
     return !events.isEmpty();
@@ -63,8 +63,8 @@ final class CheckRun {
 
   /** Checks the latest build and transaction, whether or not an event told of them. */
   void checkLatest() {
-    checkBuild(facts.lastBuild().flatMap(facts::outcome).orElse(null));
-    facts.changeAfter(sequence).ifPresent(at -> checkTransaction(at, true));
+    checkBuild(queries.lastBuild().flatMap(queries::outcome).orElse(null));
+    queries.changeAfter(sequence).ifPresent(at -> checkTransaction(at, true));
   }
 
   /**
@@ -76,22 +76,22 @@ final class CheckRun {
     run(
         HealthCheck.TimeSinceLastUpdated.class,
         check -> {
-          rowsAt = facts.rowsAt().orElse(rowsAt);
+          rowsAt = queries.rowsAt().orElse(rowsAt);
           return Optional.of(check.judge(rowsAt, resource.createdAt(), now));
         });
     run(
         HealthCheck.Connected.class,
         check ->
-            facts
+            queries
                 .adapterFailure()
                 .map(failure -> check.judge(failure, now))
                 .or(() -> judgeContact(check, returning)));
-    run(HealthCheck.RejectedRows.class, check -> Optional.of(check.judge(facts.rejectedKeys())));
+    run(HealthCheck.RejectedRows.class, check -> Optional.of(check.judge(queries.rejectedKeys())));
   }
 
   private Optional<CheckResult> judgeContact(
       HealthCheck.Connected check, Predicate<Instant> returning) {
-    return Optional.of(facts.contact())
+    return Optional.of(queries.contact())
         .filter(
             contact ->
                 contact.connected()
@@ -105,7 +105,9 @@ final class CheckRun {
     states.replaceAll(this::mailIfNeeded);
     MonitoredResource after =
         new MonitoredResource(
-            resource, watched.definition(), new MonitoredResource.State(states, sequence, rowsAt));
+            resource,
+            monitored.definition(),
+            new MonitoredResource.State(states, sequence, rowsAt));
     after.save(handle, now);
     return after;
   }
@@ -141,13 +143,13 @@ final class CheckRun {
         state ->
             type.isInstance(state.check())
                 ? rule.apply(type.cast(state.check()))
-                    .map(verdict -> mailIfNeeded(state.after(verdict, now)))
+                    .map(result -> mailIfNeeded(state.after(result, now)))
                     .orElse(state)
                 : state);
   }
 
   private CheckState mailIfNeeded(CheckState state) {
-    List<Address> to = watched.definition().to();
+    List<Address> to = monitored.definition().to();
     if (to.isEmpty() || !state.needsMail(now)) {
       return state;
     }

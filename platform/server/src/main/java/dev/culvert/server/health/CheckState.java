@@ -62,12 +62,12 @@ record CheckState(
     return states;
   }
 
-  CheckState after(CheckResult verdict, Instant now) {
+  CheckState after(CheckResult result, Instant now) {
     return new CheckState(
         check,
-        verdict.status(),
-        verdict.detail(),
-        verdict.status() == status ? since : now,
+        result.status(),
+        result.detail(),
+        result.status() == status ? since : now,
         told,
         mailedAt);
   }

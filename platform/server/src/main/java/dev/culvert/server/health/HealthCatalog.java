@@ -89,10 +89,10 @@ public final class HealthCatalog {
     return report(handle, MonitoredResource.find(handle, subject.rid()).orElse(unwatched));
   }
 
-  private HealthReport report(Handle handle, MonitoredResource watched) {
-    Outbox.Unsent unsent = Outbox.unsent(handle, watched.resource().rid());
+  private HealthReport report(Handle handle, MonitoredResource monitored) {
+    Outbox.Unsent unsent = Outbox.unsent(handle, monitored.resource().rid());
     List<String> warnings = new ArrayList<>();
-    if (!sendsMail && !watched.definition().to().isEmpty()) {
+    if (!sendsMail && !monitored.definition().to().isEmpty()) {
       warnings.add(
           "The platform has no mail server, so alerts wait until culvert serve is started with --smtp and --mail-from.");
     }
@@ -100,6 +100,6 @@ public final class HealthCatalog {
       warnings.add(
           "Mail is waiting, because " + unsent.error().message() + ". " + unsent.error().hint());
     }
-    return HealthReport.of(watched, unsent, warnings);
+    return HealthReport.of(monitored, unsent, warnings);
   }
 }

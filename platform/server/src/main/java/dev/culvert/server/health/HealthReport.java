@@ -32,9 +32,9 @@ public record HealthReport(
   public record Result(
       String type, CheckStatus status, String detail, Instant since, HealthCheck definition) {}
 
-  static HealthReport of(MonitoredResource watched, Outbox.Unsent unsent, List<String> warnings) {
+  static HealthReport of(MonitoredResource monitored, Outbox.Unsent unsent, List<String> warnings) {
     List<Result> checks =
-        watched.state().checks().stream()
+        monitored.state().checks().stream()
             .map(
                 each ->
                     new Result(
@@ -44,7 +44,7 @@ public record HealthReport(
                         each.since(),
                         each.check()))
             .toList();
-    Resource resource = watched.resource();
+    Resource resource = monitored.resource();
     return new HealthReport(
         resource.rid(),
         resource.apiName(),
@@ -54,7 +54,7 @@ public record HealthReport(
             .max(Comparator.naturalOrder())
             .orElse(CheckStatus.PASSED),
         checks,
-        watched.definition().to(),
+        monitored.definition().to(),
         unsent,
         warnings);
   }

@@ -41,7 +41,7 @@ public final class Monitor {
         handle -> {
           Instant now = clock.instant();
           Optional<MonitoredResource> due = MonitoredResource.claim(handle, now);
-          due.ifPresent(watched -> check(handle, watched, now));
+          due.ifPresent(monitored -> check(handle, monitored, now));
           return due.isPresent();
         });
   }
@@ -56,13 +56,13 @@ public final class Monitor {
     }
   }
 
-  private void check(Handle handle, MonitoredResource watched, Instant now) {
-    CheckRun round = new CheckRun(handle, datasets, watched, now);
-    if (!round.replay()) {
-      round.checkLatest();
+  private void check(Handle handle, MonitoredResource monitored, Instant now) {
+    CheckRun run = new CheckRun(handle, datasets, monitored, now);
+    if (!run.replay()) {
+      run.checkLatest();
     }
-    round.checkTime(
+    run.checkTime(
         lastSeen -> lastSeen.isBefore(startedAt) && now.isBefore(startedAt.plus(TIME_TO_RETURN)));
-    round.finish();
+    run.finish();
   }
 }

@@ -97,7 +97,7 @@ class MonitorTest {
           BuildQueue.request(handle, producer, Trigger.MANUAL, false);
           handle.execute(
               "UPDATE build SET queued_at = now() - interval '2 hours' WHERE status = 'QUEUED'");
-          Claims.endHopeless(handle, Limits.DEFAULTS);
+          Claims.endTimedOut(handle, Limits.DEFAULTS);
         });
     assertThat(after(Duration.ZERO).checks().get(0).detail()).contains("LIMIT_EXCEEDED");
   }

@@ -95,7 +95,7 @@ public final class Claims {
   }
 
   /** Ends the builds that no worker will: those queued for too long, and abandoned ones. */
-  public static void endHopeless(Handle handle, Limits limits) {
+  public static void endTimedOut(Handle handle, Limits limits) {
     Failure waitedTooLong =
         limits.exceeded(Limit.QUEUE_SECONDS, "the build's wait in the queue").failure();
     // A wait for the rest of a refresh is no wait for a worker.

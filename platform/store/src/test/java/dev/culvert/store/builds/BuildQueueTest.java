@@ -86,7 +86,7 @@ class BuildQueueTest {
     assertThat(lease.succeed(handle, BuildResult.NONE, Progress.NONE)).isFalse();
 
     handle.execute("UPDATE build SET lease_until = now()");
-    Claims.endHopeless(handle, Limits.DEFAULTS);
+    Claims.endTimedOut(handle, Limits.DEFAULTS);
     assertThat(get(rid).status()).isEqualTo(BuildStatus.CANCELLED);
   }
 
@@ -156,7 +156,7 @@ class BuildQueueTest {
     for (int i = 0; i < 2; i++) {
       rid = request(orders).rid();
       handle.execute("UPDATE build SET queued_at = now() - interval '61 minutes'");
-      Claims.endHopeless(handle, Limits.DEFAULTS);
+      Claims.endTimedOut(handle, Limits.DEFAULTS);
     }
     assertThat(get(rid).error().code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
     assertThat(get(rid).error().message()).contains("queue-seconds");

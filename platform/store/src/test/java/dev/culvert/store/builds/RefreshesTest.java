@@ -67,7 +67,7 @@ class RefreshesTest {
     Lease b = rig.claim().orElseThrow();
     rig.commit(a);
     rig.pass(61);
-    Claims.endHopeless(rig.handle, QueueRig.LIMITS);
+    Claims.endTimedOut(rig.handle, QueueRig.LIMITS);
     rig.pass(11);
     rig.refresh(imports);
     rig.commit(rig.claim().orElseThrow());

@@ -1,45 +1,29 @@
 package dev.culvert.server.console.automations;
 
-import dev.culvert.server.agents.AgentState;
-import dev.culvert.server.agents.Agents;
 import dev.culvert.server.automations.AutomationView;
 import dev.culvert.server.automations.AutomationViews;
-import dev.culvert.server.connectivity.Entry;
 import dev.culvert.server.console.Ui;
-import dev.culvert.server.console.parts.State;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.health.HealthReport;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.streams.StreamReport;
-import dev.culvert.store.access.Scope;
-import dev.culvert.store.builds.Build;
-import dev.culvert.store.builds.Builds;
-import dev.culvert.store.connectivity.Connection;
-import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.database.Database;
-import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.Lineage;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.resources.Resources;
-import dev.culvert.store.streams.StreamActivity.AdapterFailure;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
+import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.OverviewBuilder;
 import dev.culvert.server.console.overview.OverviewContributor;
-import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.Problem;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.store.resources.ResourceKind;
 
 /** Puts automations on the overview. */
 public final class AutomationOverview implements OverviewContributor {
   private final AutomationViews automations;
 
-  public AutomationOverview(AutomationViews automations) { this.automations = automations; }
+  public AutomationOverview(AutomationViews automations) {
+    this.automations = automations;
+  }
 
   @Override
-  public void addTo(OverviewBuilder overview) { automations.list(overview.scope()).forEach(automation -> addAutomation(overview, overview.ui(), automation)); }
+  public void addTo(OverviewBuilder overview) {
+    automations
+        .list(overview.scope())
+        .forEach(automation -> addAutomation(overview, overview.ui(), automation));
+  }
 
   private static void addAutomation(OverviewBuilder overview, Ui ui, AutomationView automation) {
     String name = automation.definition().apiName();

@@ -1,37 +1,15 @@
 package dev.culvert.server.console.builds;
 
-import dev.culvert.server.agents.AgentState;
-import dev.culvert.server.agents.Agents;
-import dev.culvert.server.automations.AutomationView;
-import dev.culvert.server.automations.AutomationViews;
-import dev.culvert.server.connectivity.Entry;
-import dev.culvert.server.console.Ui;
-import dev.culvert.server.console.parts.State;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.health.HealthReport;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.streams.StreamReport;
-import dev.culvert.store.access.Scope;
-import dev.culvert.store.builds.Build;
-import dev.culvert.store.builds.Builds;
-import dev.culvert.store.connectivity.Connection;
-import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.database.Database;
-import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.Lineage;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.resources.Resources;
-import dev.culvert.store.streams.StreamActivity.AdapterFailure;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
+import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.OverviewBuilder;
 import dev.culvert.server.console.overview.OverviewContributor;
-import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.Problem;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.BuildKind;
+import dev.culvert.store.errors.Failure;
+import dev.culvert.store.resources.Resource;
+import java.util.List;
 
 /**
  * Puts the targets of a kind of build on the overview, each in the state of its latest build.
@@ -39,18 +17,34 @@ import dev.culvert.store.builds.BuildKind;
  * @param succeeded the state of one whose latest build succeeded
  */
 public record BuildTargetOverview(BuildKind kind, State succeeded) implements OverviewContributor {
-  public BuildTargetOverview(BuildKind kind) { this(kind, State.SUCCEEDED); }
+  public BuildTargetOverview(BuildKind kind) {
+    this(kind, State.SUCCEEDED);
+  }
 
   @Override
   public void addTo(OverviewBuilder overview) {
     for (Resource target : overview.resources(kind.target())) {
       List<Build> builds = overview.currentBuilds(target.rid());
       State state = State.ofLatest(builds.isEmpty() ? null : builds.get(0));
-      overview.add(new Node(target.rid(), target.kind(), target.apiName(), state == State.SUCCEEDED ? succeeded : state));
+      overview.add(
+          new Node(
+              target.rid(),
+              target.kind(),
+              target.apiName(),
+              state == State.SUCCEEDED ? succeeded : state));
       for (Build build : builds) {
         Failure error = build.error();
         if (error != null) {
-          overview.report(target.rid(), new Problem(target.kind(), target.apiName(), State.FAILED, error.message(), error.hint(), build.endedAt(), build.rid()));
+          overview.report(
+              target.rid(),
+              new Problem(
+                  target.kind(),
+                  target.apiName(),
+                  State.FAILED,
+                  error.message(),
+                  error.hint(),
+                  build.endedAt(),
+                  build.rid()));
         }
       }
     }

@@ -1,16 +1,16 @@
 package dev.culvert.server.console.objects;
 
+import dev.culvert.objects.types.TypeState;
+import dev.culvert.server.console.Ui;
+import dev.culvert.server.console.builds.BuildTargetOverview;
 import dev.culvert.server.console.overview.OverviewBuilder;
 import dev.culvert.server.console.overview.OverviewContributor;
 import dev.culvert.server.console.overview.Problem;
-import dev.culvert.server.console.builds.BuildTargetOverview;
-import dev.culvert.store.builds.BuildKind;
-import dev.culvert.objects.types.TypeState;
-import dev.culvert.server.console.Ui;
 import dev.culvert.server.console.parts.State;
 import dev.culvert.server.objects.Datasources;
 import dev.culvert.server.objects.ObjectTypeCatalog;
 import dev.culvert.store.access.Scope;
+import dev.culvert.store.builds.BuildKind;
 import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.ResourceKind;
 

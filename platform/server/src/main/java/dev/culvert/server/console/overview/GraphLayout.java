@@ -15,8 +15,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * A pipeline laid out from left to right. An edge that skips columns has a lane of its own through
- * them, so that it never passes behind a node.
+ * A lineage graph laid out from left to right. An edge that skips columns has a lane of its own
+ * through them, so that it never passes behind a node.
  */
 public record GraphLayout(List<Box> boxes, List<Line> lines, int width, int height) {
   public static final int BOX_WIDTH = 148;
@@ -75,8 +75,8 @@ public record GraphLayout(List<Box> boxes, List<Line> lines, int width, int heig
     }
   }
 
-  static GraphLayout of(LineageGraph pipeline) {
-    List<Slot> slots = slots(pipeline);
+  static GraphLayout of(LineageGraph lineage) {
+    List<Slot> slots = slots(lineage);
     Map<Integer, List<Slot>> columns =
         slots.stream()
             .collect(Collectors.groupingBy(slot -> slot.column, TreeMap::new, Collectors.toList()));
@@ -98,15 +98,15 @@ public record GraphLayout(List<Box> boxes, List<Line> lines, int width, int heig
         slots.stream().mapToInt(slot -> slot.middle + slot.height() / 2 + MARGIN).max().orElse(0));
   }
 
-  private static List<Slot> slots(LineageGraph pipeline) {
-    Map<String, Integer> ranks = ranks(pipeline);
+  private static List<Slot> slots(LineageGraph lineage) {
+    Map<String, Integer> ranks = ranks(lineage);
     List<Integer> used = ranks.values().stream().distinct().sorted().toList();
     Map<String, List<Slot>> trails = new LinkedHashMap<>();
-    for (Node node : pipeline.nodes()) {
+    for (Node node : lineage.nodes()) {
       Slot own = new Slot(node, used.indexOf(ranks.get(node.rid())), false);
       trails.put(node.rid(), new ArrayList<>(List.of(own)));
     }
-    for (LineageGraph.Edge edge : pipeline.edges()) {
+    for (LineageGraph.Edge edge : lineage.edges()) {
       List<Slot> trail = requireNonNull(trails.get(edge.from()));
       Slot from = trail.get(0);
       Slot to = requireNonNull(trails.get(edge.to())).get(0);
@@ -121,13 +121,13 @@ public record GraphLayout(List<Box> boxes, List<Line> lines, int width, int heig
   }
 
   /** Each kind has its own stretch of ranks, and a node's rank is past those of its inputs. */
-  private static Map<String, Integer> ranks(LineageGraph pipeline) {
+  private static Map<String, Integer> ranks(LineageGraph lineage) {
     Map<String, Integer> ranks = new HashMap<>();
-    int stretch = pipeline.nodes().size();
-    pipeline.nodes().forEach(node -> ranks.put(node.rid(), stage(node.kind()) * stretch));
+    int stretch = lineage.nodes().size();
+    lineage.nodes().forEach(node -> ranks.put(node.rid(), stage(node.kind()) * stretch));
     for (boolean moved = true; moved; ) {
       moved = false;
-      for (LineageGraph.Edge edge : pipeline.edges()) {
+      for (LineageGraph.Edge edge : lineage.edges()) {
         int least = ranks.getOrDefault(edge.from(), 0) + 1;
         if (ranks.getOrDefault(edge.to(), 0) < least) {
           ranks.put(edge.to(), least);

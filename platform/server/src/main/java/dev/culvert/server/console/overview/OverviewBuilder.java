@@ -1,34 +1,14 @@
 package dev.culvert.server.console.overview;
 
-import dev.culvert.server.console.parts.State;
-import dev.culvert.store.resources.Lineage;
-import dev.culvert.server.agents.AgentState;
-import dev.culvert.server.agents.Agents;
-import dev.culvert.server.automations.AutomationView;
-import dev.culvert.server.automations.AutomationViews;
-import dev.culvert.server.connectivity.Entry;
 import dev.culvert.server.console.Ui;
 import dev.culvert.server.console.parts.State;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.health.HealthReport;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.streams.StreamReport;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.builds.Builds;
-import dev.culvert.store.connectivity.Connection;
-import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.database.Database;
-import dev.culvert.store.errors.Failure;
 import dev.culvert.store.resources.Lineage;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
-import dev.culvert.store.streams.StreamActivity.AdapterFailure;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -39,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
 
 /** Gathers how each resource stands, and joins them up into a graph. */
 public final class OverviewBuilder {
@@ -56,7 +37,9 @@ public final class OverviewBuilder {
     this.handle = handle;
     this.scope = scope;
     this.ui = ui;
-    builds = Builds.current(handle, scope.ontologyRid()).stream().collect(Collectors.groupingBy(Build::targetRid));
+    builds =
+        Builds.current(handle, scope.ontologyRid()).stream()
+            .collect(Collectors.groupingBy(Build::targetRid));
     links = Lineage.links(handle, scope.ontologyRid());
     links.stream()
         .filter(link -> link.relation() == Lineage.Relation.PRODUCES)
@@ -64,16 +47,26 @@ public final class OverviewBuilder {
   }
 
   /** Open while the contributors run. */
-  public Handle handle() { return handle; }
+  public Handle handle() {
+    return handle;
+  }
 
-  public Scope scope() { return scope; }
+  public Scope scope() {
+    return scope;
+  }
 
-  public Ui ui() { return ui; }
+  public Ui ui() {
+    return ui;
+  }
 
-  public List<Resource> resources(ResourceKind kind) { return Resources.list(handle, scope.ontologyRid(), kind); }
+  public List<Resource> resources(ResourceKind kind) {
+    return Resources.list(handle, scope.ontologyRid(), kind);
+  }
 
   /** A target's builds in flight and its last outcome, newest first. */
-  public List<Build> currentBuilds(String targetRid) { return builds.getOrDefault(targetRid, List.of()); }
+  public List<Build> currentBuilds(String targetRid) {
+    return builds.getOrDefault(targetRid, List.of());
+  }
 
   public void add(Node node) {
     nodes.put(node.rid(), node);

@@ -37,11 +37,13 @@ public final class OverviewPages {
 
   private final RestoredAccess restored;
   private final Database database;
- private final OverviewContributors contributors;
+  private final OverviewContributors contributors;
 
-  public OverviewPages(RestoredAccess restored, Database database, OverviewContributors contributors) {
+  public OverviewPages(
+      RestoredAccess restored, Database database, OverviewContributors contributors) {
     this.restored = restored;
-    this.database = database; this.contributors = contributors;
+    this.database = database;
+    this.contributors = contributors;
   }
 
   public void addTo(Pages pages) {
@@ -49,7 +51,8 @@ public final class OverviewPages {
   }
 
   private Reply show(Visit visit) {
-    OverviewBuilder found = database.query(handle -> contributors.collect(handle, visit.scope(), visit.ui()));
+    OverviewBuilder found =
+        database.query(handle -> contributors.collect(handle, visit.scope(), visit.ui()));
     LineageGraph all = found.graph();
     String wanted = found.nodeOf(visit.query("focus"));
     Node focus =

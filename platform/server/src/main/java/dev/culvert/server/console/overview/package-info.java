@@ -1,2 +1,4 @@
-/** The overview: what needs attention, and the lineage graph. Features add to it as contributors. */
+/**
+ * The overview: what needs attention, and the lineage graph. Features add to it as contributors.
+ */
 package dev.culvert.server.console.overview;

@@ -1,45 +1,28 @@
 package dev.culvert.server.console.streams;
 
-import dev.culvert.server.agents.AgentState;
-import dev.culvert.server.agents.Agents;
-import dev.culvert.server.automations.AutomationView;
-import dev.culvert.server.automations.AutomationViews;
-import dev.culvert.server.connectivity.Entry;
 import dev.culvert.server.console.Ui;
-import dev.culvert.server.console.parts.State;
-import dev.culvert.server.health.HealthCatalog;
-import dev.culvert.server.health.HealthReport;
-import dev.culvert.server.streams.StreamCatalog;
-import dev.culvert.server.streams.StreamReport;
-import dev.culvert.store.access.Scope;
-import dev.culvert.store.builds.Build;
-import dev.culvert.store.builds.Builds;
-import dev.culvert.store.connectivity.Connection;
-import dev.culvert.store.connectivity.Connections;
-import dev.culvert.store.database.Database;
-import dev.culvert.store.errors.Failure;
-import dev.culvert.store.resources.Lineage;
-import dev.culvert.store.resources.Resource;
-import dev.culvert.store.resources.ResourceKind;
-import dev.culvert.store.resources.Resources;
-import dev.culvert.store.streams.StreamActivity.AdapterFailure;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
+import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.OverviewBuilder;
 import dev.culvert.server.console.overview.OverviewContributor;
-import dev.culvert.server.console.overview.Node;
 import dev.culvert.server.console.overview.Problem;
+import dev.culvert.server.console.parts.State;
+import dev.culvert.server.streams.StreamCatalog;
+import dev.culvert.server.streams.StreamReport;
+import dev.culvert.store.resources.ResourceKind;
+import dev.culvert.store.streams.StreamActivity.AdapterFailure;
 
 /** Puts streams on the overview. */
 public final class StreamOverview implements OverviewContributor {
   private final StreamCatalog streams;
 
-  public StreamOverview(StreamCatalog streams) { this.streams = streams; }
+  public StreamOverview(StreamCatalog streams) {
+    this.streams = streams;
+  }
 
   @Override
-  public void addTo(OverviewBuilder overview) { streams.list(overview.scope()).forEach(stream -> addStream(overview, overview.ui(), stream)); }
+  public void addTo(OverviewBuilder overview) {
+    streams.list(overview.scope()).forEach(stream -> addStream(overview, overview.ui(), stream));
+  }
 
   private static void addStream(OverviewBuilder overview, Ui ui, StreamReport stream) {
     String name = stream.apiName();
@@ -71,7 +54,8 @@ public final class StreamOverview implements OverviewContributor {
               null));
     }
     if (stream.datasetError() != null) {
-      overview.report(stream.rid(), Problem.failed(ResourceKind.STREAM, name, stream.datasetError()));
+      overview.report(
+          stream.rid(), Problem.failed(ResourceKind.STREAM, name, stream.datasetError()));
     }
   }
 }
