@@ -38,8 +38,7 @@ final class ObjectsWiring {
     context.every(Duration.ofMinutes(10), "drop-deleted-objects", upkeep::dropDeleted);
 
     Freshness freshness = new Freshness(database);
-    ObjectTypeCatalog types =
-        new ObjectTypeCatalog(database, states, datasets.datasets(), freshness, upkeep);
+    ObjectTypeCatalog types = new ObjectTypeCatalog(database, states, freshness, upkeep);
     datasources = new Datasources(database, states, Clock.systemUTC());
     new ObjectTypeRoutes(types, datasources).addTo(context.api());
     access =

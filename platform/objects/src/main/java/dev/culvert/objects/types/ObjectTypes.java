@@ -111,8 +111,8 @@ public final class ObjectTypes {
   }
 
   /** What a delete would destroy, for the caller to {@link Loss#check}. */
-  public List<Loss> lossesOfDelete(Handle handle, Resource type) {
-    return ObjectLosses.find(handle, type, states.get(handle, type.rid()), null);
+  public static List<Loss> lossesOfDelete(Handle handle, Resource type, TypeState state) {
+    return ObjectLosses.find(handle, type, state, null);
   }
 
   /** Leaves the type's tables, which may be in use, for {@code Upkeep} to drop. */

@@ -1,8 +1,12 @@
 package dev.culvert.server.agents;
 
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.trust.Invitation;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Role;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
@@ -16,11 +20,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Registers, shows and revokes agents. */
-public final class Agents {
+public final class Agents implements DefinitionKind<AgentDefinition, Optional<Agents.Issued>> {
   private final Database database;
   private final Fingerprint authority;
   private final SitePackage sitePackage;
@@ -42,24 +47,57 @@ public final class Agents {
     this.clock = clock;
   }
 
+  @Override
+  public String name() {
+    return "agent";
+  }
+
+  @Override
+  public Class<AgentDefinition> definitionClass() {
+    return AgentDefinition.class;
+  }
+
+  @Override
+  public Outline outline(AgentDefinition definition) {
+    String name = definition.apiName();
+    return new Outline(name, List.of(new ResourceName(ResourceKind.AGENT, name)), List.of());
+  }
+
+  /** Only a new agent gets a token, and not in a dry run. */
+  @Override
+  public Put<Optional<Issued>> prepare(DefinitionSet set, AgentDefinition definition) {
+    return handle -> {
+      Resources.Put put =
+          Resources.put(handle, set.scope(), ResourceKind.AGENT, definition.apiName(), definition);
+      Resource agent = put.resource();
+      handle.execute("INSERT INTO agent (rid) VALUES (?) ON CONFLICT DO NOTHING", agent.rid());
+      return Result.of(
+          () ->
+              put.before().isEmpty() && !set.isDryRun()
+                  ? Optional.of(issue(handle, set.scope(), agent))
+                  : Optional.empty());
+    };
+  }
+
   /** May be repeated until a box has enrolled. */
   public Issued register(Scope scope, AgentDefinition definition) {
     return database.inTransaction(
-        handle -> {
-          Resource agent =
-              Resources.put(handle, scope, ResourceKind.AGENT, definition.apiName(), definition)
-                  .resource();
-          handle.execute("INSERT INTO agent (rid) VALUES (?) ON CONFLICT DO NOTHING", agent.rid());
-          lock(handle, agent.rid());
-          if (Boxes.anyEnrolled(handle, agent.rid())) {
-            throw new CulvertException(
-                ErrorCode.CONFLICT,
-                agent.described() + " exists, and a box has enrolled under it",
-                "For a standby or a replacement, the admin runs: culvert connectivity agent token "
-                    + agent.apiName());
-          }
-          return issue(handle, scope, agent);
-        });
+        handle ->
+            DefinitionSet.putOne(database, scope, this, definition, false)
+                .orElseGet(() -> reissue(handle, scope, definition.apiName())));
+  }
+
+  private Issued reissue(Handle handle, Scope scope, String name) {
+    Resource agent = Resources.get(handle, scope, ResourceKind.AGENT, name);
+    lock(handle, agent.rid());
+    if (Boxes.anyEnrolled(handle, agent.rid())) {
+      throw new CulvertException(
+          ErrorCode.CONFLICT,
+          agent.described() + " exists, and a box has enrolled under it",
+          "For a standby or a replacement, the admin runs: culvert connectivity agent token "
+              + agent.apiName());
+    }
+    return issue(handle, scope, agent);
   }
 
   /** A token for another box. It also reopens a revoked agent, whose old boxes stay revoked. */

@@ -2,6 +2,7 @@ package dev.culvert.server.automations;
 
 import static dev.culvert.store.errors.CulvertException.invalidDefinition;
 
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.server.automations.conditions.ChangeEvaluator;
 import dev.culvert.server.automations.conditions.ScheduleEvaluator;
@@ -12,6 +13,9 @@ import dev.culvert.server.automations.definition.Condition;
 import dev.culvert.server.automations.definition.Effect;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.automations.effects.SigningSecrets;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.EgressDefinition;
 import dev.culvert.store.database.Database;
@@ -37,7 +41,8 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Defines, pauses and deletes automations. */
-public final class AutomationCatalog {
+public final class AutomationCatalog
+    implements DefinitionKind<AutomationDefinition, AutomationView> {
   private final Database database;
   private final AutomationViews views;
   private final Programs programs;
@@ -63,9 +68,42 @@ public final class AutomationCatalog {
     this.clock = clock;
   }
 
+  @Override
+  public String name() {
+    return "automation";
+  }
+
+  @Override
+  public Class<AutomationDefinition> definitionClass() {
+    return AutomationDefinition.class;
+  }
+
+  @Override
+  public Outline outline(AutomationDefinition definition) {
+    List<ResourceName> needs = new ArrayList<>();
+    String type = definition.condition().objectType();
+    if (type != null) {
+      needs.add(new ResourceName(ResourceKind.OBJECT_TYPE, type));
+    }
+    for (Effect effect : definition.effectsByPlace().values()) {
+      if (effect instanceof Effect.Function function) {
+        needs.add(new ResourceName(ResourceKind.EGRESS, function.egress()));
+      }
+    }
+    String name = definition.apiName();
+    return new Outline(name, List.of(new ResourceName(ResourceKind.AUTOMATION, name)), needs);
+  }
+
+  @Override
+  public Put<AutomationView> prepare(DefinitionSet set, AutomationDefinition definition) {
+    return handle -> {
+      AutomationView view = put(handle, set.scope(), definition, set.isDryRun());
+      return Result.of(() -> view);
+    };
+  }
+
   public AutomationView upsert(Scope scope, AutomationDefinition definition, boolean dryRun) {
-    AutomationView view =
-        database.inTransaction(dryRun, handle -> put(handle, scope, definition, dryRun));
+    AutomationView view = DefinitionSet.putOne(database, scope, this, definition, dryRun);
     return dryRun ? view.with(matching(scope, definition.condition()), null) : view;
   }
 
@@ -120,7 +158,6 @@ public final class AutomationCatalog {
 
   private AutomationView put(
       Handle handle, Scope scope, AutomationDefinition definition, boolean dryRun) {
-    Resources.lock(handle, scope.ontologyRid());
     Optional<Resource> type = type(handle, scope, definition.condition());
     type.ifPresent(each -> programs.check(each.definition(ObjectTypeDefinition.class), definition));
     Map<String, Lineage.Relation> inputs = new HashMap<>();

@@ -3,8 +3,9 @@ package dev.culvert.server.connectivity;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.datasets.transactions.Transaction;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.server.transforms.ColumnReaders;
-import dev.culvert.store.connectivity.Connection;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportDefinition;
 import dev.culvert.store.resources.Loss;
@@ -14,28 +15,33 @@ import dev.culvert.store.resources.Resources;
 import dev.culvert.store.types.Column;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** What the put of an import does to its dataset's columns, and to those who need them. */
 final class ColumnChange {
+  private final DefinitionSet set;
   private final ImportDefinition definition;
   private final Optional<Transaction> latest;
   private final ColumnReaders readers;
   private final boolean sameResult;
 
-  ColumnChange(Handle handle, Connection connection, ImportDefinition definition) {
+  ColumnChange(Handle handle, DefinitionSet set, String connection, ImportDefinition definition) {
+    this.set = set;
     this.definition = definition;
-    String ontologyRid = connection.resource().ontologyRid();
+    String ontologyRid = set.scope().ontologyRid();
     latest =
         Resources.find(handle, ontologyRid, ResourceKind.DATASET, definition.dataset())
             .flatMap(dataset -> Datasets.latest(handle, dataset.rid()));
-    readers = new ColumnReaders(handle, ontologyRid, definition.dataset());
+    readers = new ColumnReaders(handle, set, definition.dataset());
     sameResult =
         Resources.find(handle, ontologyRid, ResourceKind.IMPORT, definition.apiName())
             .map(Import::of)
-            .filter(earlier -> earlier.connectionRid().equals(connection.rid()))
+            .filter(
+                earlier ->
+                    Resources.byRid(handle, earlier.connectionRid())
+                        .filter(its -> its.apiName().equals(connection))
+                        .isPresent())
             .filter(earlier -> givesColumnsOf(earlier.definition()))
             .isPresent();
   }
@@ -46,20 +52,26 @@ final class ColumnChange {
   }
 
   /** Whether it is worth asking the source for the query's columns. */
-  boolean mayCauseLosses() {
-    return !sameResult && (!readers.isEmpty() || mayDropHistory());
+  boolean needsColumns() {
+    return !sameResult
+        && (!readers.isEmpty()
+            || mayDropHistory()
+            || set.needs(ResourceName.dataset(definition.dataset())));
   }
 
-  /** Checks the readers' SQL now. The result takes the import, once that has been stored. */
-  Function<Resource, List<Loss>> losses(Optional<List<Column>> described, SqlProcesses processes) {
-    if (described.isEmpty() || !mayCauseLosses()) {
-      return changed -> List.of();
+  /** Tells the set of the query's columns, if the source gave them, and checks the readers. */
+  void plan(Optional<List<Column>> described, SqlProcesses processes) {
+    if (!sameResult) {
+      readers.plan(described, processes);
     }
-    List<Column> next = described.get();
-    List<ColumnReaders.Broken> broken = readers.brokenBy(next, processes);
-    return changed ->
-        Stream.concat(broken.stream().map(each -> each.by(changed)), lostHistory(changed, next))
-            .toList();
+  }
+
+  List<Loss> losses(Resource changed, Optional<List<Column>> described) {
+    return Stream.concat(
+            set.columns().losses(definition.dataset(), changed).stream(),
+            described.filter(next -> !sameResult).stream()
+                .flatMap(next -> lostHistory(changed, next)))
+        .toList();
   }
 
   private Stream<Loss> lostHistory(Resource changed, List<Column> next) {

@@ -1,7 +1,11 @@
 package dev.culvert.server.connectivity;
 
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.proto.v1.WireDatabaseKind;
 import dev.culvert.proto.wire.HostPort;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Builds;
 import dev.culvert.store.connectivity.Connection;
@@ -17,11 +21,13 @@ import dev.culvert.store.keys.Sealer;
 import dev.culvert.store.limits.Limit;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.resources.Lineage;
+import dev.culvert.store.resources.ResourceKind;
 import java.time.Duration;
 import java.util.List;
 
 /** Puts, tests, pauses and resumes connections, and takes their passwords. */
-public final class ConnectionSetup {
+public final class ConnectionSetup
+    implements DefinitionKind<ConnectionDefinition, Entry.OfConnection> {
 
   private final Database database;
   private final SourceClient sources;
@@ -46,13 +52,37 @@ public final class ConnectionSetup {
     return sources.url(kind, bracketed + ":" + port, databaseName);
   }
 
-  public Entry.OfConnection put(Scope scope, ConnectionDefinition definition, boolean dryRun) {
+  @Override
+  public String name() {
+    return "connection";
+  }
+
+  @Override
+  public Class<ConnectionDefinition> definitionClass() {
+    return ConnectionDefinition.class;
+  }
+
+  @Override
+  public Outline outline(ConnectionDefinition definition) {
+    String name = definition.apiName();
+    return new Outline(
+        name,
+        List.of(new ResourceName(ResourceKind.CONNECTION, name)),
+        List.of(new ResourceName(ResourceKind.EGRESS, definition.egress())));
+  }
+
+  @Override
+  public Put<Entry.OfConnection> prepare(DefinitionSet set, ConnectionDefinition definition) {
     HostPort target = sources.check(definition);
-    Saved<Connection> saved =
-        database.inTransaction(
-            dryRun,
-            handle -> Connections.put(handle, scope, definition, target.host(), target.port()));
-    return Entry.of(saved.value(), saved.warnings());
+    return handle -> {
+      Saved<Connection> saved =
+          Connections.put(handle, set.scope(), definition, target.host(), target.port());
+      return Result.of(() -> Entry.of(saved.value(), saved.warnings()));
+    };
+  }
+
+  public Entry.OfConnection put(Scope scope, ConnectionDefinition definition, boolean dryRun) {
+    return DefinitionSet.putOne(database, scope, this, definition, dryRun);
   }
 
   public Entry.OfConnection setSecret(Scope scope, String reference, String name, String password) {

@@ -2,14 +2,18 @@ package dev.culvert.server.connectivity;
 
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.datasets.write.SchemaRules;
 import dev.culvert.server.builds.BuildReport;
 import dev.culvert.server.datasets.DatasetLosses;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.Build;
 import dev.culvert.store.connectivity.AppendSettings;
 import dev.culvert.store.connectivity.Connection;
-import dev.culvert.store.connectivity.Connections;
+import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.Import;
 import dev.culvert.store.connectivity.ImportColumns;
 import dev.culvert.store.connectivity.ImportDefinition;
@@ -30,15 +34,17 @@ import dev.culvert.store.types.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts imports and asks for their builds. A put reaches the source only in a dry run, or to learn
  * whether it would take away a column that is needed.
  */
-public final class ImportSetup {
+public final class ImportSetup implements DefinitionKind<ImportSetup.OnConnection, Entry.OfImport> {
+
+  /** An import's definition, with the name or rid of the connection that it reads. */
+  public record OnConnection(String connection, ImportDefinition definition) {}
 
   private final Database database;
   private final SourceClient sources;
@@ -53,27 +59,86 @@ public final class ImportSetup {
     this.limits = limits;
   }
 
-  public Entry.OfImport put(
-      Scope scope, String reference, ImportDefinition definition, boolean dryRun) {
-    Connection connection = database.query(handle -> Connections.get(handle, scope, reference));
-    check(connection, definition);
+  @Override
+  public String name() {
+    return "import";
+  }
+
+  @Override
+  public Class<ImportSetup.OnConnection> definitionClass() {
+    return ImportSetup.OnConnection.class;
+  }
+
+  @Override
+  public Outline outline(OnConnection given) {
+    String name = given.definition().apiName();
+    return new Outline(
+        name,
+        List.of(
+            new ResourceName(ResourceKind.IMPORT, name),
+            ResourceName.dataset(given.definition().dataset())),
+        List.of(new ResourceName(ResourceKind.CONNECTION, given.connection())));
+  }
+
+  @Override
+  public Put<Entry.OfImport> prepare(DefinitionSet set, OnConnection given) {
+    ImportDefinition definition = given.definition();
+    PlannedConnection connection =
+        database.query(handle -> PlannedConnection.of(handle, set, given.connection()));
+    check(connection.definition(), definition);
     ColumnChange change =
-        database.query(handle -> new ColumnChange(handle, connection, definition));
+        database.query(
+            handle -> new ColumnChange(handle, set, connection.definition().apiName(), definition));
     List<String> warnings = new ArrayList<>();
     Optional<List<Column>> columns =
-        dryRun || change.mayCauseLosses()
-            ? describe(connection, definition, dryRun, warnings)
+        set.isDryRun() || change.needsColumns()
+            ? describe(connection.usable(), definition, set.isDryRun(), warnings)
             : Optional.empty();
-    Function<Resource, List<Loss>> ofColumns = change.losses(columns, processes);
-    return database.inTransaction(
-        dryRun,
-        handle -> {
-          Entry.OfImport stored = store(handle, scope, connection, definition, warnings, ofColumns);
-          if (dryRun) {
-            columns.ifPresent(described -> checkColumns(definition, described, change.held()));
-          }
-          return stored;
-        });
+    change.plan(columns, processes);
+    Scope scope = set.scope();
+    return new Put<>() {
+      private Optional<Resource> left = Optional.empty();
+
+      @Override
+      public void release(Handle handle) {
+        left =
+            Resources.find(handle, scope.ontologyRid(), ResourceKind.IMPORT, definition.apiName())
+                .flatMap(
+                    earlier -> {
+                      leave(handle, Import.of(earlier));
+                      return DatasetLosses.release(handle, earlier, definition.dataset());
+                    });
+      }
+
+      @Override
+      public Result<Entry.OfImport> store(Handle handle) {
+        Saved<Import> saved = save(handle, scope, given.connection(), definition);
+        warnings.addAll(saved.warnings());
+        Resource resource = saved.value().resource();
+        return new Result<>(
+            () -> {
+              List<Loss> losses = new ArrayList<>(change.losses(resource, columns));
+              losses.addAll(DatasetLosses.ofReleasing(handle, resource, left));
+              if (!definition.keepsHistory()) {
+                Resource dataset = Lineage.output(handle, resource.rid()).orElseThrow();
+                losses.addAll(DatasetLosses.ofReplacing(handle, resource, dataset));
+              }
+              return losses;
+            },
+            () -> {
+              if (set.isDryRun()) {
+                columns.ifPresent(described -> checkColumns(definition, described, change.held()));
+              }
+              return Entry.of(handle, saved.value(), List.copyOf(warnings));
+            });
+      }
+    };
+  }
+
+  public Entry.OfImport put(
+      Scope scope, String reference, ImportDefinition definition, boolean dryRun) {
+    return DefinitionSet.putOne(
+        database, scope, this, new OnConnection(reference, definition), dryRun);
   }
 
   /** Its dataset stays. */
@@ -92,34 +157,14 @@ public final class ImportSetup {
     return dataset;
   }
 
-  static Entry.OfImport store(
-      Handle handle,
-      Scope scope,
-      Connection connection,
-      ImportDefinition definition,
-      List<String> warnings,
-      Function<Resource, List<Loss>> ofColumns) {
-    Resources.lock(handle, scope.ontologyRid());
-    Optional<Resource> left =
-        Resources.find(handle, scope.ontologyRid(), ResourceKind.IMPORT, definition.apiName())
-            .flatMap(earlier -> leave(handle, Import.of(earlier)))
-            .filter(earlier -> !earlier.apiName().equals(definition.dataset()));
-    Saved<Import> saved = Imports.put(handle, scope, connection.rid(), definition);
-    Resource resource = saved.value().resource();
-    Resource dataset = Datasets.declare(handle, scope, definition.dataset(), resource);
-    List<Loss> losses = new ArrayList<>(ofColumns.apply(resource));
-    losses.addAll(DatasetLosses.ofLeaving(handle, resource, left));
-    if (!definition.keepsHistory()) {
-      losses.addAll(DatasetLosses.ofReplacing(handle, resource, dataset));
-    }
-    Loss.check(handle, scope, losses);
-    return Entry.of(
-        handle,
-        saved.value(),
-        Stream.concat(warnings.stream(), saved.warnings().stream()).toList());
+  static Saved<Import> save(
+      Handle handle, Scope scope, String connection, ImportDefinition definition) {
+    Saved<Import> saved = Imports.put(handle, scope, connection, definition);
+    Datasets.declare(handle, scope, definition.dataset(), saved.value().resource());
+    return saved;
   }
 
-  private void check(Connection connection, ImportDefinition definition) {
+  private void check(ConnectionDefinition connection, ImportDefinition definition) {
     if (definition.maxRows() != null) {
       limits.check(Limit.IMPORT_ROWS, definition.maxRows(), "maxRows");
     }
@@ -137,7 +182,14 @@ public final class ImportSetup {
 
   /** The query's columns, or a warning. A source that cannot answer fails only a dry run. */
   private Optional<List<Column>> describe(
-      Connection connection, ImportDefinition definition, boolean dryRun, List<String> warnings) {
+      @Nullable Connection connection,
+      ImportDefinition definition,
+      boolean dryRun,
+      List<String> warnings) {
+    if (connection == null) {
+      warnings.add("the source has not checked the query, as its connection is being changed too");
+      return Optional.empty();
+    }
     Optional<Failure> obstacle =
         dryRun ? connection.obstacle() : connection.obstacleToAutomaticUse();
     if (obstacle.isEmpty()) {

@@ -2,6 +2,10 @@ package dev.culvert.server.connectivity;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.culvert.datasets.sql.protocol.Outline;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.connectivity.EgressDefinition;
 import dev.culvert.store.connectivity.EgressPolicies;
@@ -16,10 +20,11 @@ import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Puts egress policies, and lists, shows and deletes them with agents, connections and imports. */
-public final class Inventory {
+public final class Inventory implements DefinitionKind<EgressDefinition, Entry.OfEgress> {
   private static final List<ResourceKind> KINDS =
       List.of(
           ResourceKind.AGENT, ResourceKind.EGRESS, ResourceKind.CONNECTION, ResourceKind.IMPORT);
@@ -30,12 +35,47 @@ public final class Inventory {
     this.database = database;
   }
 
-  public Entry.OfEgress putEgress(Scope scope, EgressDefinition given, boolean dryRun) {
+  @Override
+  public String name() {
+    return "egress";
+  }
+
+  @Override
+  public Class<EgressDefinition> definitionClass() {
+    return EgressDefinition.class;
+  }
+
+  @Override
+  public Outline outline(EgressDefinition definition) {
+    String name = definition.apiName();
+    return new Outline(
+        name,
+        List.of(new ResourceName(ResourceKind.EGRESS, name)),
+        definition.agents().stream()
+            .map(agent -> new ResourceName(ResourceKind.AGENT, agent))
+            .toList());
+  }
+
+  @Override
+  public Put<Entry.OfEgress> prepare(DefinitionSet set, EgressDefinition given) {
     EgressDefinition definition =
         given.withHost(SourceClient.target(given.host(), given.port()).host());
-    Saved<EgressPolicy> saved =
-        database.inTransaction(dryRun, handle -> EgressPolicies.put(handle, scope, definition));
-    return Entry.ofEgress(saved.value().resource(), saved.warnings());
+    return handle -> {
+      Saved<EgressPolicy> saved = EgressPolicies.put(handle, set.scope(), definition);
+      Resource policy = saved.value().resource();
+      return Result.of(
+          () ->
+              Entry.ofEgress(
+                  policy,
+                  Stream.concat(
+                          EgressPolicies.mismatches(handle, policy).stream(),
+                          saved.warnings().stream())
+                      .toList()));
+    };
+  }
+
+  public Entry.OfEgress putEgress(Scope scope, EgressDefinition definition, boolean dryRun) {
+    return DefinitionSet.putOne(database, scope, this, definition, dryRun);
   }
 
   public List<Entry> list(Scope scope) {

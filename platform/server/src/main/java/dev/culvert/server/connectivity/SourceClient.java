@@ -91,10 +91,10 @@ public final class SourceClient {
   }
 
   /** Checks that the query only reads, and returns how many values it takes. */
-  int check(Connection connection, ImportDefinition definition) {
+  int check(ConnectionDefinition connection, ImportDefinition definition) {
     CheckQueryRequest request =
         CheckQueryRequest.newBuilder()
-            .setUrl(connection.definition().url())
+            .setUrl(connection.url())
             .setQuery(definition.query())
             .setBound(definition.incremental() != null)
             .build();

@@ -87,8 +87,8 @@ final class TableImports {
             name, title(table), detail.getQuery(), detail.getPrimaryKeyList());
     List<String> warnings =
         TableNote.of(detail).stream().map(note -> title(table) + ": " + note.message()).toList();
-    return ImportSetup.store(
-        handle, scope, connection, definition, warnings, resource -> List.of());
+    return Entry.of(
+        handle, ImportSetup.save(handle, scope, connection.rid(), definition).value(), warnings);
   }
 
   private boolean isFree(String name) {

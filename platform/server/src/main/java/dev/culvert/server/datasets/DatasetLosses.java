@@ -8,6 +8,7 @@ import dev.culvert.store.resources.Resource;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** What is lost when a dataset's producer leaves it, or another takes its place. */
 public final class DatasetLosses {
@@ -26,6 +27,23 @@ public final class DatasetLosses {
                                 reader,
                                 "nothing would write its input, " + left.described())))
         .toList();
+  }
+
+  /** Frees the producer's dataset for another producer, and returns it, unless it is to stay. */
+  public static Optional<Resource> release(
+      Handle handle, Resource producer, @Nullable String next) {
+    Optional<Resource> left =
+        Lineage.output(handle, producer.rid()).filter(dataset -> !dataset.apiName().equals(next));
+    left.ifPresent(dataset -> Lineage.clearOutput(handle, producer));
+    return left;
+  }
+
+  /** The readers of a released dataset, unless another producer has taken it over. */
+  public static List<Loss> ofReleasing(Handle handle, Resource producer, Optional<Resource> left) {
+    return ofLeaving(
+        handle,
+        producer,
+        left.filter(dataset -> Lineage.producer(handle, dataset.rid()).isEmpty()));
   }
 
   /** Notes that the dataset may hold rows that no source does. The note outlasts its producer. */

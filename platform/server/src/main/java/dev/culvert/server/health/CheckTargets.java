@@ -17,7 +17,7 @@ import org.jdbi.v3.core.Handle;
 
 /** Finds the dataset, agent or stream that a name means. One name may be all three. */
 final class CheckTargets {
-  private static final List<ResourceKind> KINDS =
+  static final List<ResourceKind> KINDS =
       List.of(ResourceKind.DATASET, ResourceKind.AGENT, ResourceKind.STREAM);
 
   private CheckTargets() {}

@@ -2,6 +2,7 @@ package dev.culvert.server.objects;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.datasets.transactions.Transaction;
 import dev.culvert.objects.types.ObjectTypeDefinition;
 import dev.culvert.objects.types.ObjectTypes;
@@ -11,6 +12,9 @@ import dev.culvert.objects.writing.ObjectMaintenance;
 import dev.culvert.server.automations.definition.AutomationDefinition;
 import dev.culvert.server.automations.definition.Programs;
 import dev.culvert.server.builds.BuildReport;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.errors.CulvertException;
@@ -19,6 +23,7 @@ import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
+import dev.culvert.store.types.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +31,8 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** An ontology's object types, as developers see and change them. */
-public final class ObjectTypeCatalog {
+public final class ObjectTypeCatalog
+    implements DefinitionKind<ObjectTypeDefinition, ObjectTypeCatalog.Saved> {
   /**
    * A type's definition and where its objects stand.
    *
@@ -52,35 +58,72 @@ public final class ObjectTypeCatalog {
   private final TypeStates states;
   private final Freshness freshness;
   private final ObjectMaintenance upkeep;
-  private final ObjectTypes types;
+
   private final Programs programs = new Programs();
 
   public ObjectTypeCatalog(
-      Database database,
-      TypeStates states,
-      Datasets datasets,
-      Freshness freshness,
-      ObjectMaintenance upkeep) {
+      Database database, TypeStates states, Freshness freshness, ObjectMaintenance upkeep) {
+
     this.database = database;
     this.states = states;
     this.freshness = freshness;
     this.upkeep = upkeep;
-    types = new ObjectTypes(states, rid -> datasets.latest(rid).map(Transaction::columns));
+  }
+
+  @Override
+  public String name() {
+    return "objectType";
+  }
+
+  @Override
+  public Class<ObjectTypeDefinition> definitionClass() {
+    return ObjectTypeDefinition.class;
+  }
+
+  @Override
+  public Outline outline(ObjectTypeDefinition definition) {
+    String name = definition.apiName();
+    return new Outline(
+        name,
+        List.of(new ResourceName(ResourceKind.OBJECT_TYPE, name)),
+        definition.sources().stream()
+            .map(source -> new ResourceName(source.kind(), source.name()))
+            .toList());
+  }
+
+  @Override
+  public Put<Saved> prepare(DefinitionSet set, ObjectTypeDefinition definition) {
+    return handle -> {
+      ObjectTypes.Put put =
+          new ObjectTypes(states, rid -> columns(handle, set, rid))
+              .put(handle, set.scope(), definition);
+      return new Result<>(
+          () -> {
+            List<Loss> losses = new ArrayList<>(put.losses());
+            put.before()
+                .ifPresent(before -> losses.addAll(brokenAutomations(handle, set, put, before)));
+            return losses;
+          },
+          () ->
+              new Saved(
+                  describe(handle, put.resource()),
+                  put.warnings(),
+                  set.isDryRun() || put.sync() == null
+                      ? null
+                      : BuildReport.of(handle, put.sync())));
+    };
   }
 
   public Saved put(Scope scope, ObjectTypeDefinition definition, boolean dryRun) {
-    return database.inTransaction(
-        dryRun,
-        handle -> {
-          ObjectTypes.Put put = types.put(handle, scope, definition);
-          List<Loss> losses = new ArrayList<>(put.losses());
-          put.before().ifPresent(before -> losses.addAll(brokenAutomations(handle, put, before)));
-          Loss.check(handle, scope, losses);
-          return new Saved(
-              describe(handle, put.resource()),
-              put.warnings(),
-              dryRun || put.sync() == null ? null : BuildReport.of(handle, put.sync()));
-        });
+    return DefinitionSet.putOne(database, scope, this, definition, dryRun);
+  }
+
+  private static Optional<List<Column>> columns(
+      Handle handle, DefinitionSet set, String datasetRid) {
+    return set.columns()
+        .of(
+            Resources.byRid(handle, datasetRid).orElseThrow().apiName(),
+            () -> Datasets.latest(handle, datasetRid).map(Transaction::columns));
   }
 
   public List<ObjectType> list(Scope scope) {
@@ -103,7 +146,10 @@ public final class ObjectTypeCatalog {
               Resource type = get(handle, scope, reference);
               ObjectType last = describe(handle, type);
               Resources.requireUnused(handle, type);
-              Loss.check(handle, scope, types.lossesOfDelete(handle, type));
+              Loss.check(
+                  handle,
+                  scope,
+                  ObjectTypes.lossesOfDelete(handle, type, states.get(handle, type.rid())));
               ObjectTypes.delete(handle, scope, type);
               return last;
             });
@@ -117,11 +163,14 @@ public final class ObjectTypeCatalog {
 
   /** One that uses a renamed property is broken even if another property has taken that name. */
   private List<Loss> brokenAutomations(
-      Handle handle, ObjectTypes.Put put, ObjectTypeDefinition before) {
+      Handle handle, DefinitionSet set, ObjectTypes.Put put, ObjectTypeDefinition before) {
     Resource type = put.resource();
     ObjectTypeDefinition after = type.definition(ObjectTypeDefinition.class).without(put.renamed());
     List<Loss> losses = new ArrayList<>();
     for (Resource user : Lineage.users(handle, type.rid())) {
+      if (set.defines(ResourceName.of(user))) {
+        continue; // Its own put has checked it against the new type.
+      }
       AutomationDefinition automation = user.definition(AutomationDefinition.class);
       misfit(after, automation)
           .filter(why -> misfit(before, automation).isEmpty())

@@ -1,10 +1,14 @@
 package dev.culvert.server.streams;
 
 import dev.culvert.datasets.Datasets;
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.proto.trust.Fingerprint;
 import dev.culvert.proto.wire.HostPort;
 import dev.culvert.server.agents.Relays;
 import dev.culvert.server.datasets.DatasetLosses;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.resources.Lineage;
@@ -26,7 +30,7 @@ import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 
 /** What users do with streams and their publish keys. */
-public final class StreamCatalog {
+public final class StreamCatalog implements DefinitionKind<StreamDefinition, StreamReport> {
   private final Database database;
   private final Function<Handle, HostPort> relay;
   private final Fingerprint authority;
@@ -48,27 +52,65 @@ public final class StreamCatalog {
     this.authority = authority;
   }
 
+  @Override
+  public String name() {
+    return "stream";
+  }
+
+  @Override
+  public Class<StreamDefinition> definitionClass() {
+    return StreamDefinition.class;
+  }
+
+  @Override
+  public Outline outline(StreamDefinition definition) {
+    ResourceName stream = new ResourceName(ResourceKind.STREAM, definition.apiName());
+    String dataset = definition.dataset();
+    return new Outline(
+        definition.apiName(),
+        dataset == null ? List.of(stream) : List.of(stream, ResourceName.dataset(dataset)),
+        List.of());
+  }
+
+  @Override
+  public Put<StreamReport> prepare(DefinitionSet set, StreamDefinition definition) {
+    Scope scope = set.scope();
+    return new Put<>() {
+      private Optional<Resource> left = Optional.empty();
+
+      @Override
+      public void release(Handle handle) {
+        Streams.find(handle, scope.ontologyRid(), definition.apiName())
+            .ifPresent(
+                earlier -> {
+                  left = DatasetLosses.release(handle, earlier.resource(), definition.dataset());
+                  left.ifPresent(dataset -> DatasetBacklog.attach(handle, earlier, null));
+                });
+      }
+
+      @Override
+      public Result<StreamReport> store(Handle handle) {
+        Stream stream = Streams.put(handle, scope, definition);
+        Resource resource = stream.resource();
+        Optional<Resource> output =
+            Optional.ofNullable(definition.dataset())
+                .map(name -> Datasets.declare(handle, scope, name, resource));
+        DatasetBacklog.attach(handle, stream, output.map(Resource::rid).orElse(null));
+        return new Result<>(
+            () -> {
+              List<Loss> losses =
+                  new ArrayList<>(DatasetLosses.ofReleasing(handle, resource, left));
+              output.ifPresent(
+                  dataset -> losses.addAll(DatasetLosses.ofReplacing(handle, resource, dataset)));
+              return losses;
+            },
+            () -> StreamReport.of(handle, stream));
+      }
+    };
+  }
+
   public StreamReport put(Scope scope, StreamDefinition definition, boolean dryRun) {
-    return database.inTransaction(
-        dryRun,
-        handle -> {
-          Stream stream = Streams.put(handle, scope, definition);
-          String dataset = definition.dataset();
-          Optional<Resource> left =
-              Lineage.output(handle, stream.rid()).filter(old -> !old.apiName().equals(dataset));
-          List<Loss> losses =
-              new ArrayList<>(DatasetLosses.ofLeaving(handle, stream.resource(), left));
-          if (dataset == null) {
-            Lineage.clearOutput(handle, stream.resource());
-            DatasetBacklog.attach(handle, stream, null);
-          } else {
-            Resource output = Datasets.declare(handle, scope, dataset, stream.resource());
-            losses.addAll(DatasetLosses.ofReplacing(handle, stream.resource(), output));
-            DatasetBacklog.attach(handle, stream, output.rid());
-          }
-          Loss.check(handle, scope, losses);
-          return StreamReport.of(handle, stream);
-        });
+    return DefinitionSet.putOne(database, scope, this, definition, dryRun);
   }
 
   public List<StreamReport> list(Scope scope) {

@@ -4,16 +4,16 @@ import com.google.common.collect.Lists;
 import dev.culvert.datasets.sql.SqlProcesses;
 import dev.culvert.objects.types.DefinitionRules;
 import dev.culvert.objects.types.ObjectTypeDefinition;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.resources.Lineage;
-import dev.culvert.store.resources.Loss;
 import dev.culvert.store.resources.Resource;
 import dev.culvert.store.resources.ResourceKind;
 import dev.culvert.store.resources.Resources;
 import dev.culvert.store.transforms.TransformDefinition;
 import dev.culvert.store.types.Column;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,15 +24,10 @@ import org.jdbi.v3.core.Handle;
 /**
  * The transforms and object types downstream of a dataset, however far, and which of them other
  * columns would break. They are read at once, so that no connection is held while SQL is checked.
+ * One that is in the set is left out with all below it, which its own put checks.
  */
 public final class ColumnReaders {
-  /** A definition that would no longer work. */
-  public record Broken(Resource reader, String why) {
-    public Loss by(Resource changed) {
-      return Loss.breaking(changed, reader, why);
-    }
-  }
-
+  private final DefinitionSet set;
   private final String dataset;
 
   /** By rid, each after all those that read what it writes. */
@@ -45,9 +40,10 @@ public final class ColumnReaders {
   private final Map<String, String> names = new HashMap<>();
 
   /** Of the dataset with this name, which need not exist. */
-  public ColumnReaders(Handle handle, String ontologyRid, String dataset) {
+  public ColumnReaders(Handle handle, DefinitionSet set, String dataset) {
+    this.set = set;
     this.dataset = dataset;
-    Resources.find(handle, ontologyRid, ResourceKind.DATASET, dataset)
+    Resources.find(handle, set.scope().ontologyRid(), ResourceKind.DATASET, dataset)
         .ifPresent(found -> addReadersOf(handle, found));
   }
 
@@ -56,28 +52,39 @@ public final class ColumnReaders {
     return !columns.containsKey(dataset);
   }
 
-  /** Those that fit the dataset's present columns, and would not fit these. */
-  public List<Broken> brokenBy(List<Column> next, SqlProcesses processes) {
+  /**
+   * Tells the set of the dataset's next columns, of those that follow from them, and of the readers
+   * that fit the present ones and would not fit these.
+   */
+  public void plan(Optional<List<Column>> next, SqlProcesses processes) {
+    set.columns().plan(dataset, next);
     if (isEmpty()) {
-      return List.of();
+      return;
     }
-    Map<String, List<Column>> after = new HashMap<>(columns);
-    after.put(dataset, next);
-    List<Broken> broken = new ArrayList<>();
     for (Resource reader : Lists.reverse(List.copyOf(readers.values()))) {
-      if (reader.kind() == ResourceKind.TRANSFORM) {
-        follow(reader, after, processes).ifPresent(why -> broken.add(new Broken(reader, why)));
-      } else {
-        DefinitionRules.misfits(reader.definition(ObjectTypeDefinition.class), columns, after)
-            .forEach(why -> broken.add(new Broken(reader, why)));
-      }
+      List<String> faults =
+          reader.kind() == ResourceKind.TRANSFORM
+              ? follow(reader, processes).stream().toList()
+              : DefinitionRules.misfits(
+                  reader.definition(ObjectTypeDefinition.class), columns, after(true));
+      set.columns().judge(reader, dataset, faults);
     }
-    return broken;
+  }
+
+  /** The columns as the set leaves them. Where only a build will tell, perhaps the present ones. */
+  private Map<String, List<Column>> after(boolean orPresent) {
+    Map<String, List<Column>> after = new HashMap<>(orPresent ? columns : Map.of());
+    for (String name : names.values()) {
+      set.columns()
+          .of(name, () -> Optional.ofNullable(columns.get(name)))
+          .ifPresent(known -> after.put(name, known));
+    }
+    return after;
   }
 
   private void addReadersOf(Handle handle, Resource source) {
     for (Resource reader : Lineage.users(handle, source.rid())) {
-      if (!readers.containsKey(reader.rid())) {
+      if (!readers.containsKey(reader.rid()) && !set.defines(ResourceName.of(reader))) {
         Lineage.inputs(handle, reader.rid()).stream()
             .filter(input -> input.kind() == ResourceKind.DATASET)
             .forEach(input -> addColumnsOf(handle, input));
@@ -92,21 +99,27 @@ public final class ColumnReaders {
     TransformColumns.of(handle, input).ifPresent(known -> columns.put(input.apiName(), known));
   }
 
-  /** Puts the transform's new columns among the others, or says why it would have none. */
-  private Optional<String> follow(
-      Resource transform, Map<String, List<Column>> after, SqlProcesses processes) {
+  /** Plans the transform's new columns, or says why it would have none. */
+  private Optional<String> follow(Resource transform, SqlProcesses processes) {
     TransformDefinition definition = transform.definition(TransformDefinition.class);
     Map<String, List<Column>> present = inputs(definition, columns);
-    Map<String, List<Column>> next = inputs(definition, after);
+    Map<String, List<Column>> next = inputs(definition, after(false));
     if (next.equals(present)) {
+      return Optional.empty();
+    }
+    String output = transform.apiName();
+    if (next.size() < definition.inputs().size()) {
+      set.columns().plan(output, Optional.empty());
       return Optional.empty();
     }
     Optional<String> fault =
         fault(
             () ->
-                processes
-                    .forRequest(session -> TransformColumns.check(session, definition, next))
-                    .ifPresent(output -> after.put(transform.apiName(), output)));
+                set.columns()
+                    .plan(
+                        output,
+                        processes.forRequest(
+                            session -> TransformColumns.check(session, definition, next))));
     return fault.filter(
         why ->
             fault(

@@ -3,8 +3,12 @@ package dev.culvert.server.transforms;
 import dev.culvert.datasets.Datasets;
 import dev.culvert.datasets.Tables;
 import dev.culvert.datasets.sql.SqlProcesses;
+import dev.culvert.datasets.sql.protocol.Outline;
 import dev.culvert.server.builds.BuildReport;
 import dev.culvert.server.datasets.DatasetLosses;
+import dev.culvert.server.definitions.DefinitionKind;
+import dev.culvert.server.definitions.DefinitionSet;
+import dev.culvert.server.definitions.ResourceName;
 import dev.culvert.store.access.Scope;
 import dev.culvert.store.builds.BuildQueue;
 import dev.culvert.store.builds.Builds;
@@ -28,7 +32,7 @@ import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /** What a developer can see and do with an ontology's transforms, each given by name or rid. */
-public final class TransformCatalog {
+public final class TransformCatalog implements DefinitionKind<TransformDefinition, TransformView> {
   private final Database database;
   private final SqlProcesses processes;
 
@@ -37,46 +41,78 @@ public final class TransformCatalog {
     this.processes = processes;
   }
 
-  /** Checks and stores a definition. It starts no build. */
-  public TransformView put(Scope scope, TransformDefinition definition, boolean dryRun) {
-    // A rehearsal finds the cheap faults first, and no lock is held while the SQL is checked.
-    Map<String, List<Column>> inputs =
-        database.inTransaction(
-            true,
-            handle -> {
-              store(handle, scope, definition);
-              return inputColumns(handle, scope, definition);
-            });
-    List<String> warnings =
-        definition.inputs().keySet().stream()
-            .filter(alias -> !inputs.containsKey(alias))
-            .map(
-                alias ->
-                    "the input \""
-                        + alias
-                        + "\" has no columns yet, so the first build finishes checking the SQL")
-            .toList();
+  @Override
+  public String name() {
+    return "transform";
+  }
+
+  @Override
+  public Class<TransformDefinition> definitionClass() {
+    return TransformDefinition.class;
+  }
+
+  @Override
+  public Outline outline(TransformDefinition definition) {
+    String name = definition.apiName();
+    return new Outline(
+        name,
+        List.of(new ResourceName(ResourceKind.TRANSFORM, name), ResourceName.dataset(name)),
+        definition.inputs().values().stream()
+            .map(input -> ResourceName.dataset(input.dataset()))
+            .toList());
+  }
+
+  @Override
+  public Put<TransformView> prepare(DefinitionSet set, TransformDefinition definition) {
+    Map<String, List<Column>> inputs = new LinkedHashMap<>();
+    List<String> warnings = new ArrayList<>();
+    boolean inputsChange = false;
+    for (var input : definition.inputs().entrySet()) {
+      String dataset =
+          database.query(handle -> datasetName(handle, set, input.getValue().dataset()));
+      inputsChange |= set.columns().isPlanned(dataset);
+      set.columns()
+          .of(dataset, () -> presentColumns(set.scope(), dataset))
+          .ifPresentOrElse(
+              known -> inputs.put(input.getKey(), known),
+              () ->
+                  warnings.add(
+                      "the input \"%s\" has no columns yet, so the first build finishes checking the SQL"
+                          .formatted(input.getKey())));
+    }
+    Optional<TransformDefinition> before =
+        database
+            .query(
+                handle ->
+                    Resources.find(
+                        handle,
+                        set.scope().ontologyRid(),
+                        ResourceKind.TRANSFORM,
+                        definition.apiName()))
+            .map(stored -> stored.definition(TransformDefinition.class));
+    before.ifPresent(definition::checkFollows);
     Optional<List<Column>> columns =
         processes.forRequest(session -> TransformColumns.check(session, definition, inputs));
-    ColumnReaders readers =
-        database.query(
-            handle -> new ColumnReaders(handle, scope.ontologyRid(), definition.apiName()));
-    List<ColumnReaders.Broken> broken =
-        columns.map(next -> readers.brokenBy(next, processes)).orElse(List.of());
-    return database.inTransaction(
-        dryRun,
-        handle -> {
-          Resources.Put put = store(handle, scope, definition);
-          Resource transform = put.resource();
-          Resource output = Lineage.output(handle, transform.rid()).orElseThrow();
-          List<Loss> losses = new ArrayList<>(DatasetLosses.ofReplacing(handle, transform, output));
-          if (put.changed()) {
-            broken.forEach(reader -> losses.add(reader.by(transform)));
-            Transforms.expect(handle, transform.rid(), columns.orElse(null));
-          }
-          Loss.check(handle, scope, losses);
-          return view(handle, transform, warnings);
-        });
+    boolean changes = inputsChange || !before.equals(Optional.of(definition));
+    if (changes) {
+      database
+          .query(handle -> new ColumnReaders(handle, set, definition.apiName()))
+          .plan(columns, processes);
+    }
+    return handle -> {
+      Resources.Put put = store(handle, set.scope(), definition);
+      Resource transform = put.resource();
+      if (changes || put.changed()) {
+        Transforms.expect(handle, transform.rid(), columns.orElse(null));
+      }
+      return new Result<>(
+          () -> losses(handle, set, transform), () -> view(handle, transform, warnings));
+    };
+  }
+
+  /** Checks and stores a definition. It starts no build. */
+  public TransformView put(Scope scope, TransformDefinition definition, boolean dryRun) {
+    return DefinitionSet.putOne(database, scope, this, definition, dryRun);
   }
 
   public List<TransformView> list(Scope scope) {
@@ -145,18 +181,25 @@ public final class TransformCatalog {
     return put;
   }
 
-  /** By alias, of the inputs whose columns are known. */
-  private static Map<String, List<Column>> inputColumns(
-      Handle handle, Scope scope, TransformDefinition definition) {
-    Map<String, List<Column>> columns = new LinkedHashMap<>();
-    definition
-        .inputs()
-        .forEach(
-            (alias, input) ->
-                TransformColumns.of(
-                        handle, Resources.get(handle, scope, ResourceKind.DATASET, input.dataset()))
-                    .ifPresent(known -> columns.put(alias, known)));
-    return columns;
+  private static List<Loss> losses(Handle handle, DefinitionSet set, Resource transform) {
+    Resource output = Lineage.output(handle, transform.rid()).orElseThrow();
+    List<Loss> losses = new ArrayList<>(DatasetLosses.ofReplacing(handle, transform, output));
+    losses.addAll(set.columns().losses(output.apiName(), transform));
+    return losses;
+  }
+
+  /** NOT_FOUND unless the dataset exists or the set makes it. */
+  private static String datasetName(Handle handle, DefinitionSet set, String reference) {
+    return set.defines(ResourceName.dataset(reference))
+        ? reference
+        : Resources.get(handle, set.scope(), ResourceKind.DATASET, reference).apiName();
+  }
+
+  private Optional<List<Column>> presentColumns(Scope scope, String dataset) {
+    return database.query(
+        handle ->
+            Resources.find(handle, scope.ontologyRid(), ResourceKind.DATASET, dataset)
+                .flatMap(found -> TransformColumns.of(handle, found)));
   }
 
   private static Resource get(Handle handle, Scope scope, String name) {

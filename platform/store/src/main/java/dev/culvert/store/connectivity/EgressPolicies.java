@@ -27,9 +27,7 @@ public final class EgressPolicies {
         .ifPresent(
             before -> {
               requireAdminIfDirect(scope, before.definition(EgressDefinition.class));
-              Lineage.users(handle, before.rid()).stream()
-                  .filter(user -> user.kind() == ResourceKind.CONNECTION)
-                  .forEach(user -> connections.add(Connections.load(handle, user)));
+              connections.addAll(connections(handle, before));
             });
 
     List<Resource> agents =
@@ -46,10 +44,25 @@ public final class EgressPolicies {
     List<String> warnings = new ArrayList<>();
     for (Connection before : connections) {
       Connection after = Connections.load(handle, before.resource());
-      after.mismatch().ifPresent(each -> warnings.add(each.message() + ". " + each.hint()));
+
       Connections.clearPasswordIfMoved(handle, scope, before, after).ifPresent(warnings::add);
     }
     return new Saved<>(load(handle, resource), warnings);
+  }
+
+  /** A warning for each of the policy's connections whose URL leads elsewhere. */
+  public static List<String> mismatches(Handle handle, Resource policy) {
+    return connections(handle, policy).stream()
+        .flatMap(connection -> connection.mismatch().stream())
+        .map(each -> each.message() + ". " + each.hint())
+        .toList();
+  }
+
+  private static List<Connection> connections(Handle handle, Resource policy) {
+    return Lineage.users(handle, policy.rid()).stream()
+        .filter(user -> user.kind() == ResourceKind.CONNECTION)
+        .map(user -> Connections.load(handle, user))
+        .toList();
   }
 
   public static EgressPolicy load(Handle handle, Resource resource) {
