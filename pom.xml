@@ -217,11 +217,6 @@
         <version>${flyway.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.github.kagkarlsson</groupId>
-        <artifactId>db-scheduler</artifactId>
-        <version>16.7.1</version>
-      </dependency>
-      <dependency>
         <groupId>com.cronutils</groupId>
         <artifactId>cron-utils</artifactId>
         <version>9.2.1</version>

@@ -36,10 +36,6 @@
       <artifactId>flyway-database-postgresql</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.github.kagkarlsson</groupId>
-      <artifactId>db-scheduler</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.google.crypto.tink</groupId>
       <artifactId>tink</artifactId>
     </dependency>
