@@ -37,7 +37,7 @@ final class Routine implements AutoCloseable {
             work.run();
           } catch (RuntimeException e) {
             if (!isRefusal(e)) {
- throw new CulvertException(explain(e), true, e);
+              throw new CulvertException(explain(e), true, e);
             }
             end.complete(e);
           }
