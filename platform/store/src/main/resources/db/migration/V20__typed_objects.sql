@@ -9,16 +9,20 @@ RETURN decode(
          ELSE CAST(replace(replace(token, '\\', '\\134'), '\u0000', '\\000') AS json) #>> '{}'
     END, 'escape');
 
--- PostgreSQL's dates cover fewer years than Java's. This is year * 10^10 + MMDDhhmmss.ffffff, or
--- an infinity: 20260301081500.25. A date is its midnight.
-CREATE FUNCTION object_time(token text) RETURNS numeric LANGUAGE sql IMMUTABLE PARALLEL SAFE
+-- PostgreSQL's dates cover fewer years than Java's. This is ISO 8601 without the zone, which sorts
+-- by its bytes, as the column that it comes from does. A date is its midnight. A year with a sign
+-- becomes ten digits, after '-' if it is negative and otherwise after ':', which follows '9'.
+CREATE FUNCTION object_time(token text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
-    WHEN token LIKE '"____-__-__"' THEN CAST(translate(token, '-"', '') || '000000' AS numeric)
-    WHEN token LIKE '"____-__-__T%' THEN CAST(translate(token, '-:"TZ', '') AS numeric)
-    WHEN token LIKE '%y"' THEN CAST(btrim(token, '"') AS numeric)
-    ELSE CAST(substring(token FROM '^"([-+][0-9]+)') AS numeric) * 10000000000
-        + CAST(translate(substring(token FROM '[0-9](-.*)'), '-:"TZ', '')
-               || CASE WHEN strpos(token, 'T') = 0 THEN '000000' ELSE '' END AS numeric)
+    WHEN token LIKE '"____-__-__T%' THEN btrim(token, '"Z')
+    WHEN token LIKE '"____-__-__"' THEN btrim(token, '"') || 'T00:00:00'
+    WHEN token = '' THEN NULL
+    WHEN token = '"infinity"' THEN 'infinity'
+    WHEN token = '"-infinity"' THEN '-'
+    ELSE CASE WHEN token LIKE '"-%' THEN '-' ELSE ':' END
+        || CAST(5000000000 + CAST(substring(token FROM '^"([-+][0-9]{4,9})-') AS integer) AS text)
+        || rtrim(substring(token FROM '[0-9](-.*)'), '"Z')
+        || CASE WHEN strpos(token, 'T') = 0 THEN 'T00:00:00' ELSE '' END
 END;
 
 -- No query uses the indexes of values as text any more. Filters ask for typed ones as they come.

@@ -97,7 +97,7 @@ final class SampleValues {
                       "NaN",
                       "\\x41",
                       "1e999",
-                      "9".repeat(200_000),
+                      new BigInteger(30_000, new Random(1)).toString(),
                       "2026-99-99",
                       "AB==CD"))
               .toList();

@@ -57,7 +57,7 @@ import org.jdbi.v3.core.Handle;
 
 /** An ontology in a real store with one object type, whose streams are keyed by "k". */
 final class Shop {
-  static final Database DATABASE = Database.open(PostgresServer.shared().newStoreUrl());
+  static final Database DATABASE = Database.open(storeSortedInEnglish());
   static final TypeStates STATES = new TypeStates();
 
   private static final Snapshots SNAPSHOTS = new Snapshots(DATABASE, STATES);
@@ -193,6 +193,20 @@ final class Shop {
   /** Each as its kind and key, such as "CREATED a". */
   List<String> log(long after) {
     return changes(after).stream().map(each -> each.change() + " " + each.key()).toList();
+  }
+
+  /** Nothing may depend on the collation of a customer's database. */
+  private static String storeSortedInEnglish() {
+    PostgresServer postgres = PostgresServer.shared();
+    String url = postgres.newStoreUrl();
+    postgres.sql(
+        "postgres",
+        """
+        DROP DATABASE %1$s;
+        CREATE DATABASE %1$s TEMPLATE template0 OWNER %2$s LOCALE_PROVIDER icu ICU_LOCALE 'en';
+        """
+            .formatted(url.replaceAll(".*/(\\w+)\\?.*", "$1"), PostgresServer.USER));
+    return url;
   }
 
   private static void store(Handle handle, Stream stream, RowChange change) {

@@ -23,8 +23,8 @@ enum SqlType {
    */
   DOUBLE(Double.class, Float.class),
   /**
-   * A numeric that reads as the time, such as 20260301081500.25, so that its day, month or year is
-   * a division rounded down. Dates and wall-clock times count as UTC, as in CEL.
+   * Text whose bytes sort as the times do, and which starts with the year, the month and the day:
+   * 2026-03-01T08:15:00. Dates and wall-clock times count as UTC, as in CEL.
    */
   TIME(LocalDate.class, LocalDateTime.class, Instant.class),
   /** A bytea of the text's UTF-8, which no collation reorders. */
@@ -86,12 +86,7 @@ enum SqlType {
           "CASE WHEN octet_length(%s) < %s THEN %s END"
               .formatted(token, DECIMAL_CHARACTERS, ifMatches(token, "\"-?[0-9]+([.][0-9]+)?\""));
       case DOUBLE -> ifMatches(token, "-?[0-9][-0-9.E]*|\"NaN\"|\"-?Infinity\"");
-      case TIME ->
-          ifMatches(
-              token,
-              "\"(-?infinity|([0-9]{4}|[-+][0-9]{4,9})-[0-9]{2}-[0-9]{2}"
-                  + "(T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{6})?Z?)?)\"");
-      case TEXT -> cut(value(token));
+      case TIME, TEXT -> cut(value(token));
       case BYTES ->
           ifMatches(
               "left(" + token + ", " + (1 + INDEXED_BYTES / 3 * 4) + ")",
@@ -99,8 +94,8 @@ enum SqlType {
     };
   }
 
-  static String cut(String bytes) {
-    return "substr(" + bytes + ", 1, " + INDEXED_BYTES + ")";
+  static String cut(String value) {
+    return "substr(" + value + ", 1, " + INDEXED_BYTES + ")";
   }
 
   private String ifMatches(String token, String pattern) {
