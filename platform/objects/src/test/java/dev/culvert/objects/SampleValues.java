@@ -89,8 +89,7 @@ final class SampleValues {
                   times().map(time -> time.toInstant(UTC)), Stream.of(Instant.MIN, Instant.MAX))
               .toList();
       case STRING ->
-          Stream.concat(
-                  PIECES.stream(),
+ Stream.concat(Stream.concat(PIECES.stream(), longTexts()),
                   Stream.of(
                       "",
                       "null",
@@ -101,7 +100,11 @@ final class SampleValues {
                       "2026-99-99",
                       "AB==CD"))
               .toList();
-      case BINARY -> List.of(new byte[0], new byte[] {0}, new byte[] {0, 0}, new byte[] {-1});
+      case BINARY ->
+          Stream.concat(
+                  Stream.of(new byte[0], new byte[] {0}, new byte[] {0, 0}, new byte[] {-1}),
+                  longTexts().map(text -> text.getBytes(UTF_8)))
+              .toList();
     };
   }
 
@@ -136,6 +139,11 @@ final class SampleValues {
           ((Number) left).doubleValue() + 0d, ((Number) right).doubleValue() + 0d);
     }
     return ((Comparable<Object>) left).compareTo(right);
+  }
+
+  /** Around the length that an index holds. */
+  private static Stream<String> longTexts() {
+    return Stream.of("", "x", "xa", "xb").map(end -> "x".repeat(191) + end);
   }
 
   private static Stream<LocalDateTime> times() {
