@@ -89,7 +89,8 @@ final class SampleValues {
                   times().map(time -> time.toInstant(UTC)), Stream.of(Instant.MIN, Instant.MAX))
               .toList();
       case STRING ->
- Stream.concat(Stream.concat(PIECES.stream(), longTexts()),
+          Stream.concat(
+                  Stream.concat(PIECES.stream(), longTexts()),
                   Stream.of(
                       "",
                       "null",
