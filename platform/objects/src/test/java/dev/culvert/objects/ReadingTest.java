@@ -25,6 +25,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.time.LocalDate;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -174,6 +175,14 @@ class ReadingTest {
     awaitUse("bigint_2", new Comparison("v", GREATER, 11_995L), "11996", "11998");
     awaitUse("bigint_2", new In("v", List.of(7L, 11_001L)), "6", "11000");
     awaitUse("bigint_2", new Not(new Has("v")));
+  }
+
+  @Test
+  void aRangeOfDatesUsesItsIndex() {
+    items.commit(LongStream.range(0, 12_000).mapToObj(i -> i % 2 == 0 ? i : LocalDate.ofEpochDay(i)).toArray());
+    define("long", "date");
+
+    awaitUse("time_2", new Comparison("v", GREATER, LocalDate.ofEpochDay(11_997)), "11998");
   }
 
   @Test
