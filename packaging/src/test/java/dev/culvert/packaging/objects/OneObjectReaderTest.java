@@ -60,7 +60,7 @@ class OneObjectReaderTest {
   @Test
   void onlyAutomationsReadAsThePlatform() {
     assertThat(users(Principal.Service.class, name -> true))
-        .containsOnly("Follower", "Timetable", "Actions");
+        .containsOnly("ChangeEvaluator", "ScheduleEvaluator", "Actions");
   }
 
   @Test

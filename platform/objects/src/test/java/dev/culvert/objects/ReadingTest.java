@@ -23,9 +23,9 @@ import dev.culvert.objects.reading.Principal;
 import dev.culvert.objects.reading.Snapshots;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -179,7 +179,10 @@ class ReadingTest {
 
   @Test
   void aRangeOfDatesUsesItsIndex() {
-    items.commit(LongStream.range(0, 12_000).mapToObj(i -> i % 2 == 0 ? i : LocalDate.ofEpochDay(i)).toArray());
+    items.commit(
+        LongStream.range(0, 12_000)
+            .mapToObj(i -> i % 2 == 0 ? i : LocalDate.ofEpochDay(i))
+            .toArray());
     define("long", "date");
 
     awaitUse("time_2", new Comparison("v", GREATER, LocalDate.ofEpochDay(11_997)), "11998");
