@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What can be told of the manual by reading it. {@link DocsCommandsTest} runs it. */
 class DocsTest {
@@ -50,11 +51,19 @@ class DocsTest {
           See `culvert datasets lst`. => no command lst
           See `culvert datasets export NAME [--fromat F]`. => no option --fromat
           See `automations runs NAME --sttus S`. => no option --sttus
+          See `platform/absent`. => no platform/absent
           See [it](absent.md). => leads nowhere
           See [it](operating/running.md#absent). => leads nowhere
           """)
   void aStalePageIsCaught(String text, String fault) throws IOException {
     Page page = Page.of(Page.CHECKOUT.resolve("docs/stale.md"), text.replace('~', '\n'));
     assertThat(PROOFREADER.faults(page)).singleElement().asString().contains(fault);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"`wroker/pom.xml`", "`worker/Absent.java`", "[it](worker/Absent.java)"})
+  void aMissingPathInTheContributorsGuideIsCaught(String path) throws IOException {
+    Page page = Page.of(Page.CONTRIBUTING, "See `worker/pom.xml` and " + path);
+    assertThat(PROOFREADER.faults(page)).singleElement().asString().doesNotContain("worker/pom");
   }
 }

@@ -37,6 +37,7 @@ import org.commonmark.parser.Parser;
  */
 record Page(Path file, String text, Node document) {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+  static final Path CONTRIBUTING = CHECKOUT.resolve("CONTRIBUTING.md");
 
   private static final Pattern COMMENT =
       Pattern.compile("(?s)<!--\\s*(run|into|not run):\\s*(\\S.*?)\\s*-->\\s*");
@@ -65,7 +66,8 @@ record Page(Path file, String text, Node document) {
   }
 
   static List<Page> all() throws IOException {
-    List<Page> pages = new ArrayList<>(List.of(read(CHECKOUT.resolve("README.md"))));
+    List<Page> pages =
+        new ArrayList<>(List.of(read(CHECKOUT.resolve("README.md")), read(CONTRIBUTING)));
     try (Stream<Path> files = Files.walk(CHECKOUT.resolve("docs"))) {
       for (Path file : files.filter(path -> path.toString().endsWith(".md")).sorted().toList()) {
         pages.add(read(file));

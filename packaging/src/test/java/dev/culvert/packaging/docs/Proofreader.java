@@ -30,7 +30,8 @@ final class Proofreader {
           "(?m)(?:^|[|;&(]|^ExecStart=) *(?:(?:%s) +)*(?:\\S*/bin/)?(culvert(?:-agent)?)((?: +%s+)+)"
               .formatted(LEAD_IN, WORD));
 
-  private static final Pattern SCRIPT = Pattern.compile("(?m)^scripts/[\\w-]+");
+  /** A relative path at the start of a line. */
+  private static final Pattern PATH = Pattern.compile("(?m)^[\\w.-]+/[\\w./-]*");
 
   private final CommandSpec platform = parser("culvert").getCommandSpec();
   private final CommandSpec agent = parser("culvert-agent").getCommandSpec();
@@ -45,7 +46,7 @@ final class Proofreader {
         for (MatchResult command : commands(step.text())) {
           unparsable(command).ifPresent(fault -> faults.add(place + fault));
         }
-        missingScripts(step.text()).forEach(fault -> faults.add(place + fault));
+        missingPaths(page, step.text()).forEach(fault -> faults.add(place + fault));
       }
     }
     for (Code span : page.codeSpans()) {
@@ -53,7 +54,7 @@ final class Proofreader {
       for (MatchResult command : commands(spelledOut(span.getLiteral()))) {
         unknownName(command).ifPresent(fault -> faults.add(place + fault));
       }
-      missingScripts(span.getLiteral()).forEach(fault -> faults.add(place + fault));
+      missingPaths(page, span.getLiteral()).forEach(fault -> faults.add(place + fault));
     }
     for (String destination : page.destinations()) {
       if (!destination.matches("\\w+:.*") && !leadsSomewhere(page, destination)) {
@@ -128,14 +129,20 @@ final class Proofreader {
     return Optional.empty();
   }
 
-  private static List<String> missingScripts(String shell) {
-    return SCRIPT
-        .matcher(shell)
+  private static List<String> missingPaths(Page page, String text) {
+    return PATH.matcher(text)
         .results()
         .map(MatchResult::group)
-        .filter(script -> Files.notExists(Page.CHECKOUT.resolve(script)))
-        .map(script -> "there is no " + script)
+        .filter(path -> isOfTheSources(page, path) && Files.notExists(Page.CHECKOUT.resolve(path)))
+        .map(path -> "there is no " + path)
         .toList();
+  }
+
+  /** The manual also names paths in a data directory, and those that a build makes. */
+  private static boolean isOfTheSources(Page page, String path) {
+    return page.file().equals(Page.CONTRIBUTING)
+        || (Files.isDirectory(Page.CHECKOUT.resolve(path.split("/")[0]))
+            && !path.contains("/target/"));
   }
 
   private static boolean leadsSomewhere(Page page, String destination) throws IOException {
