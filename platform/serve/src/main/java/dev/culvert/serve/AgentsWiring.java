@@ -46,6 +46,7 @@ final class AgentsWiring {
     Clock clock = Clock.systemUTC();
     SitePackage sitePackage = SitePackage.in(context.settings().installation().resolve("share"));
     Agents agents = new Agents(database, authority.fingerprint(), sitePackage, clock);
+    context.definitions().add(agents);
     new AgentRoutes(agents).addTo(context.api());
     new AgentPages(agents, context.drafts()).addTo(context.pages());
     context.menu().add(Menu.Group.CONNECT, 10, ResourceKind.AGENT);

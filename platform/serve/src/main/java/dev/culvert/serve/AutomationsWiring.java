@@ -48,6 +48,7 @@ final class AutomationsWiring {
         new AutomationCatalog(database, views, programs, evaluator, schedules, secrets, clock);
     RunHistory runs = new RunHistory(database, limits, clock);
     TraceReader traces = new TraceReader(database, states);
+    context.definitions().add(catalog);
     new AutomationRoutes(catalog, views, runs, traces).addTo(context.api());
     new AutomationPages(views, catalog, runs, traces, context.drafts()).addTo(context.pages());
     context.menu().add(Menu.Group.USE, 30, ResourceKind.AUTOMATION);

@@ -36,6 +36,9 @@ final class ConnectivityWiring {
     ConnectionSetup connections = new ConnectionSetup(database, sources, sealer, context.limits());
     Exploration exploration = new Exploration(database, sources);
     ImportSetup imports = new ImportSetup(database, sources, processes, context.limits());
+    context.definitions().add(inventory);
+    context.definitions().add(connections);
+    context.definitions().add(imports);
     ConnectivityRoutes.addTo(context.api(), inventory);
     ConnectivityRoutes.addTo(context.api(), connections);
     ConnectivityRoutes.addTo(context.api(), exploration);

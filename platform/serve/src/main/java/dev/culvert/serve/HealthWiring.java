@@ -26,6 +26,7 @@ final class HealthWiring {
     Mailer mailer = context.settings().mailer();
     Clock clock = Clock.tick(Clock.systemUTC(), Duration.ofMillis(1));
     HealthCatalog health = new HealthCatalog(database, datasets.datasets(), clock, mailer != null);
+    context.definitions().add(health);
     new HealthRoutes(health).addTo(context.api());
     new HealthPages(health, datasets.catalog(), context.drafts()).addTo(context.pages());
     context.overview().problems(new HealthOverview(health));

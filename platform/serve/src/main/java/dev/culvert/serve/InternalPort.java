@@ -52,8 +52,8 @@ final class InternalPort {
     services.add(service.bindService());
   }
 
-  void behind(ServerInterceptor gate, BindableService service) {
-    services.add(ServerInterceptors.intercept(service, gate));
+  void behind(ServerInterceptor guard, BindableService service) {
+    services.add(ServerInterceptors.intercept(service, guard));
   }
 
   Server open(InetSocketAddress listen, Supplier<Identity> identity) {

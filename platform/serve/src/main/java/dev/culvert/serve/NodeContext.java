@@ -7,6 +7,7 @@ import dev.culvert.server.console.Menu;
 import dev.culvert.server.console.Pages;
 import dev.culvert.server.console.overview.OverviewContributors;
 import dev.culvert.server.console.parts.Drafts;
+import dev.culvert.server.definitions.DefinitionKinds;
 import dev.culvert.store.database.Database;
 import dev.culvert.store.limits.Limits;
 import dev.culvert.store.nodes.Nodes;
@@ -25,8 +26,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a server's or worker's features are built from, and where each registers its routes, pages,
- * menu entry, overview nodes and background work.
+ * What a server's or worker's features are built from, and where each registers its definitions,
+ * routes, pages, menu entry, overview nodes and background work.
  */
 final class NodeContext {
   private final ServeSettings settings;
@@ -35,6 +36,7 @@ final class NodeContext {
   private final Lifetime lifetime;
   private final Api api = new Api();
   private final Pages pages = new Pages();
+  private final DefinitionKinds definitions = new DefinitionKinds();
   private final OverviewContributors overview = new OverviewContributors();
   private final Routine routine;
   private final PrometheusMeterRegistry metrics;
@@ -85,6 +87,10 @@ final class NodeContext {
 
   Pages pages() {
     return pages;
+  }
+
+  DefinitionKinds definitions() {
+    return definitions;
   }
 
   Menu menu() {

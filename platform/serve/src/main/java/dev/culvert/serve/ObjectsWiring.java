@@ -40,6 +40,7 @@ final class ObjectsWiring {
     Freshness freshness = new Freshness(database);
     ObjectTypeCatalog types = new ObjectTypeCatalog(database, states, freshness, upkeep);
     datasources = new Datasources(database, states, Clock.systemUTC());
+    context.definitions().add(types);
     new ObjectTypeRoutes(types, datasources).addTo(context.api());
     access =
         new ObjectAccess(

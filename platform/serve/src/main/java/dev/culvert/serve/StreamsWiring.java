@@ -21,6 +21,7 @@ final class StreamsWiring {
     publishing.bindTo(context.metrics());
     sites.serveRelays(publishing);
     StreamCatalog streams = new StreamCatalog(database, sites.authority());
+    context.definitions().add(streams);
     new StreamRoutes(streams, context.data().temporary()).addTo(context.api());
     new StreamPages(database, streams, objects.datasources(), context.drafts())
         .addTo(context.pages());

@@ -21,6 +21,7 @@ final class TransformsWiring {
     Database database = context.database();
     Limits limits = context.limits();
     TransformCatalog transforms = new TransformCatalog(database, processes);
+    context.definitions().add(transforms);
     new TransformRoutes(transforms).addTo(context.api());
     new SqlQueries(database, objects.access(), datasets.datasets(), processes, limits)
         .addTo(context.api());

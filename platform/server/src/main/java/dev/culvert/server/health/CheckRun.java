@@ -45,7 +45,7 @@ final class CheckRun {
   }
 
   /**
-   * Goes through the builds and transactions since the last round. Returns whether there were any.
+   * Goes through the builds and transactions since the last run. Returns whether there were any.
    */
   boolean replay() {
     List<MonitoredResource.Event> events = monitored.takeEvents(handle);
