@@ -1,6 +1,8 @@
 package dev.culvert.packaging;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.culvert.packaging.harness.Installed;
+import dev.culvert.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,6 +70,41 @@ class ModuleRulesTest {
               .resideInAnyPackage(others)
               .check(CLASSES);
         });
+  }
+
+  @Test
+  void noPackageDependsOnItselfThroughOthers() {
+    // Templates are generated into packages of their own, and belong to the pages that show them.
+    slices()
+        .matching("dev.culvert.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES.that(resideOutsideOfPackage("..templates..")));
+  }
+
+  @Test
+  void eachClassHasANameOfItsOwnAndEachPackageSaysWhatItIsFor() {
+    List<Path> sources =
+        Program.of(
+                "git",
+                "-C",
+                "..",
+                "ls-files",
+                "-co",
+                "--exclude-standard",
+                "*/src/main/java/*.java")
+            .run()
+            .succeeded()
+            .lines()
+            .map(file -> Path.of("..", file))
+            .toList();
+    assertThat(sources)
+        .isNotEmpty()
+        .allMatch(file -> Files.exists(file.resolveSibling("package-info.java")));
+    assertThat(sources)
+        .map(file -> file.getFileName().toString())
+        .filteredOn(name -> !name.equals("package-info.java"))
+        .doesNotHaveDuplicates();
   }
 
   @Test

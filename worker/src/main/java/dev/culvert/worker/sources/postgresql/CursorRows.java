@@ -69,9 +69,9 @@ final class CursorRows implements SourceConnection.Rows {
       case FLOAT4 -> reader(Float.class, ValueSink::putFloat);
       case FLOAT8 -> reader(Double.class, ValueSink::putDouble);
       case NUMERIC -> JdbcRows.<String>reader(ResultSet::getString, CursorRows::putNumeric);
-      case DATE -> text(TimeText::date);
-      case TIMESTAMP -> text(TimeText::wallClock);
-      case TIMESTAMPTZ -> text(TimeText::instant);
+      case DATE -> text(PostgresTimes::date);
+      case TIMESTAMP -> text(PostgresTimes::wallClock);
+      case TIMESTAMPTZ -> text(PostgresTimes::instant);
       case TEXT -> text(Function.identity());
       case PADDED_TEXT -> text(PADDING::trimTrailingFrom);
       case BYTEA -> JdbcRows.<byte[]>reader(ResultSet::getBytes, ValueSink::put);

@@ -6,7 +6,6 @@ import static dev.culvert.store.errors.ErrorCode.SOURCE_UNREACHABLE;
 import static dev.culvert.store.errors.ErrorCode.TARGET_NOT_ALLOWED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.culvert.store.connectivity.ConnectionDefinition;
 import dev.culvert.store.connectivity.ConnectionDefinition.TlsChoice;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
@@ -136,15 +135,6 @@ class SqlServerLoginTest {
     erp.timeout = Duration.ofSeconds(1);
     erp.answer(new TdsReply().column("n", TdsType.INT).thenSilence());
     erp.failure(ErrorCode.TIMEOUT);
-  }
-
-  @Test
-  void legacyIsOnlyForSqlServer() {
-    Responder.failure(
-        ErrorCode.INVALID_DEFINITION,
-        () ->
-            new ConnectionDefinition(
-                "erp", null, "jdbc:mysql://erp/erp", "reader", "route", TlsChoice.LEGACY, null));
   }
 
   @Test

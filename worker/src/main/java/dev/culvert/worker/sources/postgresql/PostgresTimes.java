@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Reads dates and times in the ISO style. The driver fails on a leap day BC. */
-final class TimeText {
+final class PostgresTimes {
   private static final DateTimeFormatter FORMAT =
       new DateTimeFormatterBuilder()
           .appendValue(ChronoField.YEAR_OF_ERA, 4, 7, SignStyle.NOT_NEGATIVE)
@@ -27,7 +27,7 @@ final class TimeText {
           .parseDefaulting(ChronoField.ERA, 1)
           .toFormatter(Locale.ROOT);
 
-  private TimeText() {}
+  private PostgresTimes() {}
 
   static LocalDate date(String text) {
     return switch (text) {
