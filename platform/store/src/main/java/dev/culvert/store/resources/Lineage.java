@@ -1,6 +1,7 @@
 package dev.culvert.store.resources;
 
 import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.culvert.store.database.AdvisoryLock;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;

@@ -1,6 +1,5 @@
 package dev.culvert.store.resources;
 
-import dev.culvert.store.names.Rids;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.culvert.store.access.Scope;
 import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
+import dev.culvert.store.names.Rids;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +36,12 @@ public record Loss(Resource changed, String effect) {
       throw new CulvertException(
           ErrorCode.CONFLICT,
           byResource.entrySet().stream()
-              .map(each -> "this change to " + each.getKey().described() + " would " + effects(each.getValue()))
+              .map(
+                  each ->
+                      "this change to "
+                          + each.getKey().described()
+                          + " would "
+                          + effects(each.getValue()))
               .collect(joining("; ")),
           FORCE_HINT);
     }

@@ -15,20 +15,22 @@ public enum ResourceKind {
   AUTOMATION("automation", "automations list");
 
   private enum Output {
- NONE, DATASET }
+    NONE,
+    DATASET
+  }
 
   private final String noun;
   private final String listCommand;
   private final Output output;
 
   ResourceKind(String noun, String listCommand) {
- this(noun, listCommand, Output.NONE);
-}
+    this(noun, listCommand, Output.NONE);
+  }
 
-ResourceKind(String noun, String listCommand, Output output) {
+  ResourceKind(String noun, String listCommand, Output output) {
     this.noun = noun;
     this.listCommand = listCommand;
- this.output = output;
+    this.output = output;
   }
 
   public String noun() {
@@ -36,7 +38,9 @@ ResourceKind(String noun, String listCommand, Output output) {
   }
 
   /** Whether one may be a dataset's producer in the {@link Lineage}. */
- public boolean producesDataset() { return output == Output.DATASET; }
+  public boolean producesDataset() {
+    return output == Output.DATASET;
+  }
 
   /** The word that stands in rids and audit events, such as {@code object-type}. */
   public String slug() {

@@ -1,7 +1,5 @@
 package dev.culvert.store.resources;
 
-import dev.culvert.store.names.Rids;
-import dev.culvert.store.names.ApiNames;
 import static java.util.stream.Collectors.joining;
 
 import dev.culvert.store.access.Audit;
@@ -11,6 +9,8 @@ import dev.culvert.store.errors.CulvertException;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Spelling;
 import dev.culvert.store.json.Json;
+import dev.culvert.store.names.ApiNames;
+import dev.culvert.store.names.Rids;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
@@ -122,7 +122,10 @@ public final class Resources {
     audit(handle, scope, "delete", resource);
   }
 
-  /** Takes the {@link #lock}, and refuses what others name. No force lifts this: they would name nothing. */
+  /**
+   * Takes the {@link #lock}, and refuses what others name. No force lifts this: they would name
+   * nothing.
+   */
   public static void requireUnused(Handle handle, Resource resource) {
     lock(handle, resource.ontologyRid());
     List<Resource> users = Lineage.users(handle, resource.rid());
