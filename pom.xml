@@ -37,7 +37,7 @@
 
   <!-- Every version is pinned in this file. One that is used twice is a property. -->
   <properties>
-    <revision>0.1.0</revision>
+    <revision>0.2.0</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <excludedGroups>docker</excludedGroups>

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Makes the stored fixture that {@link StoredFormatsTest} opens. Its keys guard nothing. */
+/** Makes the stored fixture of a new version, for {@link StoredFormatsTest}. Its keys guard nothing. */
 public final class Fixture {
   static final Path STORED = Path.of("src/test/fixtures/0.1.0").toAbsolutePath();
   static final String BACKUP = "backup.tar.zst";
@@ -25,19 +25,22 @@ public final class Fixture {
   private Fixture() {}
 
   public static void main(String[] args) throws IOException {
+    Path folder = STORED.resolveSibling(args[0]);
+    if (Files.exists(folder)) {
+      System.err.println(folder + " exists, and the fixture of a release never changes");
+      System.exit(1);
+    }
     Path made = Files.createDirectory(Files.createDirectory(WORK).resolve("made"));
     try {
       make(made);
       Program.of("find", made, "(", "-name", "lock", "-o", "-name", ".*.lock", ")", "-delete")
           .run()
           .succeeded();
-      Program.of("rm", "-rf", STORED).run().succeeded();
-      Files.createDirectories(STORED.getParent());
-      Program.of("cp", "-R", made, STORED).run().succeeded();
+      Program.of("cp", "-R", made, folder).run().succeeded();
     } finally {
       Program.of("rm", "-rf", WORK).run();
     }
-    System.out.println("Wrote " + STORED);
+    System.out.println("Wrote " + folder);
     System.exit(0);
   }
 
