@@ -24,9 +24,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
+@Tag("system")
 class BackupTest {
   private final Path folder = Scratch.folder("backups");
   private final Path archive = folder.resolve("culvert.tar.zst");

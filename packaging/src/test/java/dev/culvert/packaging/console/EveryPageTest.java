@@ -10,9 +10,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** With -Dscreenshots=DIR, it also leaves a picture of each page there. */
+@Tag("system")
 class EveryPageTest {
   private static final String UNNAMED_CONTROLS =
       """

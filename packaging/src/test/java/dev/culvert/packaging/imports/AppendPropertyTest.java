@@ -18,10 +18,11 @@ import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.Tuple;
 
 /** Whatever happens to a table, each successful APPEND build leaves its dataset equal to it. */
-@PropertyDefaults(tries = 24, edgeCases = EdgeCasesMode.NONE, shrinking = ShrinkingMode.OFF)
+@PropertyDefaults(tries = 6, edgeCases = EdgeCasesMode.NONE, shrinking = ShrinkingMode.OFF)
 class AppendPropertyTest {
   @Property(seed = "1")
   void onPostgres(@ForAll("setups") Setup setup, @ForAll("histories") List<Step> history)
@@ -31,6 +32,20 @@ class AppendPropertyTest {
 
   @Property(seed = "2")
   void onMariaDb(@ForAll("setups") Setup setup, @ForAll("histories") List<Step> history)
+      throws SQLException {
+    play(MariaDbServer.shared(), setup, history);
+  }
+
+  @Tag("system")
+  @Property(seed = "3", tries = 40)
+  void manyMoreOnPostgres(@ForAll("setups") Setup setup, @ForAll("histories") List<Step> history)
+      throws SQLException {
+    play(PostgresServer.shared(), setup, history);
+  }
+
+  @Tag("system")
+  @Property(seed = "4", tries = 40)
+  void manyMoreOnMariaDb(@ForAll("setups") Setup setup, @ForAll("histories") List<Step> history)
       throws SQLException {
     play(MariaDbServer.shared(), setup, history);
   }

@@ -15,9 +15,11 @@ import dev.culvert.testing.PostgresServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The limits on how much runs at once, and for how long. */
+@Tag("system")
 class WaitingLimitsTest {
   @Test
   @Tries({Limit.CONNECTION_BUILDS, Limit.QUEUE_SECONDS})

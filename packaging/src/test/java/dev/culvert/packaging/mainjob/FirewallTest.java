@@ -17,8 +17,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("system")
 class FirewallTest {
   /** No DNS has a name under "invalid". The agent alone has it, in a hosts file. */
   private static final String HOST = "erp.plant.invalid";

@@ -12,8 +12,10 @@ import dev.culvert.store.limits.Limit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("system")
 class RunawayTest {
   private static final Map<String, Object> ENDLESS =
       transform("endless", "SELECT sleep_ms(3600000) AS n", null);

@@ -99,10 +99,15 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
             : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)"
                 .formatted(whole ? value + " + 0" : text(value, field, session));
     boolean same = own.equals(type);
+    boolean ofText = own.equals(ColumnType.STRING);
+    String time =
+        ofText
+            ? "IF(%1$s NOT REGEXP '%2$s', DATE '0001-01-01' + INTERVAL CRC32(%1$s) %% 300000 DAY, %1$s)".formatted(value, YEAR_FIRST.formatted(""))
+            : value;
     return switch (form) {
       case NUMBER ->
           orNull(
-              type.kind() == Kind.BOOLEAN && own.equals(ColumnType.STRING)
+              type.kind() == Kind.BOOLEAN && ofText
                   ? "REPLACE(REPLACE(LOWER(TRIM(%s)), 'true', '1'), 'false', '0') <> 0"
                       .formatted(value)
                   : (whole && type.scale() == 0)
@@ -115,9 +120,9 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
                       form == Form.FLOAT_BITS && wire != MysqlWireType.FLOAT
                           ? "CAST(" + value + " AS FLOAT)"
                           : value));
-      case DAY -> "IFNULL(%s + 0, 0)".formatted(same ? value : "CAST(" + value + " AS DATE)");
-      case WALL_CLOCK -> orZero(same ? value : "CAST(" + value + " AS DATETIME(6))");
-      case INSTANT -> orZero("UNIX_TIMESTAMP(" + value + ")");
+      case DAY -> "IFNULL(%s + 0, 0)".formatted(same ? value : "CAST(" + time + " AS DATE)");
+      case WALL_CLOCK -> orZero(same ? value : "CAST(" + time + " AS DATETIME(6))");
+      case INSTANT -> orZero(ofText ? "-1.0 - CRC32(" + value + ")" : "UNIX_TIMESTAMP(" + value + ")");
       case BYTES -> orNull("CONCAT(LENGTH(%1$s), ':', %1$s)".formatted(bytes));
       case HASHED_BYTES -> orNull("SHA2(" + bytes + ", 256)");
     };

@@ -87,7 +87,11 @@ record PostgresRowEncoding(String digestQuery, long salt, List<Integer> oids)
               ? text
               : "CASE WHEN round(%1$s, %2$s) = %1$s THEN round(%1$s, %2$s) ELSE %1$s END::text"
                   .formatted(number, to.scale());
-      case DATE, TIMESTAMP, TIMESTAMPTZ -> value + "::" + to;
+      case DATE, TIMESTAMP, TIMESTAMPTZ ->
+          from.type().equals(ColumnType.STRING)
+              ? "CASE WHEN %1$s !~ '%2$s' THEN (date '4713-01-01 BC' + (hashtext(%1$s) & 1048575))::text ELSE %1$s END::%3$s"
+                  .formatted(text, YEAR_FIRST.formatted("(Z|[-+][0-9:]+)?"), to)
+              : value + "::" + to;
       case STRING, BINARY -> throw new IllegalArgumentException(to + " is sent as it is");
     };
   }

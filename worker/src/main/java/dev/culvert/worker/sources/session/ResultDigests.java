@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes the same digest of a query's result in the source, and of a dataset's rows here. */
 public final class ResultDigests {
-  private static final Set<ColumnType> TIMES =
-      Set.of(ColumnType.DATE, ColumnType.TIMESTAMP, ColumnType.TIMESTAMPTZ);
-
   private final SourceSession session;
   private final String sql;
   private final List<Column> columns;
@@ -35,25 +32,11 @@ public final class ResultDigests {
   public ResultDigests(SourceSession session, SourceQuery query, List<Column> columns, long salt) {
     this.session = session;
     sql = session.text(query);
-    Prepared prepared = columns.isEmpty() ? null : session.take(open -> open.prepare(sql));
-    List<Column> hashed = prepared == null ? columns : withoutParsedTimes(columns, prepared);
-    this.columns = hashed;
+    this.columns = columns;
     encoding =
-        prepared == null || hashed.isEmpty()
+        columns.isEmpty()
             ? null
-            : session.take(unused -> prepared.encoding(hashed, salt)).orElse(null);
-  }
-
-  /** A database reads fewer spellings of a date than the worker, and some of them differently. */
-  private static List<Column> withoutParsedTimes(List<Column> columns, Prepared prepared) {
-    Set<String> texts =
-        prepared.columns().stream()
-            .filter(column -> column.type().equals(ColumnType.STRING))
-            .map(SourceColumn::name)
-            .collect(Collectors.toSet());
-    return columns.stream()
-        .filter(column -> !(TIMES.contains(column.type()) && texts.contains(column.name())))
-        .toList();
+            : session.take(open -> open.prepare(sql).encoding(columns, salt)).orElse(null);
   }
 
   public boolean onlyCounts() {

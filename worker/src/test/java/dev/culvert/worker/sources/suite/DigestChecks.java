@@ -76,6 +76,10 @@ public interface DigestChecks {
           '007'                       | integer
           '0.1'                       | float
           'ab'                        | binary
+          '2026-03-08'                | date
+          '20260308'                  | date
+          '2026/3/1 8:15'             | timestamp
+          '2026-03-08T02:30:00.5'     | timestamp
           '1.0'                       | boolean
           ' false'                    | boolean
           '0.10000000000000001'       | double
@@ -93,21 +97,21 @@ public interface DigestChecks {
 
   @ParameterizedTest
   @CsvSource({
-    "2026/3/1 8:15, timestamp, 2026-03-01T08:15:00",
     "02.01.2026, date, 2026-01-02",
+    "31 Jan 2026 8:15, timestamp, 2026-01-31T08:15:00",
     "1/31/2026 8:15 PM +08, timestamptz, 2026-01-31T12:15:00Z"
   })
-  default void aTimeThatIsReadFromTextIsLeftOut(String text, String type, String value) {
-    SourceQuery query =
-        new SourceQuery(
-            "SELECT 1 AS id, '" + text + "' AS v", null, Map.of("v", ColumnType.parse(type)));
+  default void aTimeThatTheSourceMayMisreadIsNeverTakenAsChecked(String text, String type, String value) {
+    Map<String, ColumnType> types = Map.of("v", ColumnType.parse(type));
+    SourceQuery query = new SourceQuery("SELECT '" + text + "' AS v", null, types);
     try (SourceSession session = erp().open()) {
       SourceRead read = session.read(query);
-      assertThat(SourceFixture.texts(read)).containsExactly(List.of("1", value));
+      assertThat(SourceFixture.texts(read)).containsExactly(List.of(value));
       ResultDigests digests = new ResultDigests(session, query, read.columns(), -7);
 
-      assertThat(digests.columnNames()).containsExactly("id");
-      assertThat(digests.ofSource()).isEqualTo(agreed(session, new SourceQuery("SELECT 1 AS id")));
+      assertThat(digests.ofSource())
+          .isNotEqualTo(agreed(session, new SourceQuery("SELECT NULLIF('x', 'x') AS v", null, types)))
+          .isNotEqualTo(digests.of(session.read(query), () -> {}));
     }
   }
 
