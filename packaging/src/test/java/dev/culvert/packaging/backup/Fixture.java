@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Makes the stored fixture of a new version, for {@link StoredFormatsTest}. Its keys guard nothing. */
+/**
+ * Makes the stored fixture of a new version, for {@link StoredFormatsTest}. Its keys guard nothing.
+ */
 public final class Fixture {
   static final Path STORED = Path.of("src/test/fixtures/0.1.0").toAbsolutePath();
   static final String BACKUP = "backup.tar.zst";

@@ -1,17 +1,19 @@
 package dev.culvert.packaging.backup;
 
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What a release has stored, or has run on users' databases, stays as it was. */
 class ReleasedFilesTest {
-  private static final Path MIGRATIONS = Path.of("../platform/store/src/main/resources/db/migration");
+  private static final Path MIGRATIONS =
+      Path.of("../platform/store/src/main/resources/db/migration");
   private static final String RELEASED_MIGRATION = "V([1-9]|1[0-4])__.*";
 
   @Test
@@ -21,7 +23,9 @@ class ReleasedFilesTest {
         Stream<Path> migrations = Files.list(MIGRATIONS)) {
       Stream<Path> released =
           migrations.filter(file -> file.getFileName().toString().matches(RELEASED_MIGRATION));
-      for (Path file : Stream.concat(fixture.filter(Files::isRegularFile).sorted(), released.sorted()).toList()) {
+      for (Path file :
+          Stream.concat(fixture.filter(Files::isRegularFile).sorted(), released.sorted())
+              .toList()) {
         hasher.putBytes(Files.readAllBytes(file));
       }
     }

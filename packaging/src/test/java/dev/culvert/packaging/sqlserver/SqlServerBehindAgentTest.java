@@ -123,7 +123,9 @@ class SqlServerBehindAgentTest {
     counts("versions", 3);
     assertCounts(execute("versions"), 1, 0, 0);
     List<String> reads =
-        server.requests().stream().filter(sql -> sql.startsWith("SELECT id, at FROM versions")).toList();
+        server.requests().stream()
+            .filter(sql -> sql.startsWith("SELECT id, at FROM versions"))
+            .toList();
     assertThat(Long.decode(reads.get(reads.size() - 1).split(">")[1].strip())).isLessThan(20_000);
 
     counts("versions", 2);

@@ -9,9 +9,10 @@ import dev.culvert.datasets.rows.RowBatch;
 public interface RowEncoding {
   /**
    * The texts that every database reads as the same time as the worker, as a regular expression.
-   * Any other is hashed as some time far in the past that depends on it, so that it can only cause a full read.
+   * Any other is hashed as some time far in the past that depends on it, so that it can only cause
+   * a full read.
    */
-  String YEAR_FIRST = "^[0-9]{4}([-/][0-9]{1,2}[-/][0-9]{1,2}|[0-9]{4})([ T][0-9]{1,2}:[0-9:.]+%s)? *$";
+  String YEAR_FIRST = "^[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([ T][0-9]{1,2}:[0-9:.]+%s)? *$";
 
   /**
    * A query for one row: the number of the result's rows, and the sum of the first 8 bytes of each

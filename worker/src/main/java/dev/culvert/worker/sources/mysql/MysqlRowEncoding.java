@@ -102,7 +102,8 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
     boolean ofText = own.equals(ColumnType.STRING);
     String time =
         ofText
-            ? "IF(%1$s NOT REGEXP '%2$s', DATE '0001-01-01' + INTERVAL CRC32(%1$s) %% 300000 DAY, %1$s)".formatted(value, YEAR_FIRST.formatted(""))
+            ? "IF(%1$s NOT REGEXP '%2$s', DATE '0001-01-01' + INTERVAL CRC32(%1$s) %% 300000 DAY, %1$s)"
+                .formatted(value, YEAR_FIRST.formatted(""))
             : value;
     return switch (form) {
       case NUMBER ->
@@ -122,7 +123,8 @@ record MysqlRowEncoding(String digestQuery, long salt, List<Form> forms) impleme
                           : value));
       case DAY -> "IFNULL(%s + 0, 0)".formatted(same ? value : "CAST(" + time + " AS DATE)");
       case WALL_CLOCK -> orZero(same ? value : "CAST(" + time + " AS DATETIME(6))");
-      case INSTANT -> orZero(ofText ? "-1.0 - CRC32(" + value + ")" : "UNIX_TIMESTAMP(" + value + ")");
+      case INSTANT ->
+          orZero(ofText ? "-1.0 - CRC32(" + value + ")" : "UNIX_TIMESTAMP(" + value + ")");
       case BYTES -> orNull("CONCAT(LENGTH(%1$s), ':', %1$s)".formatted(bytes));
       case HASHED_BYTES -> orNull("SHA2(" + bytes + ", 256)");
     };

@@ -4,17 +4,12 @@ import dev.culvert.datasets.rows.RowBatch;
 import dev.culvert.datasets.rows.RowSource;
 import dev.culvert.store.connectivity.ResultDigest;
 import dev.culvert.store.types.Column;
-import dev.culvert.store.types.ColumnType;
 import dev.culvert.worker.sources.dialect.RowEncoding;
 import dev.culvert.worker.sources.dialect.RowHasher;
-import dev.culvert.worker.sources.dialect.SourceConnection.Prepared;
 import dev.culvert.worker.sources.statements.Select;
-import dev.culvert.worker.sources.values.SourceColumn;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the same digest of a query's result in the source, and of a dataset's rows here. */

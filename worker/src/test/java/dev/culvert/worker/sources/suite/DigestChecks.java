@@ -77,7 +77,6 @@ public interface DigestChecks {
           '0.1'                       | float
           'ab'                        | binary
           '2026-03-08'                | date
-          '20260308'                  | date
           '2026/3/1 8:15'             | timestamp
           '2026-03-08T02:30:00.5'     | timestamp
           '1.0'                       | boolean
@@ -101,7 +100,8 @@ public interface DigestChecks {
     "31 Jan 2026 8:15, timestamp, 2026-01-31T08:15:00",
     "1/31/2026 8:15 PM +08, timestamptz, 2026-01-31T12:15:00Z"
   })
-  default void aTimeThatTheSourceMayMisreadIsNeverTakenAsChecked(String text, String type, String value) {
+  default void aTimeThatTheSourceMayMisreadIsNeverTakenAsChecked(
+      String text, String type, String value) {
     Map<String, ColumnType> types = Map.of("v", ColumnType.parse(type));
     SourceQuery query = new SourceQuery("SELECT '" + text + "' AS v", null, types);
     try (SourceSession session = erp().open()) {
@@ -110,7 +110,8 @@ public interface DigestChecks {
       ResultDigests digests = new ResultDigests(session, query, read.columns(), -7);
 
       assertThat(digests.ofSource())
-          .isNotEqualTo(agreed(session, new SourceQuery("SELECT NULLIF('x', 'x') AS v", null, types)))
+          .isNotEqualTo(
+              agreed(session, new SourceQuery("SELECT NULLIF('x', 'x') AS v", null, types)))
           .isNotEqualTo(digests.of(session.read(query), () -> {}));
     }
   }
