@@ -15,7 +15,7 @@ public final class KeyedExecutor implements AutoCloseable {
   /** As many threads as there are keys with work, so that no key waits for another. */
   public static final int THREAD_PER_KEY = Integer.MAX_VALUE;
 
-  /** One piece of a key's work. After a failure the key waits to be woken again. */
+  /** One piece of a key's work. One that fails counts as having no more to do. */
   public interface Step {
     /** Returns whether there may be more to do at once. */
     boolean run(String key) throws InterruptedException;
@@ -66,16 +66,23 @@ public final class KeyedExecutor implements AutoCloseable {
     try {
       while (!released && !threads.isShutdown()) {
         busy.put(key, false);
-        released = !step.run(key) && busy.remove(key, false);
+        released = !attempt(key) && busy.remove(key, false);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } catch (RuntimeException e) {
-      LocalTask.logFailure("run " + name + " for " + key, e);
     } finally {
       if (!released) {
         busy.remove(key);
       }
+    }
+  }
+
+  private boolean attempt(String key) throws InterruptedException {
+    try {
+      return step.run(key);
+    } catch (RuntimeException e) {
+      LocalTask.logFailure("run " + name + " for " + key, e);
+      return false;
     }
   }
 }
