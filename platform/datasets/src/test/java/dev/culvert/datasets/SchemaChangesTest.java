@@ -12,6 +12,7 @@ import dev.culvert.datasets.transactions.WriteMode;
 import dev.culvert.store.errors.ErrorCode;
 import dev.culvert.store.errors.Failure;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -80,6 +81,21 @@ class SchemaChangesTest {
         .isEqualTo(ErrorCode.SCHEMA_CHANGED);
     dataset.write(UPSERT.allowingSchemaChanges(true), rows(columns("id:long", "n:string")));
     assertThat(dataset.read()).containsExactly("1|1099511627776");
+  }
+
+  @Test
+  void aDateBeyondEveryTimestampIsRefusedIfKeptButMayBeReplaced() {
+    dataset.write(ALL, rows(columns("id:long", "until:date"), row(1L, LocalDate.of(5874897, 12, 31))));
+    var changed = columns("id:long", "until:timestamp");
+
+    dataset.write(ALL.allowingSchemaChanges(true), rows(changed, row(1L, null)));
+    assertThat(dataset.read()).containsExactly("1|∅");
+
+    dataset.write(
+        ALL.allowingSchemaChanges(true),
+        rows(columns("id:long", "until:date"), row(1L, LocalDate.of(5874897, 12, 31))));
+    assertThat(dataset.refusal(UPSERT.allowingSchemaChanges(true), rows(changed)).code())
+        .isEqualTo(ErrorCode.SCHEMA_CHANGED);
   }
 
   @Test

@@ -73,7 +73,10 @@ final class ConvertedRows implements RowStream {
     }
     Object value = from.get(cursor.row());
     Optional<?> converted = value == null ? Optional.empty() : convert(value, type);
-    if (value != null && converted.isEmpty() && !replaced) {
+    if (converted.isPresent() && putIfInRange(to, converted.get())) {
+      return;
+    }
+    if (value != null && !replaced) {
       throw new CulvertException(
           ErrorCode.SCHEMA_CHANGED,
           "the column \"%s\" is now %s, and the dataset keeps a %s value that does not fit that"
@@ -81,7 +84,20 @@ final class ConvertedRows implements RowStream {
           "Choose a type that holds both with columnTypes, or give up the rows that the source no"
               + " longer has with --reconcile.");
     }
-    to.put(converted.orElse(null));
+    to.putNull();
+  }
+
+  /** A dataset's dates and times cover fewer years than Java's. */
+  private static boolean putIfInRange(ColumnVector to, Object value) {
+    try {
+      to.put(value);
+      return true;
+    } catch (CulvertException e) {
+      if (e.code() != ErrorCode.VALUE_NOT_REPRESENTABLE) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   private static Optional<?> convert(Object value, ColumnType type) {
