@@ -61,6 +61,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -148,6 +149,29 @@ class DefinitionSetTest {
     save(scope, true, drafts);
 
     assertThat(stored(scope)).isEmpty();
+  }
+
+  /** A check of a key reads the whole dataset, which takes long. */
+  @Test
+  void aPutOfHealthChecksKeepsNoOtherDefinitionWaiting() {
+    save(stream("live"));
+    HealthDefinition checks = read("{checks: [{type: buildStatus}]}", HealthDefinition.class);
+    save(transform("first", "live", "SELECT * FROM t"));
+
+    DATABASE.useTransaction(
+        unfinished -> {
+          health().put(scope, "first", checks, false);
+          try (Handle other = DATABASE.openHandle()) {
+            other.begin().execute("SET LOCAL lock_timeout = '1s'");
+            try {
+              Resources.lock(other, scope.ontologyRid());
+            } finally {
+              other.rollback();
+            }
+          }
+        });
+
+    assertThat(health().list(scope)).hasSize(1);
   }
 
   @Test

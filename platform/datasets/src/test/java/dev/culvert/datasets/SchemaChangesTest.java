@@ -85,7 +85,8 @@ class SchemaChangesTest {
 
   @Test
   void aDateBeyondEveryTimestampIsRefusedIfKeptButMayBeReplaced() {
-    dataset.write(ALL, rows(columns("id:long", "until:date"), row(1L, LocalDate.of(5874897, 12, 31))));
+    dataset.write(
+        ALL, rows(columns("id:long", "until:date"), row(1L, LocalDate.of(5874897, 12, 31))));
     var changed = columns("id:long", "until:timestamp");
 
     dataset.write(ALL.allowingSchemaChanges(true), rows(changed, row(1L, null)));

@@ -35,7 +35,8 @@ public interface DefinitionKind<D, R> {
   record Outline(String apiName, List<ResourceName> defines, List<ResourceName> needs) {}
 
   /**
-   * A put that is ready for the set's transaction, in which the ontology's definitions are locked.
+   * A put that is ready for the set's transaction, in which the ontology's definitions are locked
+   * unless it is alone and defines no resource.
    */
   interface Put<R> {
     /** Gives up what another put may take over, such as a dataset. Runs before any is stored. */

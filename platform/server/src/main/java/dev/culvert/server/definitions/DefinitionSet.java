@@ -67,7 +67,10 @@ public final class DefinitionSet {
     database.inTransaction(
         dryRun,
         handle -> {
-          Resources.lock(handle, scope.ontologyRid());
+          // Health checks define no resource, and may read a whole dataset as they are stored.
+          if (sorted.size() > 1 || !definers.isEmpty()) {
+            Resources.lock(handle, scope.ontologyRid());
+          }
           each(sorted, member -> requireNonNull(member.put).release(handle));
           each(sorted, member -> member.store(handle));
           List<Loss> losses = new ArrayList<>();
