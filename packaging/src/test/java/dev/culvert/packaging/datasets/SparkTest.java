@@ -201,7 +201,7 @@ class SparkTest {
     assertThat(files("moves", "data_files")).as("compacted").isLessThan(8);
     plant.execute("moves");
     plant.sql("DELETE FROM move WHERE id BETWEEN 20 AND 90");
-    plant.execute("moves", "--reconcile");
+    plant.execute("moves", "--reconcile", "--force");
     assertThat(cli.json("datasets transactions moves").findValuesAsText("type"))
         .contains("SNAPSHOT", "APPEND", "UPDATE");
     spark.assertReadsHistory(cli, "moves");
