@@ -48,7 +48,7 @@ public final class TransformsBench {
              mod(hashint8(id), 100) AS qty,
              (abs(mod(hashint8(-id), 100000)) * 0.01)::numeric(9,2) AS price,
              timestamp '2026-01-01' + id * interval '1 second' AS moved_at
-      FROM (SELECT generate_series(?::bigint + 1, n) AS id FROM size) ids
+      FROM size, generate_series(?::bigint + 1, n) AS id
       """;
 
   private final Plant plant;
@@ -64,7 +64,7 @@ public final class TransformsBench {
         "primaryKey",
         List.of("id"),
         "incremental",
-        Map.of("column", "id", "initialValue", 0));
+        Map.of("column", "id", "initialValue", 0, "verify", false));
   }
 
   public static void main(String[] args) throws Exception {

@@ -51,7 +51,10 @@ final class UpstreamGraphReader {
               Stream.of(ResourceKind.STREAM))
           .collect(Collectors.toUnmodifiableSet());
 
-  /** A row for each stream and for each target, repeated for each dataset that the target reads. */
+  /**
+   * A row for each stream and for each target, repeated for each dataset that the target reads. The
+   * kinds are no parameter, or PostgreSQL would plan it anew for each read.
+   */
   private static final String QUERY =
       """
       SELECT r.rid, r.kind, r.api_name, r.updated_at, statement_timestamp() AS now,
@@ -61,13 +64,17 @@ final class UpstreamGraphReader {
       CROSS JOIN LATERAL (%s) builds
       LEFT JOIN LATERAL (%s OFFSET 0) input ON true
       LEFT JOIN LATERAL (%s OFFSET 0) stream ON true
-      WHERE r.kind = ANY (:kinds) AND r.rid = ANY (ARRAY(%s))
+      WHERE r.kind IN (%s) AND r.rid = ANY (ARRAY(%s))
       """
           .formatted(
               Transforms.BASIS,
               BuildSummary.SQL,
               DatasetInput.SQL,
               StreamSummary.SQL,
+              KINDS.stream()
+                  .map(kind -> "'" + kind.name() + "'")
+                  .sorted()
+                  .collect(Collectors.joining(", ")),
               Lineage.WITH_ANCESTORS);
 
   /** All that is needed of a type's definition. */
@@ -92,7 +99,6 @@ final class UpstreamGraphReader {
         handle
             .createQuery(QUERY)
             .bind("rid", typeRid)
-            .bindArray("kinds", String.class, KINDS.stream().map(ResourceKind::name).toList())
             .reduceResultSet(
                 new UpstreamGraphReader(), (self, row, context) -> self.add(handle, row));
     return reader.graph(
